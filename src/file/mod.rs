@@ -20,6 +20,8 @@ mod verdict;
 mod workbook;
 
 pub(crate) use kind::{Format, Kind, stem};
+#[cfg(test)]
+pub(crate) use options::SCANNER_VERSION;
 pub(crate) use options::{Delimiter, ReadOptions, Sheets, Typing};
 pub(crate) use problem::{Problem, listed};
 pub(crate) use reader::{Reader, Reading};

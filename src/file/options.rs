@@ -12,7 +12,7 @@ use super::types::Declared;
 use crate::digest::digest;
 
 /// Raise this whenever the same bytes could get another verdict or another copy.
-const SCANNER_VERSION: u32 = 1;
+pub(crate) const SCANNER_VERSION: u32 = 1;
 
 /// One ASCII character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -45,7 +45,7 @@ type Meddler = Box<dyn FnMut(&World, &Call) -> Treatment>;
 pub(crate) struct Stored {
     pub object: Object,
     pub bytes: Bytes,
-    fingerprint: String,
+    pub fingerprint: String,
 }
 
 #[derive(Default)]

@@ -6,5 +6,7 @@ mod formats;
 mod masks;
 mod mirror;
 mod requests;
+mod scanner_version;
 mod settings;
 mod tables;
+mod upgrade;
