@@ -15,7 +15,10 @@ use crate::fault::Fault;
 pub(crate) const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(crate) fn timeouts(attempt: Duration) -> TimeoutConfig {
-    TimeoutConfig::builder().connect_timeout(Duration::from_secs(3)).operation_attempt_timeout(attempt).build()
+    TimeoutConfig::builder()
+        .connect_timeout(Duration::from_secs(3))
+        .operation_attempt_timeout(attempt)
+        .build()
 }
 
 pub(crate) async fn load() -> SdkConfig {
@@ -31,7 +34,11 @@ pub(crate) async fn load() -> SdkConfig {
 }
 
 /// `action` is the IAM action, so that a denial tells the platform team what to allow.
-pub(crate) fn fault<E>(action: &'static str, resource: &str, error: &SdkError<E, HttpResponse>) -> Fault
+pub(crate) fn fault<E>(
+    action: &'static str,
+    resource: &str,
+    error: &SdkError<E, HttpResponse>,
+) -> Fault
 where
     E: ProvideErrorMetadata + Error + 'static,
 {

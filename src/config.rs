@@ -2,7 +2,8 @@
 
 use crate::naming::Department;
 
-const DEFAULT_DEPARTMENTS: &str = "parking,housing,data-and-insight,child-fam-services,env-services,revenues";
+const DEFAULT_DEPARTMENTS: &str =
+    "parking,housing,data-and-insight,child-fam-services,env-services,revenues";
 
 #[derive(Debug, thiserror::Error)]
 #[error("{variable} {cure}")]
@@ -45,18 +46,30 @@ impl Config {
             }
             value => Ok(value),
         };
-        let is_bucket =
-            |name: &str| name.len() >= 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+        let is_bucket = |name: &str| {
+            name.len() >= 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+        };
         let is_account = |id: &str| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit());
-        let is_topic = |arn: &str| matches!(arn.split(':').collect::<Vec<_>>()[..], ["arn", _, "sns", _, _, _]);
-        let bucket = optional("UPLOADS_BUCKET", "a bucket's name, with no s3:// or folder", &is_bucket)?;
+        let is_topic = |arn: &str| {
+            matches!(arn.split(':').collect::<Vec<_>>()[..], ["arn", _, "sns", _, _, _])
+        };
+        let bucket =
+            optional("UPLOADS_BUCKET", "a bucket's name, with no s3:// or folder", &is_bucket)?;
         Ok(Self {
-            bucket: bucket
-                .ok_or(BadConfig { variable: "UPLOADS_BUCKET", cure: "must be set to the bucket's name".into() })?,
+            bucket: bucket.ok_or(BadConfig {
+                variable: "UPLOADS_BUCKET",
+                cure: "must be set to the bucket's name".into(),
+            })?,
             departments: departments(lookup)?,
-            bucket_owner: optional("EXPECTED_BUCKET_OWNER", "an account id of 12 digits", &is_account)?,
+            bucket_owner: optional(
+                "EXPECTED_BUCKET_OWNER",
+                "an account id of 12 digits",
+                &is_account,
+            )?,
             alert_topic: optional("ALERT_TOPIC_ARN", "the ARN of an SNS topic", &is_topic)?,
-            queue_url: optional("QUEUE_URL", "the URL of an SQS queue", &|url| url.starts_with("http"))?,
+            queue_url: optional("QUEUE_URL", "the URL of an SQS queue", &|url| {
+                url.starts_with("http")
+            })?,
         })
     }
 }
@@ -66,16 +79,24 @@ pub(crate) fn departments(lookup: Lookup) -> Result<Vec<Department>, BadConfig> 
     let list = lookup("DEPARTMENTS").unwrap_or_else(|| DEFAULT_DEPARTMENTS.to_owned());
     let mut departments: Vec<Department> = Vec::new();
     for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
-        let department = Department::new(name)
-            .ok_or_else(|| bad(format!("has {name:?}, but a department takes only letters, digits, - and _")))?;
+        let department = Department::new(name).ok_or_else(|| {
+            bad(format!("has {name:?}, but a department takes only letters, digits, - and _"))
+        })?;
         match departments.iter().find(|other| other.database() == department.database()) {
             Some(other) if *other == department => {}
-            Some(other) => return Err(bad(format!("has {} and {name}, which would share one database", other.name()))),
+            Some(other) => {
+                return Err(bad(format!(
+                    "has {} and {name}, which would share one database",
+                    other.name()
+                )));
+            }
             None => departments.push(department),
         }
     }
     if departments.is_empty() {
-        return Err(bad("is empty: list the departments with commas between them, or unset it".into()));
+        return Err(bad(
+            "is empty: list the departments with commas between them, or unset it".into()
+        ));
     }
     Ok(departments)
 }
@@ -86,7 +107,9 @@ mod tests {
 
     fn read(variable: &str, value: &str) -> Result<Config, BadConfig> {
         let set = [(variable, value), ("UPLOADS_BUCKET", "uploads")];
-        Config::read(&|wanted| set.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_string()))
+        Config::read(&|wanted| {
+            set.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_string())
+        })
     }
 
     #[test]
@@ -108,7 +131,10 @@ mod tests {
             ("ALERT_TOPIC_ARN", "alerts"),
             ("QUEUE_URL", "events"),
         ] {
-            assert!(read(variable, value).unwrap_err().to_string().starts_with(variable), "{variable}={value}");
+            assert!(
+                read(variable, value).unwrap_err().to_string().starts_with(variable),
+                "{variable}={value}"
+            );
         }
     }
 }

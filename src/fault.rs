@@ -25,7 +25,11 @@ impl Fault {
         Self::Changed { resource: resource.into() }
     }
 
-    pub(crate) fn failed(action: &'static str, resource: impl Into<String>, error: &dyn Error) -> Self {
+    pub(crate) fn failed(
+        action: &'static str,
+        resource: impl Into<String>,
+        error: &dyn Error,
+    ) -> Self {
         let causes = std::iter::successors(Some(error), |&error| error.source());
         let detail = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
         Self::Failed { action, resource: resource.into(), detail }

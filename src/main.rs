@@ -49,6 +49,9 @@ async fn main() -> ExitCode {
 fn connect(config: &Config, sdk: &SdkConfig) -> Result<Reconciler, BadConfig> {
     sdk.region().ok_or_else(BadConfig::no_region)?;
     let store = S3Store::new(sdk, &config.bucket, config.bucket_owner.as_deref());
-    let alerts = config.alert_topic.as_ref().map(|topic| Rc::new(SnsAlerts::new(sdk, topic)) as Rc<dyn Alerts>);
+    let alerts = config
+        .alert_topic
+        .as_ref()
+        .map(|topic| Rc::new(SnsAlerts::new(sdk, topic)) as Rc<dyn Alerts>);
     Ok(Reconciler::new(Rc::new(store), Rc::new(GlueCatalog::new(sdk)), alerts))
 }

@@ -28,9 +28,12 @@ impl GlueCatalog {
     }
 
     async fn create_database(&self, database: &str) -> Result<(), Fault> {
+        let input = DatabaseInput::builder()
+            .name(database)
+            .description("Tables kept in step with uploaded files")
+            .build();
         let input =
-            DatabaseInput::builder().name(database).description("Tables kept in step with uploaded files").build();
-        let input = input.map_err(|error| Fault::failed("glue:CreateDatabase", database, &error))?;
+            input.map_err(|error| Fault::failed("glue:CreateDatabase", database, &error))?;
         match self.client.create_database().database_input(input).send().await {
             Err(error) if ![EXISTS, CONCURRENT].contains(&error.code()) => {
                 Err(aws::fault("glue:CreateDatabase", &format!("database/{database}"), &error))
@@ -40,7 +43,12 @@ impl GlueCatalog {
     }
 }
 
-fn fault<E>(action: &'static str, database: &str, name: &str, error: SdkError<E, HttpResponse>) -> Fault
+fn fault<E>(
+    action: &'static str,
+    database: &str,
+    name: &str,
+    error: SdkError<E, HttpResponse>,
+) -> Fault
 where
     E: ProvideErrorMetadata + Error + 'static,
 {
@@ -56,8 +64,13 @@ where
 impl Catalog for GlueCatalog {
     async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, Fault> {
         let expression = (!prefix.is_empty()).then(|| format!("{prefix}*"));
-        let mut pages =
-            self.client.get_tables().database_name(database).set_expression(expression).into_paginator().send();
+        let mut pages = self
+            .client
+            .get_tables()
+            .database_name(database)
+            .set_expression(expression)
+            .into_paginator()
+            .send();
         let mut tables = Vec::new();
         while let Some(page) = pages.next().await {
             match page {
@@ -71,7 +84,8 @@ impl Catalog for GlueCatalog {
     }
 
     async fn create(&self, database: &str, table: &Table) -> Result<(), Fault> {
-        let input = to_glue(table).map_err(|error| Fault::failed("glue:CreateTable", &table.name, &error))?;
+        let input = to_glue(table)
+            .map_err(|error| Fault::failed("glue:CreateTable", &table.name, &error))?;
         let request = self.client.create_table().database_name(database).table_input(input);
         let mut created = request.clone().send().await;
         if created.as_ref().is_err_and(|error| error.code() == NOT_FOUND) {
@@ -80,14 +94,16 @@ impl Catalog for GlueCatalog {
         }
         if created.as_ref().is_err_and(|error| error.code() == EXISTS) {
             // Lake Formation leaves a table that we may not see out of listings. Asking for it says so.
-            let seen = self.client.get_table().database_name(database).name(&table.name).send().await;
+            let seen =
+                self.client.get_table().database_name(database).name(&table.name).send().await;
             seen.map_err(|error| fault("glue:GetTable", database, &table.name, error))?;
         }
         created.map(drop).map_err(|error| fault("glue:CreateTable", database, &table.name, error))
     }
 
     async fn update(&self, database: &str, table: &Table) -> Result<(), Fault> {
-        let input = to_glue(table).map_err(|error| Fault::failed("glue:UpdateTable", &table.name, &error))?;
+        let input = to_glue(table)
+            .map_err(|error| Fault::failed("glue:UpdateTable", &table.name, &error))?;
         let request = self.client.update_table().database_name(database).table_input(input);
         // The counts change with every upload, and archived versions have a quota.
         let updated = request.set_version_id(table.version.clone()).skip_archive(true).send().await;
@@ -96,7 +112,9 @@ impl Catalog for GlueCatalog {
 
     async fn delete(&self, database: &str, name: &str) -> Result<(), Fault> {
         match self.client.delete_table().database_name(database).name(name).send().await {
-            Err(error) if error.code() != NOT_FOUND => Err(fault("glue:DeleteTable", database, name, error)),
+            Err(error) if error.code() != NOT_FOUND => {
+                Err(fault("glue:DeleteTable", database, name, error))
+            }
             _ => Ok(()),
         }
     }
@@ -131,7 +149,9 @@ fn from_glue(table: types::Table) -> Table {
 }
 
 fn to_glue(table: &Table) -> Result<TableInput, BuildError> {
-    let map = |map: &BTreeMap<String, String>| (!map.is_empty()).then(|| map.clone().into_iter().collect());
+    let map = |map: &BTreeMap<String, String>| {
+        (!map.is_empty()).then(|| map.clone().into_iter().collect())
+    };
     let column = |column: &Column| {
         let builder = types::Column::builder().name(&column.name).r#type(&column.kind);
         builder.set_comment(column.comment.clone()).set_parameters(map(&column.parameters)).build()

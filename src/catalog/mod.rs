@@ -27,7 +27,11 @@ pub(crate) struct NoCatalog;
 
 impl NoCatalog {
     fn refuse(name: &str) -> Result<(), Fault> {
-        Err(Fault::Refused { action: "writing", resource: name.to_owned(), detail: "there is no catalog".to_owned() })
+        Err(Fault::Refused {
+            action: "writing",
+            resource: name.to_owned(),
+            detail: "there is no catalog".to_owned(),
+        })
     }
 }
 

@@ -64,14 +64,16 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
 
 /// The table folder, and the name of the one file in it that is meant, if any.
 fn locate(path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
-    let unreadable = |error: io::Error| Failure::Usage(format!("cannot read {}: {error}", path.display()));
+    let unreadable =
+        |error: io::Error| Failure::Usage(format!("cannot read {}: {error}", path.display()));
     let metadata = path.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
         return Ok((path.canonicalize().map_err(unreadable)?, None));
     }
     let name = path.file_name().and_then(|name| name.to_str()).filter(|_| metadata.is_file());
-    let name =
-        name.ok_or_else(|| Failure::Usage(format!("{} is not an ordinary file with a UTF-8 name", path.display())))?;
+    let name = name.ok_or_else(|| {
+        Failure::Usage(format!("{} is not an ordinary file with a UTF-8 name", path.display()))
+    })?;
     let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     // A settings file says nothing by itself, so its whole folder is checked.
     let is_settings = SettingsFile::BOTH.iter().any(|file| file.name() == name);
@@ -81,28 +83,52 @@ fn locate(path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
 /// A place in the bucket for `directory`. Where it happens to be on disk must not get a file rejected.
 fn stand_in(directory: &Path) -> Result<TableFolder, Failure> {
     let name = |path: Option<&Path>| path?.file_name()?.to_str().map(str::to_owned);
-    let department =
-        name(directory.parent()).and_then(|name| Department::new(&name)).or_else(|| Department::new("department"));
+    let department = name(directory.parent())
+        .and_then(|name| Department::new(&name))
+        .or_else(|| Department::new("department"));
     let own = name(Some(directory)).filter(|name| !normalise(name).is_empty()).unwrap_or_default();
-    let folder = department.and_then(|d| d.folder(&own).filter(|_| !own.is_empty()).or_else(|| d.folder("table")));
-    folder.ok_or_else(|| Failure::Usage(format!("{} cannot stand for a table folder", directory.display())))
+    let folder = department
+        .and_then(|d| d.folder(&own).filter(|_| !own.is_empty()).or_else(|| d.folder("table")));
+    folder.ok_or_else(|| {
+        Failure::Usage(format!("{} cannot stand for a table folder", directory.display()))
+    })
 }
 
-fn with_settings(store: &DirectoryStore, folder: &TableFolder, file: &str) -> Result<Vec<Object>, Failure> {
+fn with_settings(
+    store: &DirectoryStore,
+    folder: &TableFolder,
+    file: &str,
+) -> Result<Vec<Object>, Failure> {
     let names = SettingsFile::BOTH.map(SettingsFile::name).into_iter().chain([file]);
-    Ok(names.filter_map(|name| store.find(&folder.key(name)).transpose()).collect::<Result<_, _>>()?)
+    Ok(names
+        .filter_map(|name| store.find(&folder.key(name)).transpose())
+        .collect::<Result<_, _>>()?)
 }
 
-fn choose<'a>(design: &'a Design, arguments: &Arguments) -> Result<Option<&'a TableDesign>, Failure> {
-    let names = || design.tables.iter().map(|table| table.definition.name.as_str()).collect::<Vec<_>>().join(", ");
+fn choose<'a>(
+    design: &'a Design,
+    arguments: &Arguments,
+) -> Result<Option<&'a TableDesign>, Failure> {
+    let names = || {
+        design
+            .tables
+            .iter()
+            .map(|table| table.definition.name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
     match &arguments.table {
         Some(name) => match design.tables.iter().find(|table| table.definition.name == *name) {
-            None => Err(Failure::Usage(format!("there is no table {name}. The tables are: {}", names()))),
+            None => Err(Failure::Usage(format!(
+                "there is no table {name}. The tables are: {}",
+                names()
+            ))),
             table => Ok(table),
         },
-        None if arguments.rows && design.tables.len() > 1 => {
-            Err(Failure::Usage(format!("this makes several tables. Choose one with --table: {}", names())))
-        }
+        None if arguments.rows && design.tables.len() > 1 => Err(Failure::Usage(format!(
+            "this makes several tables. Choose one with --table: {}",
+            names()
+        ))),
         None => Ok(design.tables.first()),
     }
 }
@@ -147,7 +173,11 @@ async fn print_rows(
         let write = |cells: &mut dyn Iterator<Item = &str>| {
             // CSV has no NULL, so a missing cell is an empty one.
             let cells = cells.chain(std::iter::repeat_with(|| "")).take(shape.columns.len());
-            written = if on_terminal { writer.write_record(cells.map(printable)) } else { writer.write_record(cells) };
+            written = if on_terminal {
+                writer.write_record(cells.map(printable))
+            } else {
+                writer.write_record(cells)
+            };
             written.is_ok()
         };
         sources.each_row(source, shape, &preview.settings.read, write).await?;

@@ -56,7 +56,9 @@ pub(crate) async fn run() -> ExitCode {
     match ended {
         Ok(code) => code,
         // As after `| head`.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::from(COULD_NOT_RUN),
+        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+            ExitCode::from(COULD_NOT_RUN)
+        }
         Err(failure) => {
             eprintln!("upload-catalog: {}", printable(&failure.to_string()));
             ExitCode::from(COULD_NOT_RUN)

@@ -7,9 +7,14 @@ use crate::table::{Design, Outcome, Plan, TableWrite};
 
 pub(super) fn tables(out: &mut impl Write, design: &Design, qualifier: &str) -> io::Result<()> {
     for table in &design.tables {
-        let (rows, files) = (counted(table.counts.rows, "row"), counted(table.counts.files as u64, "file"));
+        let (rows, files) =
+            (counted(table.counts.rows, "row"), counted(table.counts.files as u64, "file"));
         let home = if table.reads_the_folder() { "in place" } else { "from copies" };
-        writeln!(out, "  table {qualifier}{}: {rows} from {files}, read {home}", table.definition.name)?;
+        writeln!(
+            out,
+            "  table {qualifier}{}: {rows} from {files}, read {home}",
+            table.definition.name
+        )?;
         writeln!(out, "    columns: {}", printable(&table.definition.column_names().join(", ")))?;
         for view in &table.views {
             writeln!(out, "  view {qualifier}{}", view.name)?;
@@ -22,13 +27,22 @@ pub(super) fn tables(out: &mut impl Write, design: &Design, qualifier: &str) -> 
 }
 
 pub(super) fn notices(out: &mut impl Write, design: &Design) -> io::Result<()> {
-    design.notices.iter().try_for_each(|notice| writeln!(out, "  {}", printable(&notice.to_string())))
+    design
+        .notices
+        .iter()
+        .try_for_each(|notice| writeln!(out, "  {}", printable(&notice.to_string())))
 }
 
 pub(super) fn file(out: &mut impl Write, file: &Outcome) -> io::Result<()> {
-    let rows = if file.status.gives_rows() { format!(" ({})", counted(file.rows, "row")) } else { String::new() };
+    let rows = if file.status.gives_rows() {
+        format!(" ({})", counted(file.rows, "row"))
+    } else {
+        String::new()
+    };
     writeln!(out, "  {:<8}  {}{rows}", file.status, printable(&file.name))?;
-    file.messages().iter().try_for_each(|message| writeln!(out, "            {}", printable(message)))
+    file.messages()
+        .iter()
+        .try_for_each(|message| writeln!(out, "            {}", printable(message)))
 }
 
 pub(super) fn files(out: &mut impl Write, design: &Design) -> io::Result<()> {
@@ -66,7 +80,9 @@ pub(super) fn table_write(out: &mut impl Write, write: &TableWrite, done: bool) 
 
 pub(super) fn plan(out: &mut impl Write, plan: &Plan) -> io::Result<()> {
     plan.tables.iter().try_for_each(|write| table_write(out, write, false))?;
-    for (verb, count) in [("write", plan.copies.len()), ("remove", plan.strays.len() + plan.leftovers.len())] {
+    for (verb, count) in
+        [("write", plan.copies.len()), ("remove", plan.strays.len() + plan.leftovers.len())]
+    {
         if count > 0 {
             writeln!(out, "  would {verb} {} in the mirror", counted(count as u64, "object"))?;
         }

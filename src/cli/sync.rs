@@ -70,14 +70,21 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
                 eprintln!("upload-catalog: {name}: {}", printable(&failure.to_string()));
             }
             let mut out = io::stdout().lock();
-            if text.is_empty() { Ok(()) } else { writeln!(out, "{name}").and_then(|()| out.write_all(&text)) }
+            if text.is_empty() {
+                Ok(())
+            } else {
+                writeln!(out, "{name}").and_then(|()| out.write_all(&text))
+            }
         })?;
         progress.inc(1);
     }
     progress.finish_and_clear();
     if !shown && faults == 0 {
         let names: Vec<&str> = departments.iter().map(Department::name).collect();
-        eprintln!("No uploads found. They go in <department>/<table>/, and the departments are: {}.", names.join(", "));
+        eprintln!(
+            "No uploads found. They go in <department>/<table>/, and the departments are: {}.",
+            names.join(", ")
+        );
     }
     Ok(ExitCode::from(if faults > 0 { COULD_NOT_RUN } else { 0 }))
 }
@@ -141,7 +148,11 @@ async fn reconcile(
         return Err(Fault::changed("the folder").into());
     }
     print_place(out, place, &record.design, &record.loose_files)?;
-    Ok(if record.may_have_freed_a_name(as_heir) { reconciler.heirs(place).await? } else { Vec::new() })
+    Ok(if record.may_have_freed_a_name(as_heir) {
+        reconciler.heirs(place).await?
+    } else {
+        Vec::new()
+    })
 }
 
 async fn preview(reconciler: &Reconciler, place: &Place, out: &mut Vec<u8>) -> Result<(), Failure> {
@@ -159,7 +170,12 @@ async fn preview(reconciler: &Reconciler, place: &Place, out: &mut Vec<u8>) -> R
     }
 }
 
-fn print_place(out: &mut Vec<u8>, place: &Place, design: &Design, loose: &[(String, String)]) -> Result<(), Failure> {
+fn print_place(
+    out: &mut Vec<u8>,
+    place: &Place,
+    design: &Design,
+    loose: &[(String, String)],
+) -> Result<(), Failure> {
     if !design.files.is_empty() {
         print::tables(out, design, &format!("{}.", place.department().database()))?;
         print::files(out, design)?;

@@ -11,8 +11,11 @@ pub(super) enum CellFormat {
 
 impl CellFormat {
     pub(super) fn of(style: &Style) -> Option<Self> {
-        let code = style.number_format.as_ref()?.format_code.replace(['\\', '"'], "").to_ascii_lowercase();
-        let plain = code.bytes().all(|byte| b"0 -".contains(&byte)) && code.starts_with("00") && code.ends_with('0');
+        let code =
+            style.number_format.as_ref()?.format_code.replace(['\\', '"'], "").to_ascii_lowercase();
+        let plain = code.bytes().all(|byte| b"0 -".contains(&byte))
+            && code.starts_with("00")
+            && code.ends_with('0');
         if plain && code.len() <= 40 {
             return Some(Self::Digits(code));
         }
@@ -25,19 +28,26 @@ impl CellFormat {
 /// Fills the layout from the right. Spare digits go in front.
 fn laid_out(number: f64, layout: &str) -> String {
     let mut digits = number.to_string();
-    let filled: Vec<char> =
-        layout.chars().rev().map(|c| if c == '0' { digits.pop().unwrap_or(c) } else { c }).collect();
+    let filled: Vec<char> = layout
+        .chars()
+        .rev()
+        .map(|c| if c == '0' { digits.pop().unwrap_or(c) } else { c })
+        .collect();
     digits.extend(filled.iter().rev());
     digits
 }
 
 pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String {
     match value {
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
+            text.clone()
+        }
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => match format {
-            Some(CellFormat::Digits(layout)) if number.fract() == 0.0 && number.is_sign_positive() => {
+            Some(CellFormat::Digits(layout))
+                if number.fract() == 0.0 && number.is_sign_positive() =>
+            {
                 laid_out(*number, layout)
             }
             _ => number_text(*number),
@@ -50,7 +60,11 @@ pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String 
 
 /// Excel shows 15 digits, so 0.1 + 0.2 is 0.3.
 fn number_text(number: f64) -> String {
-    let shown = if number.fract() == 0.0 { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
+    let shown = if number.fract() == 0.0 {
+        number
+    } else {
+        format!("{number:.14e}").parse().unwrap_or(number)
+    };
     // Adding zero turns -0 into 0.
     (shown + 0.0).to_string()
 }
@@ -61,7 +75,12 @@ fn moment_text(moment: &ExcelDateTime, format: Option<&CellFormat>) -> String {
     let days = moment.as_f64();
     let millis = (days * DAY_MILLIS as f64).round() as i64;
     let clock = |millis: u64| {
-        let time = format!("{:02}:{:02}:{:02}", millis / 3_600_000, millis / 60_000 % 60, millis / 1000 % 60);
+        let time = format!(
+            "{:02}:{:02}:{:02}",
+            millis / 3_600_000,
+            millis / 60_000 % 60,
+            millis / 1000 % 60
+        );
         if millis.is_multiple_of(1000) { time } else { format!("{time}.{:03}", millis % 1000) }
     };
     if moment.is_duration() || (0..DAY_MILLIS).contains(&millis) {

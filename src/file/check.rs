@@ -112,30 +112,41 @@ impl<'a> Checker<'a> {
     fn read_header(&mut self, row: &Row) -> Result<(), Problem> {
         let headings: Vec<String> = if self.options.is_headerless() {
             let given = &self.options.given_headings;
-            self.header_len = self.sniffed.usual_len.max(self.sniffed.max_len.min(given.len())).max(1);
+            self.header_len =
+                self.sniffed.usual_len.max(self.sniffed.max_len.min(given.len())).max(1);
             self.width = self.header_len;
             self.remark(RemarkKind::NoHeader, row.line);
-            (0..self.width).map(|i| given.get(i).cloned().unwrap_or_else(|| format!("column_{i}"))).collect()
+            (0..self.width)
+                .map(|i| given.get(i).cloned().unwrap_or_else(|| format!("column_{i}")))
+                .collect()
         } else {
             (self.header_len, self.width) = (row.len(), row.extent());
             if row.quirks.line_break {
                 self.remark(RemarkKind::LineBreak, row.line);
             }
-            row.cells().take(MAX_COLUMNS).map(|heading| shorten(heading, HEADING_BYTES_KEPT)).collect()
+            row.cells()
+                .take(MAX_COLUMNS)
+                .map(|heading| shorten(heading, HEADING_BYTES_KEPT))
+                .collect()
         };
         if self.width > MAX_COLUMNS {
             return Err(Problem::TooManyColumns { line: row.line });
         }
         let rename = &self.options.rename;
-        let names: Vec<String> =
-            column_names(&headings).into_iter().map(|name| rename.get(&name).cloned().unwrap_or(name)).collect();
-        if let Some(name) = rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1) {
+        let names: Vec<String> = column_names(&headings)
+            .into_iter()
+            .map(|name| rename.get(&name).cloned().unwrap_or(name))
+            .collect();
+        if let Some(name) =
+            rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1)
+        {
             return Err(Problem::RenameClash { name: name.clone() });
         }
         let typing = &self.options.typing;
         if typing.is_wanted() {
             let decimal_commas = self.delimiter() == Delimiter::SEMICOLON;
-            self.profilers = names.iter().map(|name| Profiler::new(typing, name, decimal_commas)).collect();
+            self.profilers =
+                names.iter().map(|name| Profiler::new(typing, name, decimal_commas)).collect();
         }
         self.header = Some(Header { headings, names });
         Ok(())
@@ -147,13 +158,23 @@ impl<'a> Checker<'a> {
         let line = row.line;
         if extent <= self.header_len {
             self.width = extent;
-            return if extent > MAX_COLUMNS { Err(Problem::TooManyColumns { line }) } else { Ok(true) };
+            return if extent > MAX_COLUMNS {
+                Err(Problem::TooManyColumns { line })
+            } else {
+                Ok(true)
+            };
         }
         let (expected, found, delimiter) = (self.header_len, row.len(), self.delimiter());
         let problem = if self.options.is_headerless() {
             Problem::WiderThanOthers { line, expected, found, delimiter }
         } else {
-            Problem::TooManyValues { line, header_line: self.sniffed.line, expected, found, delimiter }
+            Problem::TooManyValues {
+                line,
+                header_line: self.sniffed.line,
+                expected,
+                found,
+                delimiter,
+            }
         };
         if self.problems.len() + 1 == PROBLEMS_KEPT {
             return Err(problem);
@@ -186,7 +207,8 @@ impl<'a> Checker<'a> {
     fn seems_to_swallow_rows(&self, row: &Row) -> bool {
         let delimiter = char::from(self.delimiter());
         let like_a_row = |line: &str| {
-            line.split(delimiter).count() == self.header_len && !line.split(delimiter).any(|cell| cell.starts_with(' '))
+            line.split(delimiter).count() == self.header_len
+                && !line.split(delimiter).any(|cell| cell.starts_with(' '))
         };
         let mut rest = row.raw;
         while let Some((line, after)) = split_line(rest) {
@@ -210,7 +232,8 @@ impl<'a> Checker<'a> {
         self.widest.count += u64::from(row.len() == self.widest.len);
         // With two columns, one word and a gap is an ordinary row.
         let lone = extent == 1 && (self.width > 2 || first.contains(' '));
-        self.lone_tail = lone.then(|| self.lone_tail.map_or((line, 1), |(first, count)| (first, count + 1)));
+        self.lone_tail =
+            lone.then(|| self.lone_tail.map_or((line, 1), |(first, count)| (first, count + 1)));
         self.lone_rows += u64::from(extent == 1);
         if is_total(first) {
             self.remark(RemarkKind::TotalsRow, line);
@@ -227,7 +250,9 @@ impl<'a> Checker<'a> {
     fn repeats_header(&self, row: &Row) -> bool {
         let Some(header) = &self.header else { return false };
         // Files joined end to end keep their byte-order marks.
-        let same = |(cell, heading): (&str, &String)| cell.strip_prefix('\u{feff}').unwrap_or(cell) == heading;
+        let same = |(cell, heading): (&str, &String)| {
+            cell.strip_prefix('\u{feff}').unwrap_or(cell) == heading
+        };
         row.len() >= self.width && row.cells().zip(&header.headings).all(same)
     }
 
@@ -256,7 +281,8 @@ impl<'a> Checker<'a> {
         let Sniffed { dialect, line, doubts, .. } = self.sniffed;
         // Detection would have chosen a comma for one column.
         let was_given = dialect.delimiter != Delimiter::COMMA || self.options.delimiter.is_some();
-        let unsplit = matches!(&header.headings[..], [only] if only.contains([',', ';', '|', '\t']));
+        let unsplit =
+            matches!(&header.headings[..], [only] if only.contains([',', ';', '|', '\t']));
         let findings = [
             (RemarkKind::OtherDelimiter, was_given && unsplit),
             (RemarkKind::LinesAboveHeader, line > 1 && !self.options.is_headerless()),
@@ -270,15 +296,21 @@ impl<'a> Checker<'a> {
             self.remark(kind, line);
         }
         let said = |remarks: &[Remark], kind| remarks.iter().any(|remark| remark.kind == kind);
-        if let Some(line) = doubts.second_header.filter(|_| !said(&self.remarks, RemarkKind::SecondHeader)) {
+        if let Some(line) =
+            doubts.second_header.filter(|_| !said(&self.remarks, RemarkKind::SecondHeader))
+        {
             self.remark(RemarkKind::SecondHeader, line);
         }
         let Widest { len, line, count } = self.widest;
         if len > self.header_len && count < self.rows && count <= (self.rows / 10).max(1) {
             self.remarks.push(Remark { kind: RemarkKind::WideRow, line, count });
         }
-        let stands_out = |count: u64| count < self.rows.min(10) && (self.lone_rows - count) * 4 <= self.rows - count;
-        if let Some((line, count)) = self.lone_tail.filter(|&(_, count)| self.width > 1 && stands_out(count)) {
+        let stands_out = |count: u64| {
+            count < self.rows.min(10) && (self.lone_rows - count) * 4 <= self.rows - count
+        };
+        if let Some((line, count)) =
+            self.lone_tail.filter(|&(_, count)| self.width > 1 && stands_out(count))
+        {
             self.remarks.push(Remark { kind: RemarkKind::Footnote, line, count });
         }
     }
@@ -287,7 +319,9 @@ impl<'a> Checker<'a> {
 /// `1, "Lee, Ann"`, where the space keeps the quote from opening a value.
 fn splits_a_quoted_value(row: &Row) -> bool {
     let has_one_quote = |cell: &str| cell.matches('"').count() == 1;
-    let opens = |cell: &str| cell.starts_with(' ') && cell.trim_start().starts_with('"') && has_one_quote(cell);
+    let opens = |cell: &str| {
+        cell.starts_with(' ') && cell.trim_start().starts_with('"') && has_one_quote(cell)
+    };
     let mut cells = row.cells();
     cells.any(opens) && cells.any(|cell| cell.trim_end().ends_with('"') && has_one_quote(cell))
 }
@@ -296,16 +330,20 @@ fn splits_a_quoted_value(row: &Row) -> bool {
 fn is_total(cell: &str) -> bool {
     let starts_with = |word: &str| {
         cell.trim_ascii_start().split_at_checked(word.len()).is_some_and(|(start, rest)| {
-            start.eq_ignore_ascii_case(word) && !rest.trim_start_matches(['s', 'S']).starts_with(char::is_alphanumeric)
+            start.eq_ignore_ascii_case(word)
+                && !rest.trim_start_matches(['s', 'S']).starts_with(char::is_alphanumeric)
         })
     };
     matches!(cell.as_bytes().first(), Some(b't' | b'T' | b'g' | b'G' | b's' | b'S' | b' '))
-        && ["total", "grand total", "subtotal", "sub-total", "sub total"].into_iter().any(starts_with)
+        && ["total", "grand total", "subtotal", "sub-total", "sub total"]
+            .into_iter()
+            .any(starts_with)
 }
 
 /// Excel switches to this form at twelve digits.
 fn is_ruined_number(cell: &str) -> bool {
     cell.trim().split_once("E+").is_some_and(|(digits, exponent)| {
-        digits.replace(',', ".").parse::<f64>().is_ok() && exponent.parse().is_ok_and(|exponent: u32| exponent >= 11)
+        digits.replace(',', ".").parse::<f64>().is_ok()
+            && exponent.parse().is_ok_and(|exponent: u32| exponent >= 11)
     })
 }

@@ -49,8 +49,11 @@ impl Kind {
     /// The kind of the file at `path`, or why it is not read.
     pub(crate) fn of(path: &str, enabled: &BTreeSet<Format>) -> Result<Self, Problem> {
         let lowercase = path.to_ascii_lowercase();
-        let Some(&(ending, kind)) = ENDINGS.iter().find(|(ending, _)| lowercase.ends_with(ending)) else {
-            let spreadsheet = [".xls", ".xlsm", ".xlsb", ".ods", ".numbers"].iter().any(|end| lowercase.ends_with(end));
+        let Some(&(ending, kind)) = ENDINGS.iter().find(|(ending, _)| lowercase.ends_with(ending))
+        else {
+            let spreadsheet = [".xls", ".xlsm", ".xlsb", ".ods", ".numbers"]
+                .iter()
+                .any(|end| lowercase.ends_with(end));
             return Err(if spreadsheet { Problem::OtherSpreadsheet } else { Problem::OtherType });
         };
         if !kind.needs().iter().all(|format| enabled.contains(format)) {
@@ -93,14 +96,20 @@ pub(crate) fn stem(path: &str) -> &str {
 
 /// Recognises a file that was only renamed to look like text.
 pub(super) fn disguised(opening: &[u8]) -> Option<Problem> {
-    let text = opening.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(opening).trim_ascii_start().to_ascii_lowercase();
+    let text = opening
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .unwrap_or(opening)
+        .trim_ascii_start()
+        .to_ascii_lowercase();
     let what = match opening {
         [b'P', b'K', 3, 4, ..] => "an Excel workbook or a zip archive",
         [0xD0, 0xCF, 0x11, 0xE0, ..] => "an Excel workbook or another Office document",
         [0x1F, 0x8B, ..] => "a gzip archive",
         _ if opening.starts_with(b"%PDF-") => "a PDF",
         _ if opening.starts_with(b"{\\rtf") => "a rich text document",
-        _ if [&b"<!doctype"[..], b"<html", b"<?xml"].iter().any(|tag| text.starts_with(tag)) => "a web page or XML",
+        _ if [&b"<!doctype"[..], b"<html", b"<?xml"].iter().any(|tag| text.starts_with(tag)) => {
+            "a web page or XML"
+        }
         _ => return None,
     };
     Some(Problem::Disguised { what: what.to_owned() })

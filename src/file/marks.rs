@@ -51,7 +51,10 @@ impl<'a> Marks<'a> {
         block.as_chunks().0.iter().rev().fold(0, |matches, &lane| {
             let lane = u8x16::from_array(lane);
             matches << 16
-                | u64::from((lane.simd_eq(a) | lane.simd_eq(b) | lane.simd_eq(c) | lane.simd_eq(d)).to_bitmask())
+                | u64::from(
+                    (lane.simd_eq(a) | lane.simd_eq(b) | lane.simd_eq(c) | lane.simd_eq(d))
+                        .to_bitmask(),
+                )
         })
     }
 }
@@ -62,9 +65,11 @@ mod tests {
     fn finds_what_a_plain_search_finds() {
         let mut rng = fastrand::Rng::with_seed(1);
         for length in 0..300 {
-            let bytes: Vec<u8> = (0..length).map(|_| rng.choice(*b",\"\r\nabcdefgh\0\xff").unwrap()).collect();
+            let bytes: Vec<u8> =
+                (0..length).map(|_| rng.choice(*b",\"\r\nabcdefgh\0\xff").unwrap()).collect();
             let mut marks = super::Marks::new(&bytes, *b",\"\r\n");
-            let expected: Vec<usize> = (0..length).filter(|&at| b",\"\r\n".contains(&bytes[at])).collect();
+            let expected: Vec<usize> =
+                (0..length).filter(|&at| b",\"\r\n".contains(&bytes[at])).collect();
             assert_eq!(std::iter::from_fn(|| marks.next()).collect::<Vec<_>>(), expected);
         }
     }

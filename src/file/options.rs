@@ -36,7 +36,9 @@ impl TryFrom<char> for Delimiter {
     fn try_from(character: char) -> Result<Self, Self::Error> {
         match u8::try_from(character) {
             Ok(byte @ 1..128) if !b"\"\\\r\n".contains(&byte) => Ok(Self(byte)),
-            _ => Err("a delimiter is one ASCII character other than a double quote, a backslash or a line end"),
+            _ => Err(
+                "a delimiter is one ASCII character other than a double quote, a backslash or a line end",
+            ),
         }
     }
 }
@@ -129,7 +131,10 @@ impl ReadOptions {
 
     /// Changes when the same file could give other rows.
     pub(crate) fn rows_digest(&self) -> String {
-        digest(&(SCANNER_VERSION, self.naming_digest(), self.drop_rows.as_ref().map(Regex::as_str)), 12)
+        digest(
+            &(SCANNER_VERSION, self.naming_digest(), self.drop_rows.as_ref().map(Regex::as_str)),
+            12,
+        )
     }
 
     /// Changes when the same file could get another verdict.

@@ -8,8 +8,8 @@ use super::kind::disguised;
 use super::sniff::sniff;
 use super::tokens::{SheetColumns, Tokenizer, count_line_ends};
 use super::{
-    Delimiter, Kind, MAX_HEADER_OFFSET, MAX_ROW_BYTES, Problem, ReadOptions, Refusal, Remark, RemarkKind, Row,
-    SAMPLE_BYTES, Verdict,
+    Delimiter, Kind, MAX_HEADER_OFFSET, MAX_ROW_BYTES, Problem, ReadOptions, Refusal, Remark,
+    RemarkKind, Row, SAMPLE_BYTES, Verdict,
 };
 
 const OPENING_BYTES: usize = 64;
@@ -45,7 +45,11 @@ pub(crate) struct Outcome {
 impl Outcome {
     /// The verdict of the reading with escapes if that one parses cleanly, and otherwise this one's.
     pub(crate) fn or_escaped(self, escaped: Self) -> Verdict {
-        if escaped.verdict.is_ok() && !escaped.loose_quotes { escaped.verdict } else { self.verdict }
+        if escaped.verdict.is_ok() && !escaped.loose_quotes {
+            escaped.verdict
+        } else {
+            self.verdict
+        }
     }
 }
 
@@ -134,19 +138,33 @@ impl<'a> Reader<'a> {
         Outcome { verdict, suspects_escapes: tokenizer.suspects_escapes, loose_quotes }
     }
 
-    fn take(&mut self, bytes: &[u8], last: bool, each: &mut impl FnMut(&Row)) -> Result<(), Problem> {
+    fn take(
+        &mut self,
+        bytes: &[u8],
+        last: bool,
+        each: &mut impl FnMut(&Row),
+    ) -> Result<(), Problem> {
         let Some(mut opening) = self.opening.take() else { return self.decode(bytes, last, each) };
         opening.extend_from_slice(bytes);
         if opening.len() < OPENING_BYTES && !last {
             self.opening = Some(opening);
             return Ok(());
         }
-        disguised(&opening[..opening.len().min(OPENING_BYTES)]).map_or_else(|| self.decode(&opening, last, each), Err)
+        disguised(&opening[..opening.len().min(OPENING_BYTES)])
+            .map_or_else(|| self.decode(&opening, last, each), Err)
     }
 
-    fn decode(&mut self, bytes: &[u8], last: bool, each: &mut impl FnMut(&Row)) -> Result<(), Problem> {
-        self.text.reserve(self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(0));
-        let (result, _) = self.decoder.decode_to_string_without_replacement(bytes, &mut self.text, last);
+    fn decode(
+        &mut self,
+        bytes: &[u8],
+        last: bool,
+        each: &mut impl FnMut(&Row),
+    ) -> Result<(), Problem> {
+        self.text.reserve(
+            self.decoder.max_utf8_buffer_length_without_replacement(bytes.len()).unwrap_or(0),
+        );
+        let (result, _) =
+            self.decoder.decode_to_string_without_replacement(bytes, &mut self.text, last);
         let encoding = self.decoder.encoding();
         self.recoded |= encoding != UTF_8 && !(encoding.is_ascii_compatible() && bytes.is_ascii());
         if result != DecoderResult::InputEmpty {
@@ -187,11 +205,15 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
             let sample = &self.text[..self.text.floor_char_boundary(size)];
-            let enough = sniff(sample, whole, self.options, self.reading)?
-                .filter(|sniffed| whole || sniffed.settled || (size == MAX_HEADER_OFFSET && sniffed.found));
+            let enough = sniff(sample, whole, self.options, self.reading)?.filter(|sniffed| {
+                whole || sniffed.settled || (size == MAX_HEADER_OFFSET && sniffed.found)
+            });
             if let Some(sniffed) = enough {
                 self.text.drain(..sniffed.offset);
-                self.body = Some((Tokenizer::new(sniffed.dialect, sniffed.line), Checker::new(self.options, sniffed)));
+                self.body = Some((
+                    Tokenizer::new(sniffed.dialect, sniffed.line),
+                    Checker::new(self.options, sniffed),
+                ));
                 return Ok(());
             }
         }

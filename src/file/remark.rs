@@ -53,11 +53,15 @@ impl Remark {
     pub(crate) fn weight(&self) -> Weight {
         use RemarkKind::*;
         match self.kind {
-            HeaderLooksLikeData | HeaderLooksLikeTitle | WideRow | SwallowedRows | SplitQuote => Weight::Doubt,
-            LinesAboveHeader | NoHeader | BlankRow | DroppedRow | Backslash | EscapedQuotes | LooseQuote
-            | OtherQuote | SpaceAfterDelimiter | Encoding | LineBreak => Weight::Repair,
-            OtherDelimiter | ShortRow | TotalsRow | Footnote | SecondHeader | RuinedNumber | ErrorCell
-            | UnsavedFormula => Weight::Note,
+            HeaderLooksLikeData | HeaderLooksLikeTitle | WideRow | SwallowedRows | SplitQuote => {
+                Weight::Doubt
+            }
+            LinesAboveHeader | NoHeader | BlankRow | DroppedRow | Backslash | EscapedQuotes
+            | LooseQuote | OtherQuote | SpaceAfterDelimiter | Encoding | LineBreak => {
+                Weight::Repair
+            }
+            OtherDelimiter | ShortRow | TotalsRow | Footnote | SecondHeader | RuinedNumber
+            | ErrorCell | UnsavedFormula => Weight::Note,
         }
     }
 
@@ -74,7 +78,11 @@ impl fmt::Display for Remark {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         use RemarkKind::*;
         let Self { kind, line, count } = *self;
-        let at = if count == 1 { format!("Line {line}") } else { format!("{count} rows, first on line {line}") };
+        let at = if count == 1 {
+            format!("Line {line}")
+        } else {
+            format!("{count} rows, first on line {line}")
+        };
         let sentence = match kind {
             HeaderLooksLikeData => &format!(
                 "Line {line} was taken as the header, but it looks like data. Add a row of headings above it. If it \
@@ -97,7 +105,9 @@ impl fmt::Display for Remark {
                 "{at}: a quoted value was split at a separator inside it, because a space comes before its opening \
                  quote. Remove that space."
             ),
-            LinesAboveHeader => &format!("The header is on line {line}. The lines above it were skipped."),
+            LinesAboveHeader => {
+                &format!("The header is on line {line}. The lines above it were skipped.")
+            }
             NoHeader => "Read with no header, as _table.toml says.",
             BlankRow => &format!("{at}: blank, so left out."),
             DroppedRow => &format!(
@@ -112,20 +122,26 @@ impl fmt::Display for Remark {
             OtherQuote => "Read with the quote character that _table.toml gives.",
             SpaceAfterDelimiter => "The space after each separator was left out.",
             Encoding => "The text was converted to UTF-8.",
-            LineBreak => &format!("{at}: a line break in a cell became a space, because Athena cannot hold one."),
+            LineBreak => &format!(
+                "{at}: a line break in a cell became a space, because Athena cannot hold one."
+            ),
             OtherDelimiter => {
                 "The file was read as one column, but its heading has another separator in it. If it has more columns, \
                  end its name in .csv, and correct or remove any delimiter in _table.toml."
             }
-            ShortRow => &format!("{at}: fewer values than there are columns. The missing cells have no value."),
+            ShortRow => &format!(
+                "{at}: fewer values than there are columns. The missing cells have no value."
+            ),
             TotalsRow => &format!(
                 "{at}: looks like a totals row. It is in the table, so a sum would count it twice. Delete it, or set \
                  drop_rows in _table.toml."
             ),
-            Footnote => {
-                &format!("{at}: looks like a footnote. It is in the table. Delete it, or set drop_rows in _table.toml.")
-            }
-            SecondHeader => &format!("{at}: looks like a second header row or a row of units. It is in the table."),
+            Footnote => &format!(
+                "{at}: looks like a footnote. It is in the table. Delete it, or set drop_rows in _table.toml."
+            ),
+            SecondHeader => &format!(
+                "{at}: looks like a second header row or a row of units. It is in the table."
+            ),
             RuinedNumber => &format!(
                 "{at}: a number written like 1.0002E+17. Excel does this to long numbers, and loses their last \
                  digits. Format the column as Text in the original, and export it again."

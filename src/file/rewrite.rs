@@ -4,14 +4,20 @@ use super::Delimiter;
 
 /// Appends one line. No cell may hold a line break.
 #[inline]
-pub(crate) fn write_line<'a>(out: &mut Vec<u8>, cells: impl Iterator<Item = &'a str>, delimiter: Delimiter) {
+pub(crate) fn write_line<'a>(
+    out: &mut Vec<u8>,
+    cells: impl Iterator<Item = &'a str>,
+    delimiter: Delimiter,
+) {
     let delimiter = delimiter.byte();
     let start = out.len();
     for (position, cell) in cells.map(str::as_bytes).enumerate() {
         if position > 0 {
             out.push(delimiter);
         }
-        if !cell.iter().fold(false, |special, &byte| special | (byte == delimiter) | (byte == b'"') | (byte == b'\\')) {
+        if !cell.iter().fold(false, |special, &byte| {
+            special | (byte == delimiter) | (byte == b'"') | (byte == b'\\')
+        }) {
             out.extend_from_slice(cell);
             continue;
         }

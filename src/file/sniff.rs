@@ -10,7 +10,8 @@ use crate::naming::shorten;
 const SAMPLE_ROWS: usize = 200;
 const SKIPPED_LINES_KEPT: usize = 30;
 /// On a tie the later wins: a comma is the likeliest to be there by accident.
-const CANDIDATES: [Delimiter; 4] = [Delimiter::COMMA, Delimiter::SEMICOLON, Delimiter::PIPE, Delimiter::TAB];
+const CANDIDATES: [Delimiter; 4] =
+    [Delimiter::COMMA, Delimiter::SEMICOLON, Delimiter::PIPE, Delimiter::TAB];
 
 pub(super) struct Sniffed {
     pub dialect: Dialect,
@@ -53,13 +54,19 @@ pub(super) fn sniff(
     while line < options.header_row.unwrap_or(0) {
         match split_line(text) {
             Some((_, rest)) => (text, line) = (rest, line + 1),
-            None if last => return Err(Problem::NoHeaderAt { line: options.header_row.unwrap_or(0) }),
+            None if last => {
+                return Err(Problem::NoHeaderAt { line: options.header_row.unwrap_or(0) });
+            }
             None => return Ok(None),
         }
     }
 
     let sheet = reading.sheet.is_some();
-    let fixed = if sheet { Some(Delimiter::COMMA) } else { options.delimiter.or(reading.delimiter).or(announced) };
+    let fixed = if sheet {
+        Some(Delimiter::COMMA)
+    } else {
+        options.delimiter.or(reading.delimiter).or(announced)
+    };
     let attempt = |delimiter| {
         let dialect = Dialect {
             delimiter,
@@ -69,12 +76,18 @@ pub(super) fn sniff(
             sheet: reading.sheet,
         };
         let read = |spaced| Attempt::new(text, line, last, Dialect { spaced, ..dialect }, options);
-        let may_be_spaced = !sheet && delimiter.byte() != b' ' && text.contains(&format!("{} ", char::from(delimiter)));
+        let may_be_spaced = !sheet
+            && delimiter.byte() != b' '
+            && text.contains(&format!("{} ", char::from(delimiter)));
         let plain = read(false);
-        may_be_spaced.then(|| read(true)).filter(|spaced| spaced.is_spaced_throughout(&plain)).unwrap_or(plain)
+        may_be_spaced
+            .then(|| read(true))
+            .filter(|spaced| spaced.is_spaced_throughout(&plain))
+            .unwrap_or(plain)
     };
     let best = fixed.map(attempt).unwrap_or_else(|| {
-        let present = CANDIDATES.into_iter().filter(|&delimiter| text.contains(char::from(delimiter)));
+        let present =
+            CANDIDATES.into_iter().filter(|&delimiter| text.contains(char::from(delimiter)));
         let plausible = present.map(attempt).filter(Attempt::has_columns);
         plausible.max_by_key(Attempt::score).unwrap_or_else(|| attempt(Delimiter::COMMA))
     });
@@ -93,8 +106,15 @@ pub(super) fn sniff(
         offset,
         line,
         skipped: skipped_lines(&sample[..offset], best.dialect.delimiter),
-        doubts: if options.header_row.is_some() { Doubts::default() } else { header::doubts(table) },
-        usual_len: lens().rev().max_by_key(|&len| lens().filter(|&other| other == len).count()).unwrap_or(0),
+        doubts: if options.header_row.is_some() {
+            Doubts::default()
+        } else {
+            header::doubts(table)
+        },
+        usual_len: lens()
+            .rev()
+            .max_by_key(|&len| lens().filter(|&other| other == len).count())
+            .unwrap_or(0),
         max_len: lens().max().unwrap_or(0),
         settled: table.len() >= 2 || best.broke,
         found: !table.is_empty(),
@@ -105,7 +125,8 @@ pub(super) fn sniff(
 fn announced_delimiter(line: &str) -> Option<Delimiter> {
     let (word, rest) = line.strip_prefix('"').unwrap_or(line).split_at_checked(4)?;
     let mut rest = rest.chars();
-    let delimiter = rest.next().filter(|c| !c.is_alphanumeric() && word.eq_ignore_ascii_case("sep="))?;
+    let delimiter =
+        rest.next().filter(|c| !c.is_alphanumeric() && word.eq_ignore_ascii_case("sep="))?;
     rest.all(|c| c == delimiter || c == '"' || c == ' ').then(|| delimiter.try_into().ok())?
 }
 
@@ -119,7 +140,10 @@ fn skipped_lines(mut text: &str, delimiter: Delimiter) -> Vec<(u64, String)> {
     (1..)
         .zip(lines)
         .map(|(number, line)| {
-            (number, if announced_delimiter(line).is_some() { line } else { line.trim_matches(padding) })
+            (
+                number,
+                if announced_delimiter(line).is_some() { line } else { line.trim_matches(padding) },
+            )
         })
         .filter(|(_, line)| is_filled(&line.replace(|c| c == '"' || padding(c), "")))
         .map(|(number, line)| (number, shorten(line, 200)))
@@ -131,7 +155,8 @@ impl Attempt {
     fn new(text: &str, line: u64, last: bool, dialect: Dialect, options: &ReadOptions) -> Self {
         let mut tokenizer = Tokenizer::new(dialect, line);
         let mut reader = tokenizer.rows(text, last);
-        let (mut rows, mut blanks_before, mut blanks, mut broke) = (Vec::new(), Vec::new(), 0, false);
+        let (mut rows, mut blanks_before, mut blanks, mut broke) =
+            (Vec::new(), Vec::new(), 0, false);
         while rows.len() < SAMPLE_ROWS {
             let offset = reader.consumed;
             match reader.next() {
@@ -148,7 +173,9 @@ impl Attempt {
         }
         // Line ends such as CR CR LF put a blank under every row, which then sets no row apart.
         if let Some(usual) = blanks_before.iter().skip(1).min().filter(|_| rows.len() >= 4) {
-            rows.iter_mut().zip(&blanks_before).for_each(|(row, blanks)| row.after_blank = blanks > usual);
+            rows.iter_mut()
+                .zip(&blanks_before)
+                .for_each(|(row, blanks)| row.after_blank = blanks > usual);
         }
 
         let header = if options.header_row.is_some() { 0 } else { header::find(&rows) };
@@ -165,15 +192,23 @@ impl Attempt {
 
     /// Under a header with no spaces, only quotes that need this reading show that the spaces are not data.
     fn is_spaced_throughout(&self, plain: &Self) -> bool {
-        let has_loose_quotes = |attempt: &Self| attempt.body().iter().any(|row| row.quirks.loose_quote);
+        let has_loose_quotes =
+            |attempt: &Self| attempt.body().iter().any(|row| row.quirks.loose_quote);
         let fits = |row: &SampleRow| row.len == self.header_len();
-        if has_loose_quotes(plain) && !has_loose_quotes(self) && !self.broke && self.body().iter().all(fits) {
+        if has_loose_quotes(plain)
+            && !has_loose_quotes(self)
+            && !self.broke
+            && self.body().iter().all(fits)
+        {
             return true;
         }
-        let header_is_spaced =
-            self.rows.get(self.header).is_some_and(|row| row.extent() > 1 && !row.quirks.is_unspaced());
+        let header_is_spaced = self
+            .rows
+            .get(self.header)
+            .is_some_and(|row| row.extent() > 1 && !row.quirks.is_unspaced());
         let split = || self.body().iter().filter(|row| row.extent() > 1);
-        header_is_spaced && split().filter(|row| row.quirks.is_unspaced()).count() * 2 < split().count().max(1)
+        header_is_spaced
+            && split().filter(|row| row.quirks.is_unspaced()).count() * 2 < split().count().max(1)
     }
 
     /// A pipe or semicolon that only the header has is part of a heading.
@@ -185,17 +220,24 @@ impl Attempt {
     /// Higher is better: first the share of rows that parse cleanly to the header's width.
     fn score(&self) -> impl Ord + use<> {
         let width = self.header_len();
-        let points = |row: &SampleRow| match (row.len == width, row.len > 1 && row.extent() <= width) {
-            (true, _) if !row.quirks.loose_quote => 4,
-            (true, _) => 3,
-            (false, true) => 1,
-            (false, false) => 0,
-        };
+        let points =
+            |row: &SampleRow| match (row.len == width, row.len > 1 && row.extent() <= width) {
+                (true, _) if !row.quirks.loose_quote => 4,
+                (true, _) => 3,
+                (false, true) => 1,
+                (false, false) => 0,
+            };
         let earned: usize = self.rows.iter().map(points).sum();
         let consistency = earned * 1000 / (self.rows.len() + usize::from(self.broke)).max(1);
-        let like_prose = self.dialect.spaced || self.rows.get(self.header).is_some_and(|row| row.reads_as_prose);
+        let like_prose =
+            self.dialect.spaced || self.rows.get(self.header).is_some_and(|row| row.reads_as_prose);
         // A lone row is consistent with anything, so there the delimiter that comes first is the best guess.
         let lone_row = self.rows.first().filter(|_| self.rows.len() == 1);
-        (consistency, Reverse(like_prose), Reverse(lone_row.and_then(|row| row.cells.first()).map(String::len)), width)
+        (
+            consistency,
+            Reverse(like_prose),
+            Reverse(lone_row.and_then(|row| row.cells.first()).map(String::len)),
+            width,
+        )
     }
 }

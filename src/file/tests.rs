@@ -8,7 +8,8 @@ type Rows = Vec<Vec<String>>;
 fn read_in(bytes: &[u8], mut chunk_size: impl FnMut() -> usize) -> (Verdict, Rows) {
     let options = ReadOptions::default();
     let mut pass = |escapes| {
-        let (mut reader, mut rows) = (Reader::new(&options, Reading::of(Kind::Csv).with_escapes(escapes)), Rows::new());
+        let (mut reader, mut rows) =
+            (Reader::new(&options, Reading::of(Kind::Csv).with_escapes(escapes)), Rows::new());
         let mut keep = |row: &Row| rows.push(row.cells().map(str::to_owned).collect());
         let mut rest = bytes;
         while !rest.is_empty() {
@@ -32,7 +33,10 @@ fn read_in(bytes: &[u8], mut chunk_size: impl FnMut() -> usize) -> (Verdict, Row
 #[track_caller]
 fn read(bytes: impl AsRef<[u8]>) -> (Verdict, Rows) {
     let whole = read_in(bytes.as_ref(), || usize::MAX);
-    assert_eq!(read_in(bytes.as_ref(), || if bytes.as_ref().len() < 1 << 20 { 1 } else { 4099 }), whole);
+    assert_eq!(
+        read_in(bytes.as_ref(), || if bytes.as_ref().len() < 1 << 20 { 1 } else { 4099 }),
+        whole
+    );
     whole
 }
 
@@ -42,7 +46,8 @@ fn table(text: &str) -> (Scan, String) {
     let (verdict, rows) = read(text);
     let scan = verdict.unwrap_or_else(|problems| panic!("{text:?}: {problems:?}"));
     let lines = [scan.header.names.clone()].into_iter().chain(rows);
-    let lines: Vec<String> = lines.map(|cells| cells[..cells.len().min(scan.header.names.len())].join("|")).collect();
+    let lines: Vec<String> =
+        lines.map(|cells| cells[..cells.len().min(scan.header.names.len())].join("|")).collect();
     (scan, lines.join(" / "))
 }
 
@@ -78,7 +83,11 @@ fn delimiter_is_the_one_that_parses_consistently() {
 #[test]
 fn what_athena_reads_correctly_needs_no_repair() {
     assert_reads(&[
-        ("\u{feff}\"Ref\",Item\r\n\"007\",\"2\"\" bolt, long\"\r\n", "ref|item / 007|2\" bolt, long", &[]),
+        (
+            "\u{feff}\"Ref\",Item\r\n\"007\",\"2\"\" bolt, long\"\r\n",
+            "ref|item / 007|2\" bolt, long",
+            &[],
+        ),
         ("id,v\r1, a \n2,\"\"\r\n3,b", "id|v / 1| a  / 2| / 3|b", &[]),
         ("id,v,,\n1,a,,\n", "id|v / 1|a", &[]),
         ("id,v\n1,a,\n2,b,\n", "id|v / 1|a / 2|b", &[]),
@@ -96,21 +105,34 @@ fn what_is_clear_is_repaired() {
         ("id,v\n1,\"a\r\nb\n\nc\"\n", "id|v / 1|a b  c", &[LineBreak]),
         ("id,v\n1,\"D:\\old\\\"\n2,\\N\n", "id|v / 1|D:\\old\\ / 2|\\N", &[Backslash]),
         ("id,v\n1,\"a\\\"\"b\"\n", "id|v / 1|a\\\"b", &[Backslash]),
-        ("id,v\n1,\"said \\\"no\\\", C:\\\\x\\y\"\n", "id|v / 1|said \"no\", C:\\x\\y", &[EscapedQuotes]),
+        (
+            "id,v\n1,\"said \\\"no\\\", C:\\\\x\\y\"\n",
+            "id|v / 1|said \"no\", C:\\x\\y",
+            &[EscapedQuotes],
+        ),
         ("id,v\n1,\"5\\\"\"\n2,\"6\\\"\"\n", "id|v / 1|5\" / 2|6\"", &[EscapedQuotes]),
         (
             "id,v\n1,3\" nail\n2,\"Big\" Dave\n3,\"a,b\" \n",
             "id|v / 1|3\" nail / 2|\"Big\" Dave / 3|a,b ",
             &[LooseQuote],
         ),
-        ("id, v, z\n1,   \"a, b\",  c\n2,, d\n", "id|v|z / 1|a, b| c / 2||d", &[SpaceAfterDelimiter]),
-        ("id, v, z\n1, a,\"b, c\"\n2,\"d, e\", f\n", "id|v|z / 1|a|b, c / 2|d, e|f", &[SpaceAfterDelimiter]),
+        (
+            "id, v, z\n1,   \"a, b\",  c\n2,, d\n",
+            "id|v|z / 1|a, b| c / 2||d",
+            &[SpaceAfterDelimiter],
+        ),
+        (
+            "id, v, z\n1, a,\"b, c\"\n2,\"d, e\", f\n",
+            "id|v|z / 1|a|b, c / 2|d, e|f",
+            &[SpaceAfterDelimiter],
+        ),
         ("\"id\",\"v\"\n\"1\",\"a, b\"\n", "id|v / 1|a, b", &[]),
         ("id,v,z\n1, \"a, b\",\n2, c, d\n", "id|v|z / 1|a, b| / 2|c|d", &[SpaceAfterDelimiter]),
         ("id,v,z\n1, \"a, b\",c\n", "id|v|z / 1|a, b|c", &[SpaceAfterDelimiter]),
         ("sep=;\nid;v\n1;a\n", "id|v / 1|a", &[LinesAboveHeader]),
     ]);
-    let utf16: Vec<u8> = "\u{feff}fee\r\n£5\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
+    let utf16: Vec<u8> =
+        "\u{feff}fee\r\n£5\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
     let (verdict, rows) = read(utf16);
     assert_eq!((verdict.unwrap().remarks[0].kind, &rows[0][0]), (Encoding, &"£5".to_owned()));
 }
@@ -119,7 +141,8 @@ fn what_is_clear_is_repaired() {
 fn declared_encoding_needs_a_copy_only_when_it_changes_the_text() {
     let options = ReadOptions { encoding: encoding_rs::WINDOWS_1252, ..ReadOptions::default() };
     let remarks = |bytes: &[u8]| -> Vec<RemarkKind> {
-        let scan = Reader::read_all(&options, Reading::of(Kind::Csv), bytes, |_| {}).verdict.unwrap();
+        let scan =
+            Reader::read_all(&options, Reading::of(Kind::Csv), bytes, |_| {}).verdict.unwrap();
         scan.remarks.iter().map(|remark| remark.kind).collect()
     };
     assert_eq!(remarks(b"id,fee\n1,5\n"), []);
@@ -131,7 +154,11 @@ fn declared_encoding_needs_a_copy_only_when_it_changes_the_text() {
 fn what_is_suspicious_stays_and_is_noted() {
     assert_reads(&[
         ("id,v,z\n1,a\n2,b,c\n", "id|v|z / 1|a / 2|b|c", &[ShortRow]),
-        ("name,fee\nTotally Ltd,5\nGrand Total,5\n", "name|fee / Totally Ltd|5 / Grand Total|5", &[TotalsRow]),
+        (
+            "name,fee\nTotally Ltd,5\nGrand Total,5\n",
+            "name|fee / Totally Ltd|5 / Grand Total|5",
+            &[TotalsRow],
+        ),
         ("id,v\n1,a\n* estimated,\n", "id|v / 1|a / * estimated|", &[Footnote]),
         ("id,v\n1,a\n2,\n", "id|v / 1|a / 2|", &[]),
         ("a,b,c\n1,,\n2,x,y\n3,,\n", "a|b|c / 1|| / 2|x|y / 3||", &[]),
@@ -267,11 +294,17 @@ fn what_is_unclear_is_rejected_with_its_line() {
     let late = format!("{}id,v\n1,a\n", "\n".repeat(1 << 20));
     let far = [b"id,v\n", "1,é\r\n".repeat(30_000).as_bytes(), b"2,\xA3\n"].concat();
     for (bytes, words) in [
-        (&b"id,v\n1,\"a\nb\"\n2,Ray, Bo\n"[..], "Line 4 has 3 values, but the header on line 1 has 2"),
+        (
+            &b"id,v\n1,\"a\nb\"\n2,Ray, Bo\n"[..],
+            "Line 4 has 3 values, but the header on line 1 has 2",
+        ),
         (b"id,name\n1,Ann,5\n2,Bo,6\n", "Line 2 has 3 values"),
         (b"Amount due\n1,200\n3,400\n", "Line 2 has 2 values"),
         (b"Full name\nLee,Ann\nRay,Bo\n", "Line 2 has 2 values"),
-        (b"Where we work\nTown Hall, Mill Row, Leeds\nThe Lodge, Elm Walk, York\n", "Line 2 has 3 values"),
+        (
+            b"Where we work\nTown Hall, Mill Row, Leeds\nThe Lodge, Elm Walk, York\n",
+            "Line 2 has 3 values",
+        ),
         (b"street\nMill Row\nElm Walk,East\nOak Lane\n", "Line 3 has 2 values"),
         (b"UPRN\n1001\n1002\n\nChecked by,Jo\n", "Line 5 has 2 values"),
         (b"id,v\n1,\"Bo\n2,Cy\n", "Line 2 opens a quote"),
@@ -290,7 +323,10 @@ fn what_is_unclear_is_rejected_with_its_line() {
         let problems = read(bytes).0.expect_err(words).problems;
         assert!(problems[0].to_string().contains(words), "{problems:?}");
     }
-    assert_eq!(read(format!("id,v\n{}", "1,a\n1,a\n2,b,c\n".repeat(50))).0.unwrap_err().problems.len(), 5);
+    assert_eq!(
+        read(format!("id,v\n{}", "1,a\n1,a\n2,b,c\n".repeat(50))).0.unwrap_err().problems.len(),
+        5
+    );
 }
 
 #[test]
@@ -299,7 +335,8 @@ fn sample_may_end_anywhere() {
         let (cell, pad) = ("é,\n".repeat(20_000), "x".repeat(padding));
         assert_eq!(table(&format!("id;v\n1;\"{pad}{cell}\"\n2;b\n")).0.rows, 2);
     }
-    let header = (0..1_500).map(|at| format!("{at}{}", "h".repeat(60))).collect::<Vec<_>>().join("|");
+    let header =
+        (0..1_500).map(|at| format!("{at}{}", "h".repeat(60))).collect::<Vec<_>>().join("|");
     assert_eq!(table(&format!("{header}\n1|2\n")).0.header.names.len(), 1_500);
 }
 
@@ -309,8 +346,10 @@ fn awkward(rng: &mut Rng, pieces: &[&str], most: usize) -> String {
 
 #[test]
 fn any_bytes_give_one_verdict_wherever_the_chunks_are_cut() {
-    const PIECES: [&str; 18] =
-        [",", ",", ";", "\t", "|", "\"", "\"", "\\", "\n", "\n", "\r", " ", "a", "1", "é", "\u{feff}", "sep=", "\0"];
+    const PIECES: [&str; 18] = [
+        ",", ",", ";", "\t", "|", "\"", "\"", "\\", "\n", "\n", "\r", " ", "a", "1", "é",
+        "\u{feff}", "sep=", "\0",
+    ];
     for seed in 0..4_000 {
         let rng = &mut Rng::with_seed(seed);
         // Some start with enough clean rows that the rest is read after the sample.
@@ -319,11 +358,16 @@ fn any_bytes_give_one_verdict_wherever_the_chunks_are_cut() {
         } else {
             String::new()
         };
-        let mut bytes = (start + &awkward(rng, &PIECES[..17 + usize::from(seed % 9 == 0)], 40)).into_bytes();
+        let mut bytes =
+            (start + &awkward(rng, &PIECES[..17 + usize::from(seed % 9 == 0)], 40)).into_bytes();
         if rng.u8(..6) == 0 {
             bytes.insert(bytes.len() - rng.usize(..=bytes.len().min(40)), rng.u8(..));
         }
-        assert_eq!(read_in(&bytes, || rng.usize(1..9)), read_in(&bytes, || usize::MAX), "seed {seed}");
+        assert_eq!(
+            read_in(&bytes, || rng.usize(1..9)),
+            read_in(&bytes, || usize::MAX),
+            "seed {seed}"
+        );
     }
 }
 
@@ -336,13 +380,17 @@ fn what_the_csv_crate_writes_is_read_back_and_rewritten_unchanged() {
         let row = |id: u8| vec![id.to_string(), awkward(rng, &PIECES, 6), awkward(rng, &PIECES, 6)];
         let rows: Rows = (0..5).map(row).collect();
         let style = rng.choice([csv::QuoteStyle::Necessary, csv::QuoteStyle::Always]).unwrap();
-        let mut writer = csv::WriterBuilder::new().delimiter(delimiter).quote_style(style).from_writer(Vec::new());
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(delimiter)
+            .quote_style(style)
+            .from_writer(Vec::new());
         writer.write_record(["id", "a", "b"]).unwrap();
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
 
         let (verdict, found) = read_in(&writer.into_inner().unwrap(), || rng.usize(1..30));
-        let on_one_line =
-            |row: &Vec<String>| row.iter().map(|cell| cell.replace("\r\n", " ").replace('\n', " ")).collect();
+        let on_one_line = |row: &Vec<String>| {
+            row.iter().map(|cell| cell.replace("\r\n", " ").replace('\n', " ")).collect()
+        };
         assert_eq!(found, rows.iter().map(on_one_line).collect::<Rows>(), "seed {seed}");
 
         let (mut copy, scanned) = (Vec::new(), verdict.unwrap().delimiter);
@@ -352,6 +400,10 @@ fn what_the_csv_crate_writes_is_read_back_and_rewritten_unchanged() {
             .delimiter(delimiter)
             .escape(Some(b'\\'))
             .from_reader(&copy[..]);
-        assert_eq!(reader.into_deserialize().collect::<Result<Rows, _>>().unwrap(), found, "seed {seed}");
+        assert_eq!(
+            reader.into_deserialize().collect::<Result<Rows, _>>().unwrap(),
+            found,
+            "seed {seed}"
+        );
     }
 }

@@ -107,9 +107,11 @@ impl<'a> Row<'a> {
     #[inline]
     pub(crate) fn as_it_is(&self, delimiter: Delimiter) -> Option<&'a str> {
         let Dialect { delimiter: own, quote, spaced, escapes, sheet } = *self.dialect;
-        let standard = own == delimiter && quote == Some(b'"') && !spaced && !escapes && sheet.is_none();
+        let standard =
+            own == delimiter && quote == Some(b'"') && !spaced && !escapes && sheet.is_none();
         let clean = !self.quirks.loose_quote && !self.quirks.line_break;
-        (standard && clean && memchr::memchr(b'\\', self.raw.as_bytes()).is_none()).then_some(self.raw)
+        (standard && clean && memchr::memchr(b'\\', self.raw.as_bytes()).is_none())
+            .then_some(self.raw)
     }
 
     /// The number of cells up to the last filled one: 0 for a blank row.
@@ -127,13 +129,15 @@ impl<'a> Row<'a> {
 /// Old DOS tools end a file with Ctrl-Z, which nobody sees.
 #[inline]
 pub(super) fn is_filled(cell: &str) -> bool {
-    cell.as_bytes().first().is_some_and(u8::is_ascii_graphic) || cell.chars().any(|c| !c.is_whitespace() && c != '\x1a')
+    cell.as_bytes().first().is_some_and(u8::is_ascii_graphic)
+        || cell.chars().any(|c| !c.is_whitespace() && c != '\x1a')
 }
 
 /// LF, CRLF and CR each count once.
 pub(super) fn count_line_ends(bytes: &[u8]) -> u64 {
-    memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n')).count()
-        as u64
+    memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+        .count() as u64
 }
 
 /// The first line of `text` and what follows its end, if it has one.
@@ -218,20 +222,30 @@ impl Rows<'_> {
                     self.suspect_escapes(raw);
                 }
                 self.consumed = self.at + line_end_bytes;
-                self.tokenizer.line += 1 + if self.quirks.line_break { count_line_ends(raw.as_bytes()) } else { 0 };
+                self.tokenizer.line +=
+                    1 + if self.quirks.line_break { count_line_ends(raw.as_bytes()) } else { 0 };
                 let Tokenizer { spans, scratch, dialect, .. } = &mut *self.tokenizer;
                 if let Some(SheetColumns { first, end }) = dialect.sheet {
                     spans.resize(end, Span::default());
                     spans.drain(..first);
                 }
-                Ok(Some(Row { line, raw, quirks: self.quirks, dialect, text: self.text, scratch, spans }))
+                Ok(Some(Row {
+                    line,
+                    raw,
+                    quirks: self.quirks,
+                    dialect,
+                    text: self.text,
+                    scratch,
+                    spans,
+                }))
             }
         }
     }
 
     fn suspect_escapes(&mut self, raw: &str) {
         if let Some(quote) = self.tokenizer.dialect.quote {
-            self.tokenizer.suspects_escapes |= memmem::find(raw.as_bytes(), &[b'\\', quote]).is_some();
+            self.tokenizer.suspects_escapes |=
+                memmem::find(raw.as_bytes(), &[b'\\', quote]).is_some();
         }
     }
 
@@ -300,7 +314,8 @@ impl Rows<'_> {
 
     #[inline(always)]
     fn is_escaped(&self, at: usize) -> bool {
-        let backslashes = || self.text.as_bytes()[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
+        let backslashes =
+            || self.text.as_bytes()[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
         self.tokenizer.dialect.escapes && backslashes() % 2 == 1
     }
 
@@ -309,7 +324,9 @@ impl Rows<'_> {
         let start = self.at;
         self.quirks.loose_quote |= self.find_cell_end()?;
         Ok(match self.tokenizer.dialect {
-            Dialect { escapes: true, quote: Some(quote), .. } => self.rebuild(start, self.at, quote, false),
+            Dialect { escapes: true, quote: Some(quote), .. } => {
+                self.rebuild(start, self.at, quote, false)
+            }
             _ => Span::in_text(start, self.at),
         })
     }
@@ -346,7 +363,13 @@ impl Rows<'_> {
 
     /// A cell such as `"Big" Dave`, whose quotes are at `start - 1` and `end`.
     #[cold]
-    fn text_after_quote(&mut self, start: usize, end: usize, quote: u8, line_break: bool) -> Result<Span, Stop> {
+    fn text_after_quote(
+        &mut self,
+        start: usize,
+        end: usize,
+        quote: u8,
+        line_break: bool,
+    ) -> Result<Span, Stop> {
         let (inside, after) = (&self.text.as_bytes()[start..end], &self.text[end + 1..self.at]);
         self.quirks.loose_quote = true;
         if !is_filled(after) {
@@ -360,7 +383,10 @@ impl Rows<'_> {
         }
         let may_wrap_the_cell = after.trim_end().ends_with(char::from(quote));
         let unpaired = after.matches(char::from(quote)).count() % 2 == 1;
-        if may_wrap_the_cell || unpaired || inside.contains(&self.tokenizer.dialect.delimiter.byte()) {
+        if may_wrap_the_cell
+            || unpaired
+            || inside.contains(&self.tokenizer.dialect.delimiter.byte())
+        {
             return Err(Stop::NotDoubled);
         }
         Ok(Span::in_text(start - 1, self.at))
@@ -371,12 +397,16 @@ impl Rows<'_> {
         let Tokenizer { scratch, dialect, .. } = &mut *self.tokenizer;
         let rebuilt_start = scratch.len();
         let mut rest = &self.text[start..end];
-        while let Some(at) = rest.bytes().position(|byte| byte == quote || matches!(byte, b'\\' | b'\r' | b'\n')) {
+        while let Some(at) =
+            rest.bytes().position(|byte| byte == quote || matches!(byte, b'\\' | b'\r' | b'\n'))
+        {
             scratch.push_str(&rest[..at]);
             let (byte, used) = match rest.as_bytes()[at..] {
                 [b'\r', b'\n', ..] => (b' ', 2),
                 [b'\r' | b'\n', ..] => (b' ', 1),
-                [b'\\', next, ..] if dialect.escapes && (next == quote || next == b'\\') => (next, 2),
+                [b'\\', next, ..] if dialect.escapes && (next == quote || next == b'\\') => {
+                    (next, 2)
+                }
                 [first, second, ..] if quoted && first == quote && second == quote => (quote, 2),
                 _ => (rest.as_bytes()[at], 1),
             };

@@ -9,7 +9,9 @@ use std::ops::Range;
 use flate2::read::MultiGzDecoder;
 use tokio::task::yield_now;
 
-use super::{Kind, MAX_FILE_BYTES, MAX_MEMBERS, Part, Problem, ReadOptions, Reading, Remark, workbook};
+use super::{
+    Kind, MAX_FILE_BYTES, MAX_MEMBERS, Part, Problem, ReadOptions, Reading, Remark, workbook,
+};
 use crate::naming::{is_hidden, is_litter, shorten};
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -107,12 +109,19 @@ struct Unpacker<'a> {
 }
 
 /// Unpacks `upload`, the contents of the file at `path`. A problem with the whole gives one piece that says so.
-pub(crate) async fn unpack(mut upload: File, path: &str, kind: Kind, options: &ReadOptions) -> io::Result<Unpacked> {
+pub(crate) async fn unpack(
+    mut upload: File,
+    path: &str,
+    kind: Kind,
+    options: &ReadOptions,
+) -> io::Result<Unpacked> {
     upload.rewind()?;
     let spool = Spool::new(MAX_FILE_BYTES)?;
     let mut unpacker = Unpacker { options, spool, pieces: Vec::new(), members: HashSet::new() };
     let outcome = match kind {
-        Kind::Xlsx => workbook::convert(upload, None, options, &mut unpacker.spool).await.map(|p| unpacker.pieces = p),
+        Kind::Xlsx => workbook::convert(upload, None, options, &mut unpacker.spool)
+            .await
+            .map(|p| unpacker.pieces = p),
         Kind::Zip => unpacker.zip(upload).await,
         Kind::Tar => unpacker.tar(&mut BufReader::new(upload)).await,
         Kind::TarGz => unpacker.tar(&mut MultiGzDecoder::new(upload)).await,
@@ -141,7 +150,8 @@ impl Unpacker<'_> {
         let mut archive = open_zip(upload, Problem::ArchiveDamaged)?;
         for index in 0..archive.len() {
             let entry = archive.by_index_raw(index).map_err(|_| Problem::ArchiveDamaged)?;
-            let (name, is_file) = (entry.name().map_err(|_| Problem::ArchiveDamaged)?.to_string(), entry.is_file());
+            let (name, is_file) =
+                (entry.name().map_err(|_| Problem::ArchiveDamaged)?.to_string(), entry.is_file());
             drop(entry);
             if is_file {
                 let mut entry = archive.by_index(index).ok();
@@ -193,11 +203,14 @@ impl Unpacker<'_> {
             _ if is_hidden(crate::naming::file_name(&name)) => Err(Problem::Hidden.into()),
             (Err(problem), _) => Err(problem.into()),
             (Ok(_), None) => Err(Problem::MemberUnreadable.into()),
-            (Ok(kind), Some(contents)) => self.add(Some(&name), kind, contents, Problem::MemberUnreadable).await,
+            (Ok(kind), Some(contents)) => {
+                self.add(Some(&name), kind, contents, Problem::MemberUnreadable).await
+            }
         };
         match outcome {
             Err(Failure::Upload(problem)) if problem != Problem::TooBig => {
-                self.pieces.push(Piece::new(Part { member: Some(name), sheet: None }, Err(problem)));
+                self.pieces
+                    .push(Piece::new(Part { member: Some(name), sheet: None }, Err(problem)));
                 Ok(())
             }
             other => other,
@@ -219,7 +232,8 @@ impl Unpacker<'_> {
             let mut book = Spool::new(self.spool.allowance).map_err(Failure::Disk)?;
             book.copy(from, damaged).await?;
             self.spool.spend(book.written)?;
-            self.pieces.extend(workbook::convert(book.file, member, self.options, &mut self.spool).await?);
+            self.pieces
+                .extend(workbook::convert(book.file, member, self.options, &mut self.spool).await?);
         } else {
             return Err(Problem::NestedArchive.into());
         }
@@ -228,7 +242,10 @@ impl Unpacker<'_> {
 }
 
 /// Opens a zip, and refuses it at once if its own index is past a limit.
-pub(super) fn open_zip<R: Read + Seek>(file: R, damaged: Problem) -> Result<zip::ZipArchive<BufReader<R>>, Problem> {
+pub(super) fn open_zip<R: Read + Seek>(
+    file: R,
+    damaged: Problem,
+) -> Result<zip::ZipArchive<BufReader<R>>, Problem> {
     let archive = zip::ZipArchive::new(BufReader::new(file)).map_err(|_| damaged)?;
     if archive.len() > MAX_ENTRIES {
         return Err(Problem::TooManyMembers);

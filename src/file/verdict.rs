@@ -21,16 +21,24 @@ impl Header {
     /// Whether `columns` are these names, and then only columns with no heading, which a file may leave unused.
     pub(crate) fn fits(&self, columns: &[String]) -> bool {
         let is_unnamed = |(at, name): (usize, &String)| *name == column_name("", at);
-        columns.starts_with(&self.names) && columns.iter().enumerate().skip(self.names.len()).all(is_unnamed)
+        columns.starts_with(&self.names)
+            && columns.iter().enumerate().skip(self.names.len()).all(is_unnamed)
     }
 
     /// The name of each heading that occurs once, whatever its case and padding.
     pub(crate) fn names_by_heading(&self) -> BTreeMap<String, &String> {
         let mut names = BTreeMap::new();
         for (heading, name) in self.headings.iter().zip(&self.names) {
-            names.entry(heading.trim().to_lowercase()).and_modify(|only| *only = None).or_insert(Some(name));
+            names
+                .entry(heading.trim().to_lowercase())
+                .and_modify(|only| *only = None)
+                .or_insert(Some(name));
         }
-        names.into_iter().filter(|(heading, _)| !heading.is_empty()).filter_map(|(h, name)| Some((h, name?))).collect()
+        names
+            .into_iter()
+            .filter(|(heading, _)| !heading.is_empty())
+            .filter_map(|(h, name)| Some((h, name?)))
+            .collect()
     }
 }
 

@@ -12,8 +12,8 @@ use super::cell::{CellFormat, cell_text};
 use super::tokens::{SheetColumns, is_filled};
 use super::unpack::{Failure, Piece, Spool, open_zip};
 use super::{
-    MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_SHARED_TEXT_BYTES, Part, Problem, ReadOptions, Reading, Remark,
-    RemarkKind, Sheets,
+    MAX_COLUMNS, MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_SHARED_TEXT_BYTES, Part, Problem, ReadOptions,
+    Reading, Remark, RemarkKind, Sheets,
 };
 
 const FLUSH_BYTES: usize = 256 << 10;
@@ -30,7 +30,8 @@ pub(super) async fn convert(
     spool: &mut Spool,
 ) -> Result<Vec<Piece>, Failure> {
     // A malformed workbook must not take the other folders of a batch down with it.
-    let converted = AssertUnwindSafe(convert_sheets(file, member, &options.sheets, spool)).catch_unwind().await;
+    let converted =
+        AssertUnwindSafe(convert_sheets(file, member, &options.sheets, spool)).catch_unwind().await;
     converted.unwrap_or(Err(Problem::WorkbookDamaged.into()))
 }
 
@@ -41,14 +42,24 @@ async fn convert_sheets(
     spool: &mut Spool,
 ) -> Result<Vec<Piece>, Failure> {
     let mut book = open(file).await?;
-    let sheets: Vec<_> = book.sheets_metadata().iter().filter(|s| s.typ == SheetType::WorkSheet).cloned().collect();
+    let sheets: Vec<_> =
+        book.sheets_metadata().iter().filter(|s| s.typ == SheetType::WorkSheet).cloned().collect();
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
     let chosen: Vec<&String> = match wanted {
         Sheets::Named(wanted) => {
-            let found = names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
-            vec![found.ok_or_else(|| Problem::NoSuchSheet { wanted: wanted.clone(), sheets: names.clone() })?]
+            let found = names
+                .iter()
+                .find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
+            vec![found.ok_or_else(|| Problem::NoSuchSheet {
+                wanted: wanted.clone(),
+                sheets: names.clone(),
+            })?]
         }
-        _ => sheets.iter().filter(|sheet| sheet.visible == SheetVisible::Visible).map(|sheet| &sheet.name).collect(),
+        _ => sheets
+            .iter()
+            .filter(|sheet| sheet.visible == SheetVisible::Visible)
+            .map(|sheet| &sheet.name)
+            .collect(),
     };
     let mut pieces = Vec::new();
     for name in chosen {
@@ -58,7 +69,9 @@ async fn convert_sheets(
             break;
         }
     }
-    let left_out = names.iter().filter(|&name| !pieces.iter().any(|piece| piece.part.sheet.as_ref() == Some(name)));
+    let left_out = names
+        .iter()
+        .filter(|&name| !pieces.iter().any(|piece| piece.part.sheet.as_ref() == Some(name)));
     let left_out = left_out.cloned().collect();
     pieces.first_mut().ok_or(Problem::Empty)?.sheets_left_out = left_out;
     Ok(pieces)
@@ -78,7 +91,11 @@ async fn open(mut file: File) -> Result<Book, Failure> {
 }
 
 fn problem_of(error: XlsxError) -> Problem {
-    if matches!(error, XlsxError::Password) { Problem::WorkbookPassword } else { Problem::WorkbookDamaged }
+    if matches!(error, XlsxError::Password) {
+        Problem::WorkbookPassword
+    } else {
+        Problem::WorkbookDamaged
+    }
 }
 
 /// Measures what the library would hold in memory. The sizes that a zip declares can be false, so this unpacks it.
@@ -92,13 +109,15 @@ async fn check_sizes(file: &File) -> Result<(), Problem> {
         if !name.ends_with(".xml") && !name.ends_with(".rels") {
             continue;
         }
-        let is_held =
-            ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"].iter().any(|end| name.ends_with(end));
+        let is_held = ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"]
+            .iter()
+            .any(|end| name.ends_with(end));
         let mut since_tag = 0;
         while let length @ 1.. = entry.read(&mut chunk).map_err(|_| Problem::WorkbookDamaged)? {
             total += length as u64;
             held += if is_held { length as u64 } else { 0 };
-            since_tag = memchr::memrchr(b'<', &chunk[..length]).map_or(since_tag + length, |at| length - at);
+            since_tag = memchr::memrchr(b'<', &chunk[..length])
+                .map_or(since_tag + length, |at| length - at);
             if total > MAX_FILE_BYTES {
                 return Err(Problem::TooBig);
             }
@@ -112,7 +131,12 @@ async fn check_sizes(file: &File) -> Result<(), Problem> {
 }
 
 /// `None` for a sheet with nothing in it.
-async fn convert_sheet(book: &mut Book, name: &str, part: Part, spool: &mut Spool) -> Result<Option<Piece>, Failure> {
+async fn convert_sheet(
+    book: &mut Book,
+    name: &str,
+    part: Part,
+    spool: &mut Spool,
+) -> Result<Option<Piece>, Failure> {
     let mut cells = book.worksheet_cells_reader(name).map_err(problem_of)?;
     let start = spool.written;
     let mut sheet = SheetText::default();
@@ -124,7 +148,9 @@ async fn convert_sheet(book: &mut Book, name: &str, part: Part, spool: &mut Spoo
         if matches!(value, DataRef::Error(_)) {
             sheet.remark(RemarkKind::ErrorCell, u64::from(position.0) + 1);
         }
-        if let Err(problem) = sheet.put(position, &cell_text(value, formats.get(style).and_then(Option::as_ref))) {
+        if let Err(problem) =
+            sheet.put(position, &cell_text(value, formats.get(style).and_then(Option::as_ref)))
+        {
             return Ok(Some(Piece::new(part, Err(problem))));
         }
         if sheet.text.len() >= FLUSH_BYTES {
@@ -141,14 +167,23 @@ async fn convert_sheet(book: &mut Book, name: &str, part: Part, spool: &mut Spoo
         note_unsaved_formulas(book, name, &mut sheet).await?;
     }
     let reading = Reading { sheet: sheet.columns, ..Reading::default() };
-    Ok(Some(Piece { remarks: sheet.remarks, ..Piece::new(part, Ok((start..spool.written, reading))) }))
+    Ok(Some(Piece {
+        remarks: sheet.remarks,
+        ..Piece::new(part, Ok((start..spool.written, reading)))
+    }))
 }
 
 /// A second reading, because the library gives a cell's style or its formula, but not both.
-async fn note_unsaved_formulas(book: &mut Book, name: &str, sheet: &mut SheetText) -> Result<(), Problem> {
+async fn note_unsaved_formulas(
+    book: &mut Book,
+    name: &str,
+    sheet: &mut SheetText,
+) -> Result<(), Problem> {
     let mut cells = book.worksheet_cells_reader(name).map_err(problem_of)?;
     for count in 1_u64.. {
-        let Some(cell) = cells.next_cell_with_formula_metadata().map_err(problem_of)? else { break };
+        let Some(cell) = cells.next_cell_with_formula_metadata().map_err(problem_of)? else {
+            break;
+        };
         if matches!(cell.value, DataRef::Empty) && cell.formula.is_some() {
             sheet.remark(RemarkKind::UnsavedFormula, u64::from(cell.pos.0) + 1);
         }

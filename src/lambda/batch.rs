@@ -68,7 +68,12 @@ impl Reply {
 
 impl Worker {
     /// `deadline` is in seconds since 1970. Whatever is still running when `cutoff` ends is dropped and sent on.
-    pub(crate) async fn handle(&self, event: &Value, deadline: i64, cutoff: impl Future<Output = ()>) -> Reply {
+    pub(crate) async fn handle(
+        &self,
+        event: &Value,
+        deadline: i64,
+        cutoff: impl Future<Output = ()>,
+    ) -> Reply {
         let mut reply = Reply::default();
         let mut jobs = self.jobs(event, &mut reply).await;
         let now = self.reconciler.now();
@@ -80,7 +85,8 @@ impl Worker {
                 let mut record = Record::default();
                 let mut heirs = Vec::new();
                 let reconciled = async {
-                    let progress = self.reconciler.reconcile(&place, Some(pause_at), &mut record).await?;
+                    let progress =
+                        self.reconciler.reconcile(&place, Some(pause_at), &mut record).await?;
                     if progress == Progress::InStep
                         && (job.trail.resumed || record.may_have_freed_a_name(job.trail.heir))
                     {
@@ -95,9 +101,13 @@ impl Worker {
                 };
                 (place, job, record, heirs, end)
             };
-            let mut ends = stream::iter(std::mem::take(&mut jobs)).map(work).buffer_unordered(PLACES_AT_ONCE);
+            let mut ends =
+                stream::iter(std::mem::take(&mut jobs)).map(work).buffer_unordered(PLACES_AT_ONCE);
             while let Some((place, job, record, heirs, end)) = ends.next().await {
-                record.news.iter().for_each(|file| reply.metrics.add_file(file, self.reconciler.now()));
+                record
+                    .news
+                    .iter()
+                    .for_each(|file| reply.metrics.add_file(file, self.reconciler.now()));
                 let as_heir = Trail { heir: true, ..Trail::default() };
                 let passed_on = self.pass_on(heirs, as_heir, &job.senders, &mut jobs).await;
                 self.settle(&place, &job, passed_on.and(end), record.wrote, &mut reply).await;
@@ -107,10 +117,20 @@ impl Worker {
     }
 
     /// Queues work, or adds it to this invocation's if there is no queue.
-    async fn pass_on(&self, places: Vec<Place>, trail: Trail, senders: &Senders, jobs: &mut Jobs) -> Result<(), Fault> {
+    async fn pass_on(
+        &self,
+        places: Vec<Place>,
+        trail: Trail,
+        senders: &Senders,
+        jobs: &mut Jobs,
+    ) -> Result<(), Fault> {
         match &self.queue {
             Some(queue) if !places.is_empty() => {
-                queue.send(&places.iter().map(|place| continuation(place, trail)).collect::<Vec<_>>()).await?;
+                queue
+                    .send(
+                        &places.iter().map(|place| continuation(place, trail)).collect::<Vec<_>>(),
+                    )
+                    .await?;
             }
             _ => places.into_iter().for_each(|place| add(jobs, place, trail, senders)),
         }
@@ -124,11 +144,21 @@ impl Worker {
         for (id, requests) in messages(event, &self.scope) {
             for request in requests {
                 match request {
-                    Request::Reconcile(place, trail) => add(&mut jobs, place, trail, &Senders::from([id.clone()])),
+                    Request::Reconcile(place, trail) => {
+                        add(&mut jobs, place, trail, &Senders::from([id.clone()]))
+                    }
                     Request::Sweep => _ = sweepers.insert(id.clone()),
                     Request::Skip { key, reason } => {
-                        let department = key.split_once('/').map_or("", |(department, _)| department);
-                        tracing::warn!(department, table = "", key, outcome = "skipped", reason, "event");
+                        let department =
+                            key.split_once('/').map_or("", |(department, _)| department);
+                        tracing::warn!(
+                            department,
+                            table = "",
+                            key,
+                            outcome = "skipped",
+                            reason,
+                            "event"
+                        );
                     }
                 }
             }
@@ -136,7 +166,8 @@ impl Worker {
         for department in self.scope.departments.iter().filter(|_| !sweepers.is_empty()) {
             let swept = async {
                 let places = self.reconciler.places(department).await?;
-                self.pass_on(places.into_iter().collect(), Trail::default(), &sweepers, &mut jobs).await
+                self.pass_on(places.into_iter().collect(), Trail::default(), &sweepers, &mut jobs)
+                    .await
             };
             if let Err(fault) = swept.await {
                 log_failure(&Place::Department(department.clone()), "fault", &fault.to_string());
@@ -146,10 +177,21 @@ impl Worker {
         jobs
     }
 
-    async fn settle(&self, place: &Place, job: &Job, end: Result<Progress, Fault>, wrote: bool, reply: &mut Reply) {
+    async fn settle(
+        &self,
+        place: &Place,
+        job: &Job,
+        end: Result<Progress, Fault>,
+        wrote: bool,
+        reply: &mut Reply,
+    ) {
         let fault = match (end, &self.queue) {
             (Ok(Progress::InStep), _) => {
-                return log(place, if wrote { "in step" } else { "unchanged" }, "nothing more to write");
+                return log(
+                    place,
+                    if wrote { "in step" } else { "unchanged" },
+                    "nothing more to write",
+                );
             }
             (Ok(Progress::Unfinished), Some(_)) if job.trail.hop >= MAX_HOPS => {
                 reply.metrics.faults += 1;
@@ -160,7 +202,10 @@ impl Worker {
                 );
             }
             (Ok(Progress::Unfinished), Some(queue)) => {
-                match queue.send(&[continuation(place, Trail { hop: job.trail.hop + 1, ..job.trail })]).await {
+                match queue
+                    .send(&[continuation(place, Trail { hop: job.trail.hop + 1, ..job.trail })])
+                    .await
+                {
                     Ok(()) => return log(place, "continued", "out of time or still changing"),
                     Err(fault) => fault,
                 }
@@ -186,11 +231,13 @@ fn table_name(place: &Place) -> String {
 }
 
 fn log(place: &Place, outcome: &str, reason: &str) {
-    let (department, table, key) = (place.department().name(), table_name(place), place.to_string());
+    let (department, table, key) =
+        (place.department().name(), table_name(place), place.to_string());
     tracing::info!(department, table, key, outcome, reason, "folder");
 }
 
 fn log_failure(place: &Place, outcome: &str, reason: &str) {
-    let (department, table, key) = (place.department().name(), table_name(place), place.to_string());
+    let (department, table, key) =
+        (place.department().name(), table_name(place), place.to_string());
     tracing::error!(department, table, key, outcome, reason, "folder");
 }

@@ -36,7 +36,8 @@ pub(crate) struct Scope {
 
 /// The body of a message from the function to itself. A queue may hold these across an upgrade.
 pub(crate) fn continuation(place: &Place, trail: Trail) -> String {
-    json!({"upload_catalog": {"prefix": place.to_string(), "hop": trail.hop, "heir": trail.heir}}).to_string()
+    json!({"upload_catalog": {"prefix": place.to_string(), "hop": trail.hop, "heir": trail.heir}})
+        .to_string()
 }
 
 /// Each SQS message's id and requests, or the requests of a direct invocation, which has no id.
@@ -46,7 +47,9 @@ pub(crate) fn messages(event: &Value, scope: &Scope) -> Vec<(Option<String>, Vec
         return vec![(None, scope.requests(event, 0))];
     }
     let message = |record: &Value| {
-        let redelivered = record["attributes"]["ApproximateReceiveCount"].as_str().is_some_and(|count| count != "1");
+        let redelivered = record["attributes"]["ApproximateReceiveCount"]
+            .as_str()
+            .is_some_and(|count| count != "1");
         let mut requests = scope.requests(record, 0);
         for request in &mut requests {
             if let Request::Reconcile(_, trail) = request {
@@ -75,12 +78,17 @@ impl Scope {
         }
         if let Some(key) = text("/s3/object/key") {
             let name = text("/eventName").unwrap_or_default();
-            return self.change(text("/s3/bucket/name"), &form_decoded(key), name.contains("ObjectCreated"));
+            return self.change(
+                text("/s3/bucket/name"),
+                &form_decoded(key),
+                name.contains("ObjectCreated"),
+            );
         }
         if let Some(key) = text("/detail/object/key") {
             // Sources disagree on whether EventBridge encodes keys, and a look at the wrong folder does no harm.
             let created = text("/detail-type") == Some("Object Created");
-            let spellings = [key, &form_decoded(key)].map(|key| self.change(text("/detail/bucket/name"), key, created));
+            let spellings = [key, &form_decoded(key)]
+                .map(|key| self.change(text("/detail/bucket/name"), key, created));
             let mut requests: Vec<Request> = spellings.into_iter().flatten().collect();
             requests.dedup();
             return requests;

@@ -26,8 +26,14 @@ use crate::{aws, connect};
 const RESERVE: Duration = Duration::from_secs(10);
 
 pub(crate) fn start_logging() {
-    let lines = tracing_subscriber::fmt::layer().json().flatten_event(true).with_target(false).with_span_list(false);
-    let levels = Targets::new().with_target("upload_catalog", LevelFilter::INFO).with_default(LevelFilter::ERROR);
+    let lines = tracing_subscriber::fmt::layer()
+        .json()
+        .flatten_event(true)
+        .with_target(false)
+        .with_span_list(false);
+    let levels = Targets::new()
+        .with_target("upload_catalog", LevelFilter::INFO)
+        .with_default(LevelFilter::ERROR);
     tracing_subscriber::registry().with(lines).with(levels).init();
 }
 
@@ -47,7 +53,9 @@ async fn invoke(worker: &Worker, event: LambdaEvent<Value>) -> Result<SqsBatchRe
     let left = context.deadline().duration_since(SystemTime::now()).unwrap_or_default();
     let cutoff = tokio::time::sleep(left - RESERVE.min(left / 4));
     let reply = worker.handle(&payload, (context.deadline / 1000).cast_signed(), cutoff).await;
-    if let Some(line) = reply.metrics.line(&context.env_config.function_name, worker.reconciler.now()) {
+    if let Some(line) =
+        reply.metrics.line(&context.env_config.function_name, worker.reconciler.now())
+    {
         println!("{line}");
     }
     if let Some(reason) = reply.failure {

@@ -4,7 +4,10 @@ use super::event::{Request, Scope, Trail, continuation, messages};
 use crate::naming::Department;
 
 fn asked(event: &Value) -> Vec<String> {
-    let scope = Scope { bucket: "council-uploads".into(), departments: vec![Department::new("parking").unwrap()] };
+    let scope = Scope {
+        bucket: "council-uploads".into(),
+        departments: vec![Department::new("parking").unwrap()],
+    };
     let said = |request| match request {
         Request::Reconcile(place, Trail { hop: 0, .. }) => place.to_string(),
         Request::Reconcile(place, Trail { hop, .. }) => format!("{place} at hop {hop}"),
@@ -24,7 +27,8 @@ fn asked_by(text: &str) -> Vec<String> {
 
 #[test]
 fn every_payload_in_events_is_understood() {
-    let names: Vec<_> = std::fs::read_dir("events").unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let names: Vec<_> =
+        std::fs::read_dir("events").unwrap().map(|entry| entry.unwrap().file_name()).collect();
     assert!(names.len() > 10);
     for name in names.iter().map(|name| name.to_str().unwrap()) {
         let expected = match name {
@@ -45,15 +49,24 @@ fn eventbridge_key_that_could_be_encoded_names_both_folders() {
 #[test]
 fn other_buckets_and_departments_are_skipped() {
     let event = payload("sqs-sns-s3.json");
-    assert_eq!(asked_by(&event.replace("council-uploads", "other")), ["the event is for another bucket"]);
-    assert_eq!(asked_by(&event.replace("parking", "fleet")), ["the key is not under a department in DEPARTMENTS"]);
+    assert_eq!(
+        asked_by(&event.replace("council-uploads", "other")),
+        ["the event is for another bucket"]
+    );
+    assert_eq!(
+        asked_by(&event.replace("parking", "fleet")),
+        ["the key is not under a department in DEPARTMENTS"]
+    );
 }
 
 #[test]
 fn nonsense_is_skipped() {
-    for event in
-        [json!(null), json!([1]), json!({"Records": [{}]}), json!({"Records": [{"messageId": "1", "body": "{"}]})]
-    {
+    for event in [
+        json!(null),
+        json!([1]),
+        json!({"Records": [{}]}),
+        json!({"Records": [{"messageId": "1", "body": "{"}]}),
+    ] {
         assert_eq!(asked(&event), ["the message is not an event that this function knows"]);
     }
 }
@@ -61,7 +74,11 @@ fn nonsense_is_skipped() {
 #[test]
 fn message_to_itself_keeps_its_form() {
     let folder = Department::new("parking").unwrap().folder("a+b").unwrap();
-    let body = continuation(&crate::naming::Place::Folder(folder), Trail { hop: 3, ..Trail::default() });
+    let body =
+        continuation(&crate::naming::Place::Folder(folder), Trail { hop: 3, ..Trail::default() });
     assert_eq!(asked_by(&body), ["parking/a+b/ at hop 3"]);
-    assert_eq!(asked(&json!({"upload_catalog": {"prefix": "parking/", "hop": 1}})), ["parking/ at hop 1"]);
+    assert_eq!(
+        asked(&json!({"upload_catalog": {"prefix": "parking/", "hop": 1}})),
+        ["parking/ at hop 1"]
+    );
 }

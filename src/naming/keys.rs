@@ -30,7 +30,8 @@ impl Department {
     /// Takes only names that make a valid database name.
     pub(crate) fn new(name: &str) -> Option<Self> {
         let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        ((1..=200).contains(&name.len()) && name.chars().all(allowed)).then(|| Self(name.to_owned()))
+        ((1..=200).contains(&name.len()) && name.chars().all(allowed))
+            .then(|| Self(name.to_owned()))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -108,7 +109,10 @@ impl Place {
     pub(crate) fn of(key: &str, departments: &[Department]) -> Option<Self> {
         let (first, rest) = key.split_once('/')?;
         let department = departments.iter().find(|department| department.0 == first)?;
-        let rest = rest.strip_prefix(MIRROR_FOLDER).and_then(|rest| rest.strip_prefix('/')).unwrap_or(rest);
+        let rest = rest
+            .strip_prefix(MIRROR_FOLDER)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .unwrap_or(rest);
         let folder = rest.split_once('/').and_then(|(name, _)| department.folder(name));
         Some(folder.map_or_else(|| Self::Department(department.clone()), Self::Folder))
     }
@@ -153,7 +157,11 @@ pub(crate) fn is_litter(path: &str, size: u64) -> bool {
     let name = file_name(path);
     let marker = size == 0 && (name.is_empty() || name.ends_with("_$folder$"));
     let lock = name.starts_with("~$") && name.ends_with(".xlsx");
-    marker || lock || name == ".DS_Store" || name.starts_with("._") || path.split('/').any(|part| part == "__MACOSX")
+    marker
+        || lock
+        || name == ".DS_Store"
+        || name.starts_with("._")
+        || path.split('/').any(|part| part == "__MACOSX")
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
@@ -178,7 +186,10 @@ mod tests {
         assert_eq!(place("env-services/Bins/a.csv").unwrap(), "env-services/Bins/");
         assert_eq!(place("env-services/Bins/old/a.csv").unwrap(), "env-services/Bins/");
         assert_eq!(place("env-services/athena-copies/Bins/x/a.csv").unwrap(), "env-services/Bins/");
-        assert_eq!(place("env-services/athena-copies-2/a.csv").unwrap(), "env-services/athena-copies-2/");
+        assert_eq!(
+            place("env-services/athena-copies-2/a.csv").unwrap(),
+            "env-services/athena-copies-2/"
+        );
         assert_eq!(place("env-services/a.csv").unwrap(), "env-services/");
         assert_eq!(place("env-services/athena-copies/a.csv").unwrap(), "env-services/");
         assert_eq!(place("env-services-2/Bins/a.csv"), None);
@@ -187,16 +198,26 @@ mod tests {
 
     #[test]
     fn database_is_named_after_the_department() {
-        assert_eq!(Department::new("data-and-insight").unwrap().database(), "data_and_insight_user_uploads_db");
+        assert_eq!(
+            Department::new("data-and-insight").unwrap().database(),
+            "data_and_insight_user_uploads_db"
+        );
         assert_eq!(Department::new("a/b"), None);
     }
 
     #[test]
     fn only_pages_and_mirrors_are_generated() {
-        for key in ["d/t/_TABLE_READY.html", "d/_NEEDS_ATTENTION.html", "d/athena-copies/t/_cache.json"] {
+        for key in
+            ["d/t/_TABLE_READY.html", "d/_NEEDS_ATTENTION.html", "d/athena-copies/t/_cache.json"]
+        {
             assert!(is_generated(key), "{key}");
         }
-        for key in ["d/t/a.csv", "d/t/athena-copies/a.csv", "d/athena-copies/a.csv", "d/t/old/_TABLE_READY.html"] {
+        for key in [
+            "d/t/a.csv",
+            "d/t/athena-copies/a.csv",
+            "d/athena-copies/a.csv",
+            "d/t/old/_TABLE_READY.html",
+        ] {
             assert!(!is_generated(key), "{key}");
         }
     }

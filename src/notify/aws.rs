@@ -28,11 +28,17 @@ impl SnsAlerts {
 impl Alerts for SnsAlerts {
     async fn publish(&self, alert: &Alert) -> Result<(), Fault> {
         const ACTION: &str = "sns:Publish";
-        let department = MessageAttributeValue::builder().data_type("String").string_value(&alert.department).build();
+        let department = MessageAttributeValue::builder()
+            .data_type("String")
+            .string_value(&alert.department)
+            .build();
         let department = department.map_err(|error| Fault::failed(ACTION, &self.topic, &error))?;
         let client = self.client.get_or_init(|| aws_sdk_sns::Client::new(&self.sdk));
         let request = client.publish().topic_arn(&self.topic);
-        let request = request.subject(&alert.subject).message(&alert.text).message_attributes("department", department);
+        let request = request
+            .subject(&alert.subject)
+            .message(&alert.text)
+            .message_attributes("department", department);
         request.send().await.map(drop).map_err(|error| fault(ACTION, &self.topic, &error))
     }
 }
@@ -57,13 +63,27 @@ impl Queue for SqsQueue {
         let client = self.client.get_or_init(|| aws_sdk_sqs::Client::new(&self.sdk));
         for batch in bodies.chunks(BATCH_LIMIT) {
             let entry = |(id, body): (usize, &String)| {
-                SendMessageBatchRequestEntry::builder().id(id.to_string()).message_body(body).build()
+                SendMessageBatchRequestEntry::builder()
+                    .id(id.to_string())
+                    .message_body(body)
+                    .build()
             };
             let entries = batch.iter().enumerate().map(entry).collect::<Result<_, _>>();
             let entries = entries.map_err(|error| Fault::failed(ACTION, &self.url, &error))?;
-            let reply = client.send_message_batch().queue_url(&self.url).set_entries(Some(entries)).send().await;
-            if let Some(failed) = reply.map_err(|error| fault(ACTION, &self.url, &error))?.failed.pop() {
-                return Err(Fault::Failed { action: ACTION, resource: self.url.clone(), detail: failed.code });
+            let reply = client
+                .send_message_batch()
+                .queue_url(&self.url)
+                .set_entries(Some(entries))
+                .send()
+                .await;
+            if let Some(failed) =
+                reply.map_err(|error| fault(ACTION, &self.url, &error))?.failed.pop()
+            {
+                return Err(Fault::Failed {
+                    action: ACTION,
+                    resource: self.url.clone(),
+                    detail: failed.code,
+                });
             }
         }
         Ok(())

@@ -26,10 +26,15 @@ pub(super) fn claimant() -> u64 {
 }
 
 impl Run<'_> {
-    pub(super) async fn announce(&mut self, design: &Design, observed: &Observed) -> Result<(), Fault> {
+    pub(super) async fn announce(
+        &mut self,
+        design: &Design,
+        observed: &Observed,
+    ) -> Result<(), Fault> {
         let (now, history) = (self.reconciler.now(), &mut self.cache.history);
-        if history.alert_claim.is_some_and(|claim| claim.by != self.claimant && claim.at.abs_diff(now) < CLAIM_SECONDS)
-        {
+        if history.alert_claim.is_some_and(|claim| {
+            claim.by != self.claimant && claim.at.abs_diff(now) < CLAIM_SECONDS
+        }) {
             return Ok(());
         }
         let alert = history.told.as_ref().and_then(|told| told.news(design, observed));

@@ -20,8 +20,10 @@ impl Run<'_> {
         settings: &Settings,
         record: &mut Record,
     ) -> Result<(), Halt> {
-        plan.tables
-            .retain(|write| matches!(write, TableWrite::Delete(_)) || !self.refused.contains_key(&write.table().name));
+        plan.tables.retain(|write| {
+            matches!(write, TableWrite::Delete(_))
+                || !self.refused.contains_key(&write.table().name)
+        });
         self.wrote |= !plan.is_empty();
         self.remove(&plan.strays).await?;
         self.write_copies(&plan.copies, settings).await?;
@@ -37,10 +39,15 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn write_copies(&mut self, copies: &[CopyWrite], settings: &Settings) -> Result<(), Halt> {
+    async fn write_copies(
+        &mut self,
+        copies: &[CopyWrite],
+        settings: &Settings,
+    ) -> Result<(), Halt> {
         let (store, sources) = (&self.reconciler.store, &self.sources);
         let jobs = copies.iter().map(|CopyWrite { key, replaces, copy }| {
-            let target = Target { key, replaces: replaces.as_deref(), fingerprint: &copy.fingerprint };
+            let target =
+                Target { key, replaces: replaces.as_deref(), fingerprint: &copy.fingerprint };
             let load = match &copy.filling {
                 Filling::Rewritten(source, _) => Load::of_reading(&source.object, source.kind),
                 _ => Load::Light,
@@ -49,7 +56,9 @@ impl Run<'_> {
                 let etag = match &copy.filling {
                     Filling::Verbatim(object) => store.copy(object, target).await?,
                     Filling::Rewritten(source, shape) => {
-                        store.write(target, sources.rewritten(source, shape, &settings.read).await?).await?
+                        store
+                            .write(target, sources.rewritten(source, shape, &settings.read).await?)
+                            .await?
                     }
                     Filling::Kept | Filling::Nothing => store.write(target, chunks_of("")).await?,
                 };
@@ -70,10 +79,14 @@ impl Run<'_> {
 
     pub(super) async fn remove(&mut self, objects: &[Object]) -> Result<(), Halt> {
         let store = &self.reconciler.store;
-        let jobs = objects
-            .iter()
-            .map(|object| (Load::Light, store.remove(object).map(move |done| done.map(|()| object)).boxed_local()));
-        self.pace.run(jobs.collect(), |object| _ = self.live.remove(&version_id(&object.key, &object.etag))).await
+        let jobs = objects.iter().map(|object| {
+            (Load::Light, store.remove(object).map(move |done| done.map(|()| object)).boxed_local())
+        });
+        self.pace
+            .run(jobs.collect(), |object| {
+                _ = self.live.remove(&version_id(&object.key, &object.etag))
+            })
+            .await
     }
 
     async fn confirm_listing(&self, observed: &Observed) -> Result<(), Fault> {
@@ -82,7 +95,11 @@ impl Run<'_> {
             let theirs = objects.iter().filter(|object| !is_page(self.folder.path(object)));
             theirs.map(|object| (object.key.clone(), object.etag.clone())).collect()
         };
-        if versions(&now) == versions(&observed.objects) { Ok(()) } else { Err(Fault::changed(self.folder.prefix())) }
+        if versions(&now) == versions(&observed.objects) {
+            Ok(())
+        } else {
+            Err(Fault::changed(self.folder.prefix()))
+        }
     }
 
     async fn write_table(&mut self, write: &TableWrite) -> Result<(), Fault> {
@@ -95,10 +112,24 @@ impl Run<'_> {
         };
         let (department, key) = (department.name(), self.folder.prefix());
         match written {
-            Ok(()) => tracing::info!(department, table = table.name, key, outcome, reason = write.summary(), "table"),
+            Ok(()) => tracing::info!(
+                department,
+                table = table.name,
+                key,
+                outcome,
+                reason = write.summary(),
+                "table"
+            ),
             // No retry cures this, so the next pass tells the uploader instead.
             Err(Fault::Refused { detail, .. }) if !matches!(write, TableWrite::Delete(_)) => {
-                tracing::error!(department, table = table.name, key, outcome = "refused", reason = detail, "table");
+                tracing::error!(
+                    department,
+                    table = table.name,
+                    key,
+                    outcome = "refused",
+                    reason = detail,
+                    "table"
+                );
                 self.refused.insert(table.name.clone(), detail);
                 return Err(Fault::changed(&table.name));
             }
@@ -108,7 +139,11 @@ impl Run<'_> {
     }
 
     /// Saves the cache, which goes with the last upload. Only the worker whose save lands reports the news.
-    pub(super) async fn record_history(&mut self, design: &Design, record: &mut Record) -> Result<(), Fault> {
+    pub(super) async fn record_history(
+        &mut self,
+        design: &Design,
+        record: &mut Record,
+    ) -> Result<(), Fault> {
         if design.files.is_empty() {
             (self.cache, self.unsaved) = Default::default();
             if let Some(stored) = self.stored.take() {
@@ -123,8 +158,9 @@ impl Run<'_> {
             self.cache.history.standings = before;
             return Err(fault);
         }
-        let is_news =
-            |file: &&Outcome| design.standings.get(&file.id).is_some_and(|now| before.get(&file.id) != Some(now));
+        let is_news = |file: &&Outcome| {
+            design.standings.get(&file.id).is_some_and(|now| before.get(&file.id) != Some(now))
+        };
         for file in design.files.iter().filter(is_news) {
             self.log(file);
             record.news.push(file.clone());
@@ -133,13 +169,25 @@ impl Run<'_> {
     }
 
     fn log(&self, file: &Outcome) {
-        let (department, table) =
-            (self.folder.department().name(), file.table.clone().unwrap_or(self.folder.table_name()));
-        let (key, outcome, reason) = (&file.object.key, file.status.to_string(), file.messages().join(" "));
+        let (department, table) = (
+            self.folder.department().name(),
+            file.table.clone().unwrap_or(self.folder.table_name()),
+        );
+        let (key, outcome, reason) =
+            (&file.object.key, file.status.to_string(), file.messages().join(" "));
         if file.status == Status::Rejected {
             tracing::error!(department, table, key, file = file.name, outcome, reason, "file");
         } else {
-            tracing::info!(department, table, key, file = file.name, outcome, reason, rows = file.rows, "file");
+            tracing::info!(
+                department,
+                table,
+                key,
+                file = file.name,
+                outcome,
+                reason,
+                rows = file.rows,
+                "file"
+            );
         }
     }
 }

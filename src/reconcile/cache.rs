@@ -81,7 +81,8 @@ impl Cache {
     /// Valid JSON whose first string is a digest of the rest.
     pub(super) fn encode(&self) -> String {
         let (mut headers, mut places) = (Vec::new(), HashMap::new());
-        let scans = self.verdicts.values().flatten().filter_map(|scanned| scanned.verdict.as_ref().ok());
+        let scans =
+            self.verdicts.values().flatten().filter_map(|scanned| scanned.verdict.as_ref().ok());
         let place = |header: &Rc<Header>| {
             *places.entry(header.clone()).or_insert_with(|| {
                 headers.push(header.clone());
@@ -99,9 +100,15 @@ impl Cache {
         if digest_bytes(json, SEAL_DIGITS).as_bytes() != seal {
             return None;
         }
-        let Stored::<Self> { format, mut cache, headers, header_of_scan } = serde_json::from_slice(json).ok()?;
+        let Stored::<Self> { format, mut cache, headers, header_of_scan } =
+            serde_json::from_slice(json).ok()?;
         let mut places = header_of_scan.into_iter();
-        for scan in cache.verdicts.values_mut().flatten().filter_map(|scanned| scanned.verdict.as_mut().ok()) {
+        for scan in cache
+            .verdicts
+            .values_mut()
+            .flatten()
+            .filter_map(|scanned| scanned.verdict.as_mut().ok())
+        {
             scan.header = headers.get(places.next()?)?.clone();
         }
         (format == FORMAT).then_some(cache)

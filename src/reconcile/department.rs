@@ -37,12 +37,19 @@ impl Reconciler {
     }
 
     /// Each file that is in no table folder, and what to do about it.
-    pub(crate) async fn loose_files(&self, department: &Department) -> Result<Vec<(String, String)>, Fault> {
+    pub(crate) async fn loose_files(
+        &self,
+        department: &Department,
+    ) -> Result<Vec<(String, String)>, Fault> {
         Ok(explained(department, &loose(department, &self.list_loose(department).await?)))
     }
 
     /// Whether it wrote anything.
-    async fn department_pass(&self, department: &Department, record: &mut Record) -> Result<bool, Fault> {
+    async fn department_pass(
+        &self,
+        department: &Department,
+        record: &mut Record,
+    ) -> Result<bool, Fault> {
         let key = department.prefix() + ATTENTION_PAGE;
         let objects = self.list_loose(department).await?;
         let there = objects.iter().find(|object| object.key == key);
@@ -62,16 +69,28 @@ impl Reconciler {
         if found == fingerprint {
             return Ok(false);
         }
-        let target =
-            Target { key: &key, replaces: there.map(|object| object.etag.as_str()), fingerprint: &fingerprint };
+        let target = Target {
+            key: &key,
+            replaces: there.map(|object| object.etag.as_str()),
+            fingerprint: &fingerprint,
+        };
         let etag = self.store.write(target, chunks_of(page.html())).await?;
         for (key, reason) in &record.loose_files {
-            tracing::error!(department = department.name(), table = "", key, outcome = "rejected", reason, "file");
+            tracing::error!(
+                department = department.name(),
+                table = "",
+                key,
+                outcome = "rejected",
+                reason,
+                "file"
+            );
         }
         // Only one worker's write lands, so the page is the record of having told.
         if let Some(alerts) = self.alerts.as_ref().filter(|_| found == UNTOLD) {
             let names: Vec<&str> = loose.iter().map(|&(name, _)| name).collect();
-            if let Err(fault) = alerts.publish(&Alert::loose_files(department, &self.store.uri(), &names)).await {
+            if let Err(fault) =
+                alerts.publish(&Alert::loose_files(department, &self.store.uri(), &names)).await
+            {
                 let untold = Target { replaces: Some(&etag), fingerprint: UNTOLD, ..target };
                 self.store.write(untold, chunks_of(page.html())).await?;
                 return Err(fault);
@@ -82,10 +101,15 @@ impl Reconciler {
 }
 
 fn loose<'a>(department: &Department, objects: &'a [Object]) -> Vec<(&'a str, &'a Object)> {
-    let named = objects.iter().filter_map(|object| Some((object.key.strip_prefix(&department.prefix())?, object)));
+    let named = objects
+        .iter()
+        .filter_map(|object| Some((object.key.strip_prefix(&department.prefix())?, object)));
     named.filter(|(name, object)| is_upload(name, object)).collect()
 }
 
 fn explained(department: &Department, loose: &[(&str, &Object)]) -> Vec<(String, String)> {
-    loose.iter().map(|(name, object)| (object.key.clone(), Page::loose_file_reason(department, name))).collect()
+    loose
+        .iter()
+        .map(|(name, object)| (object.key.clone(), Page::loose_file_reason(department, name)))
+        .collect()
 }

@@ -35,7 +35,11 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(reconciler: &'a Reconciler, folder: &'a TableFolder, pause_at: Option<i64>) -> Self {
+    pub(super) fn new(
+        reconciler: &'a Reconciler,
+        folder: &'a TableFolder,
+        pause_at: Option<i64>,
+    ) -> Self {
         Self {
             reconciler,
             folder,
@@ -142,7 +146,10 @@ impl<'a> Run<'a> {
         if (1..=MAX_NAME_BYTES).contains(&name.len()) {
             tables = catalog.tables(&self.folder.department().database(), &name).await?;
             tables.retain(|table| {
-                table.name.strip_prefix(&name).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+                table
+                    .name
+                    .strip_prefix(&name)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
             });
         }
 
@@ -150,9 +157,16 @@ impl<'a> Run<'a> {
             Some(objects) => objects,
             None => store.list(&self.folder.prefix()).await?,
         };
-        objects.iter_mut().for_each(|object| object.archived |= self.archived.contains(&object.key));
-        self.live = mirror.iter().chain(&objects).map(|object| version_id(&object.key, &object.etag)).collect();
-        let observed = Observed { bucket: store.uri(), folder: self.folder.clone(), mirror, tables, objects };
+        objects
+            .iter_mut()
+            .for_each(|object| object.archived |= self.archived.contains(&object.key));
+        self.live = mirror
+            .iter()
+            .chain(&objects)
+            .map(|object| version_id(&object.key, &object.etag))
+            .collect();
+        let observed =
+            Observed { bucket: store.uri(), folder: self.folder.clone(), mirror, tables, objects };
         self.cache.history.told.get_or_insert_with(|| Told::evident(&observed));
         Ok(observed)
     }
@@ -163,19 +177,25 @@ impl<'a> Run<'a> {
         let in_force = settings.clone().unwrap_or_default();
         // While the settings are broken, only a table that still reads its folder has a use for verdicts.
         let wanted = settings.is_ok()
-            || observed.own_tables().any(|table| table.location.starts_with(observed.location().trim_end_matches('/')));
+            || observed
+                .own_tables()
+                .any(|table| table.location.starts_with(observed.location().trim_end_matches('/')));
         let ids = if wanted { self.inspect(observed, &in_force).await? } else { Vec::new() };
-        let verdicts =
-            ids.iter().filter_map(|(key, id)| Some((*key, self.cache.verdicts.get(id)?.as_slice()))).collect();
-        let known = Known { verdicts, standings: &self.cache.history.standings, refused: &self.refused };
+        let verdicts = ids
+            .iter()
+            .filter_map(|(key, id)| Some((*key, self.cache.verdicts.get(id)?.as_slice())))
+            .collect();
+        let known =
+            Known { verdicts, standings: &self.cache.history.standings, refused: &self.refused };
         let design = design(observed, settings.as_ref().map_err(Vec::as_slice), &known);
         Ok((in_force, design))
     }
 
     async fn plan(&mut self, observed: &Observed, design: &Design) -> Result<Plan, Fault> {
         let now = self.reconciler.now();
-        let planned =
-            |cache: &Cache| plan(observed, design, |object| cache.fingerprint(object), &cache.history.retired, now);
+        let planned = |cache: &Cache| {
+            plan(observed, design, |object| cache.fingerprint(object), &cache.history.retired, now)
+        };
         let first = planned(&self.cache);
         if first.unknown.is_empty() {
             return Ok(first);

@@ -11,25 +11,35 @@ use crate::store::collect;
 use crate::table::{Observed, to_read};
 
 impl Run<'_> {
-    pub(super) async fn read_settings(&mut self, observed: &Observed) -> Result<Result<Settings, Vec<Mistake>>, Fault> {
+    pub(super) async fn read_settings(
+        &mut self,
+        observed: &Observed,
+    ) -> Result<Result<Settings, Vec<Mistake>>, Fault> {
         let table = self.settings_text(SettingsFile::Table, observed).await?;
         let columns = self.settings_text(SettingsFile::Columns, observed).await?;
         Ok(Settings::parse(table.as_ref(), columns.as_ref()))
     }
 
-    async fn settings_text(&mut self, file: SettingsFile, observed: &Observed) -> Result<Option<FileText>, Fault> {
+    async fn settings_text(
+        &mut self,
+        file: SettingsFile,
+        observed: &Observed,
+    ) -> Result<Option<FileText>, Fault> {
         let Some(object) = observed.object(file.name()) else { return Ok(None) };
         let id = version_id(&object.key, &object.etag);
         if let Some(text) = self.cache.settings.get(&id) {
             return Ok(Some(text.clone()));
         }
         if object.archived {
-            return Ok(Some(Err(file.mistake(None, "The file is in archive storage (Glacier). Upload it again."))));
+            return Ok(Some(Err(
+                file.mistake(None, "The file is in archive storage (Glacier). Upload it again.")
+            )));
         }
         let text = match file.check_size(object.size) {
             Err(mistake) => Err(mistake),
             Ok(()) if object.size == 0 => Ok(String::new()),
-            Ok(()) => file.decode(&collect(self.reconciler.store.read(object, 0..object.size).await?).await?),
+            Ok(()) => file
+                .decode(&collect(self.reconciler.store.read(object, 0..object.size).await?).await?),
         };
         self.cache.settings.insert(id, text.clone());
         Ok(Some(text))
@@ -48,7 +58,8 @@ impl Run<'_> {
             let id = verdict_id(object, &options_digest);
             if !self.cache.verdicts.contains_key(&id) {
                 let (id, sources) = (id.clone(), &self.sources);
-                let job = async move { Ok((id, sources.scan(object, kind, &settings.read).await?)) };
+                let job =
+                    async move { Ok((id, sources.scan(object, kind, &settings.read).await?)) };
                 jobs.push((Load::of_reading(object, kind), job.boxed_local()));
             }
             self.live.insert(id.clone());
@@ -60,7 +71,9 @@ impl Run<'_> {
                 // Thousands of files with one header should hold it in memory once.
                 for scan in scanned.iter_mut().filter_map(|scanned| scanned.verdict.as_mut().ok()) {
                     match &last_header {
-                        Some(header) if *header == scan.header => scan.header = std::rc::Rc::clone(header),
+                        Some(header) if *header == scan.header => {
+                            scan.header = std::rc::Rc::clone(header)
+                        }
                         _ => last_header = Some(scan.header.clone()),
                     }
                 }

@@ -72,7 +72,11 @@ impl Record {
 }
 
 impl Reconciler {
-    pub(crate) fn new(store: Rc<dyn Store>, catalog: Rc<dyn Catalog>, alerts: Option<Rc<dyn Alerts>>) -> Self {
+    pub(crate) fn new(
+        store: Rc<dyn Store>,
+        catalog: Rc<dyn Catalog>,
+        alerts: Option<Rc<dyn Alerts>>,
+    ) -> Self {
         Self {
             store,
             catalog,
@@ -101,13 +105,19 @@ impl Reconciler {
         record: &mut Record,
     ) -> Result<Progress, Fault> {
         match place {
-            Place::Folder(folder) => folder::Run::new(self, folder, pause_at).reconcile(record).await,
+            Place::Folder(folder) => {
+                folder::Run::new(self, folder, pause_at).reconcile(record).await
+            }
             Place::Department(department) => self.reconcile_department(department, record).await,
         }
     }
 
     /// What a pass would do, without doing it. With `only`, as if the folder held just those objects.
-    pub(crate) async fn preview(&self, folder: &TableFolder, only: Option<Vec<Object>>) -> Result<Preview, Fault> {
+    pub(crate) async fn preview(
+        &self,
+        folder: &TableFolder,
+        only: Option<Vec<Object>>,
+    ) -> Result<Preview, Fault> {
         folder::Run::new(self, folder, None).preview(only).await
     }
 }

@@ -60,8 +60,11 @@ impl<'a> Pace<'a> {
         mut done: impl FnMut(T),
     ) -> Result<(), Halt> {
         let halt = RefCell::new(None);
-        for (load, at_once) in [(Load::Light, REQUESTS_AT_ONCE), (Load::Heavy, 2), (Load::Packed, 1)] {
-            let these: Vec<_> = jobs.extract_if(.., |(own, _)| *own == load).map(|(_, job)| job).collect();
+        for (load, at_once) in
+            [(Load::Light, REQUESTS_AT_ONCE), (Load::Heavy, 2), (Load::Packed, 1)]
+        {
+            let these: Vec<_> =
+                jobs.extract_if(.., |(own, _)| *own == load).map(|(_, job)| job).collect();
             let may_start = |_: &_| {
                 let late = self.pause_at.is_some_and(|pause_at| self.reconciler.now() >= pause_at);
                 if self.started_any.replace(true) && late {
@@ -69,7 +72,8 @@ impl<'a> Pace<'a> {
                 }
                 halt.borrow().is_none()
             };
-            let mut results = stream::iter(these.into_iter().take_while(may_start)).buffer_unordered(at_once);
+            let mut results =
+                stream::iter(these.into_iter().take_while(may_start)).buffer_unordered(at_once);
             while let Some(result) = results.next().await {
                 match result {
                     Ok(value) => done(value),

@@ -21,7 +21,8 @@ impl Run<'_> {
         if let Some(page) = page {
             self.write_page(page, design, observed, settings).await?;
         }
-        let unwanted = [READY_PAGE, ATTENTION_PAGE].into_iter().filter(|&name| Some(name) != wanted);
+        let unwanted =
+            [READY_PAGE, ATTENTION_PAGE].into_iter().filter(|&name| Some(name) != wanted);
         for object in unwanted.filter_map(|name| observed.object(name)) {
             self.wrote = true;
             self.reconciler.store.remove(object).await?;
@@ -60,8 +61,11 @@ impl Run<'_> {
             }
         }
         let key = self.folder.key(page.name());
-        let target =
-            Target { key: &key, replaces: there.map(|object| object.etag.as_str()), fingerprint: &fingerprint };
+        let target = Target {
+            key: &key,
+            replaces: there.map(|object| object.etag.as_str()),
+            fingerprint: &fingerprint,
+        };
         self.wrote = true;
         let etag = self.reconciler.store.write(target, chunks_of(page.html())).await?;
         self.cache.remember(&key, &etag, &fingerprint);
@@ -69,7 +73,14 @@ impl Run<'_> {
         let (department, table, key) =
             (self.folder.department().name(), self.folder.table_name(), self.folder.prefix());
         for notice in design.notices.iter().filter(|notice| notice.needs_attention()) {
-            tracing::warn!(department, table, key, outcome = "needs attention", reason = notice.to_string(), "folder");
+            tracing::warn!(
+                department,
+                table,
+                key,
+                outcome = "needs attention",
+                reason = notice.to_string(),
+                "folder"
+            );
         }
         Ok(())
     }

@@ -16,8 +16,10 @@ pub(super) struct StoredCache {
 impl Run<'_> {
     /// Lists the mirror, and reads the cache if it has changed.
     pub(super) async fn observe_mirror(&mut self) -> Result<Vec<Object>, Fault> {
-        let (mirror, cache_key) =
-            (self.reconciler.store.list(&self.folder.mirror_prefix()).await?, self.folder.cache_key());
+        let (mirror, cache_key) = (
+            self.reconciler.store.list(&self.folder.mirror_prefix()).await?,
+            self.folder.cache_key(),
+        );
         self.load_cache(mirror.iter().find(|object| object.key == cache_key)).await?;
         Ok(mirror)
     }
@@ -30,8 +32,9 @@ impl Run<'_> {
         if self.stored.as_ref().is_some_and(|stored| stored.object.etag == object.etag) {
             return Ok(());
         }
-        let readable =
-            (1..=cache::MAX_BYTES).contains(&object.size) && !object.archived && !self.archived.contains(&object.key);
+        let readable = (1..=cache::MAX_BYTES).contains(&object.size)
+            && !object.archived
+            && !self.archived.contains(&object.key);
         let bytes = if readable {
             collect(self.reconciler.store.read(object, 0..object.size).await?).await?
         } else {
@@ -40,7 +43,8 @@ impl Run<'_> {
         if let Some(stored) = Cache::decode(&bytes) {
             self.cache.absorb(stored);
         }
-        self.stored = Some(StoredCache { object: object.clone(), contents_digest: digest_bytes(&bytes, 16) });
+        self.stored =
+            Some(StoredCache { object: object.clone(), contents_digest: digest_bytes(&bytes, 16) });
         Ok(())
     }
 
@@ -54,7 +58,8 @@ impl Run<'_> {
             let replaces = self.stored.as_ref().map(|stored| stored.object.etag.as_str());
             let target = Target { key: &key, replaces, fingerprint: &contents_digest };
             let etag = self.reconciler.store.write(target, chunks_of(contents)).await?;
-            let object = Object { key, etag, size, modified: self.reconciler.now(), archived: false };
+            let object =
+                Object { key, etag, size, modified: self.reconciler.now(), archived: false };
             self.stored = Some(StoredCache { object, contents_digest });
         }
         self.unsaved = false;

@@ -12,7 +12,8 @@ use tokio::sync::SemaphorePermit;
 use super::Reconciler;
 use crate::fault::Fault;
 use crate::file::{
-    Kind, Piece, ReadOptions, Reader, Reading, Row, SAMPLE_BYTES, Scanned, Unpacked, Verdict, unpack, write_line,
+    Kind, Piece, ReadOptions, Reader, Reading, Row, SAMPLE_BYTES, Scanned, Unpacked, Verdict,
+    unpack, write_line,
 };
 use crate::naming::Object;
 use crate::store::{Chunks, chunks_of, collect};
@@ -42,7 +43,12 @@ fn disk_fault(error: io::Error) -> Fault {
 
 impl<'a> Sources<'a> {
     pub(crate) fn new(reconciler: &'a Reconciler) -> Self {
-        Self { reconciler, kept: RefCell::default(), kept_bytes: Cell::new(0), opened: RefCell::default() }
+        Self {
+            reconciler,
+            kept: RefCell::default(),
+            kept_bytes: Cell::new(0),
+            opened: RefCell::default(),
+        }
     }
 
     /// Frees the disk for other folders.
@@ -73,20 +79,32 @@ impl<'a> Sources<'a> {
         Ok(chunks_of(sample).chain(rest).boxed_local())
     }
 
-    async fn open(&self, object: &Object, kind: Kind, options: &ReadOptions) -> Result<Rc<Opened<'a>>, Fault> {
+    async fn open(
+        &self,
+        object: &Object,
+        kind: Kind,
+        options: &ReadOptions,
+    ) -> Result<Rc<Opened<'a>>, Fault> {
         let options_digest = options.verdict_digest();
-        let wanted = |opened: &Rc<Opened>| opened.object == *object && opened.options_digest == options_digest;
+        let wanted = |opened: &Rc<Opened>| {
+            opened.object == *object && opened.options_digest == options_digest
+        };
         let opened = match self.opened.take().filter(wanted) {
             Some(opened) => opened,
             None => {
-                let _disk =
-                    self.reconciler.disk.acquire().await.map_err(|closed| disk_fault(io::Error::other(closed)))?;
+                let _disk = self
+                    .reconciler
+                    .disk
+                    .acquire()
+                    .await
+                    .map_err(|closed| disk_fault(io::Error::other(closed)))?;
                 let mut file = tempfile::tempfile().map_err(disk_fault)?;
                 let mut chunks = self.reconciler.store.read(object, 0..object.size).await?;
                 while let Some(chunk) = chunks.try_next().await? {
                     file.write_all(&chunk).map_err(disk_fault)?;
                 }
-                let unpacked = unpack(file, &object.key, kind, options).await.map_err(disk_fault)?;
+                let unpacked =
+                    unpack(file, &object.key, kind, options).await.map_err(disk_fault)?;
                 Rc::new(Opened { object: object.clone(), options_digest, unpacked, _disk })
             }
         };
@@ -95,7 +113,12 @@ impl<'a> Sources<'a> {
     }
 
     /// One verdict for a text file, or one for each member or sheet.
-    pub(super) async fn scan(&self, object: &Object, kind: Kind, options: &ReadOptions) -> Result<Vec<Scanned>, Fault> {
+    pub(super) async fn scan(
+        &self,
+        object: &Object,
+        kind: Kind,
+        options: &ReadOptions,
+    ) -> Result<Vec<Scanned>, Fault> {
         if kind.is_text() {
             return Ok(vec![Scanned::whole(
                 judge(async || self.bytes(object).await, Reading::of(kind), options).await?,
@@ -116,17 +139,27 @@ impl<'a> Sources<'a> {
         Ok(all)
     }
 
-    async fn rows<'o>(&self, source: &Source, options: &'o ReadOptions) -> Result<RowFeed<'a, 'o>, Fault> {
+    async fn rows<'o>(
+        &self,
+        source: &Source,
+        options: &'o ReadOptions,
+    ) -> Result<RowFeed<'a, 'o>, Fault> {
         let (chunks, reading) = if source.kind.is_text() {
             (self.bytes(&source.object).await?, Reading::of(source.kind))
         } else {
             let opened = self.open(&source.object, source.kind, options).await?;
             let piece = opened.unpacked.pieces.iter().find(|piece| piece.part == source.part);
-            let (range, reading) = piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
+            let (range, reading) =
+                piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
             (piece_text(&opened, range), reading)
         };
         let reader = Some(Reader::new(options, reading.with_escapes(source.scan.escapes)));
-        Ok(RowFeed { chunks, reader, key: source.object.key.clone(), expected_rows: source.scan.rows })
+        Ok(RowFeed {
+            chunks,
+            reader,
+            key: source.object.key.clone(),
+            expected_rows: source.scan.rows,
+        })
     }
 
     /// Gives the table's cells for each row of `source` to `each`, until that returns false.
@@ -139,7 +172,9 @@ impl<'a> Sources<'a> {
     ) -> Result<(), Fault> {
         let (mut feed, mut projection, mut wanted) =
             (self.rows(source, options).await?, shape.projection(source), true);
-        while wanted && feed.step(|row| wanted = wanted && each(&mut projection.apply(row))).await? {}
+        while wanted && feed.step(|row| wanted = wanted && each(&mut projection.apply(row))).await?
+        {
+        }
         Ok(())
     }
 
@@ -157,20 +192,23 @@ impl<'a> Sources<'a> {
         let mut header = Vec::new();
         write_line(&mut header, shape.columns.iter().map(String::as_str), delimiter);
         let state = (self.rows(source, options).await?, shape.projection(source), 0);
-        let rows = stream::try_unfold(state, move |(mut feed, mut projection, last_size)| async move {
-            let mut lines = Vec::with_capacity(last_size + last_size / 8);
-            let stepped = feed.step(|row| projection.write(&mut lines, row, delimiter)).await?;
-            let size = lines.len();
-            Ok(stepped.then(|| (lines.into(), (feed, projection, size))))
-        });
+        let rows =
+            stream::try_unfold(state, move |(mut feed, mut projection, last_size)| async move {
+                let mut lines = Vec::with_capacity(last_size + last_size / 8);
+                let stepped = feed.step(|row| projection.write(&mut lines, row, delimiter)).await?;
+                let size = lines.len();
+                Ok(stepped.then(|| (lines.into(), (feed, projection, size))))
+            });
         Ok(chunks_of(header).chain(rows).boxed_local())
     }
 }
 
 fn piece_text<'a>(opened: &Rc<Opened<'a>>, mut range: std::ops::Range<u64>) -> Chunks<'a> {
     let opened = opened.clone();
-    let next =
-        move || (!range.is_empty()).then(|| opened.unpacked.read(&mut range).map(Bytes::from).map_err(disk_fault));
+    let next = move || {
+        (!range.is_empty())
+            .then(|| opened.unpacked.read(&mut range).map(Bytes::from).map_err(disk_fault))
+    };
     // The disk never waits, so other folders would get no turn.
     let politely = async |chunk| {
         tokio::task::yield_now().await;
@@ -195,7 +233,11 @@ async fn judge<'a>(
         Ok::<_, Fault>(reader.finish(&mut |_| {}))
     };
     let plain = scan(reading).await?;
-    Ok(if plain.suspects_escapes { plain.or_escaped(scan(reading.with_escapes(true)).await?) } else { plain.verdict })
+    Ok(if plain.suspects_escapes {
+        plain.or_escaped(scan(reading.with_escapes(true)).await?)
+    } else {
+        plain.verdict
+    })
 }
 
 fn stale(source: &Source) -> Fault {

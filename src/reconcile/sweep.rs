@@ -14,7 +14,12 @@ impl Reconciler {
         let prefix = self.store.uri() + &department.prefix();
         for table in self.catalog.tables(&department.database(), "").await? {
             let owner = table.owner(&table.name).unwrap_or_default();
-            names.extend(owner.strip_prefix(&prefix).and_then(|name| name.strip_suffix('/')).map(str::to_owned));
+            names.extend(
+                owner
+                    .strip_prefix(&prefix)
+                    .and_then(|name| name.strip_suffix('/'))
+                    .map(str::to_owned),
+            );
         }
         let folders = names.iter().filter_map(|name| department.folder(name)).map(Place::Folder);
         Ok(folders.chain([Place::Department(department.clone())]).collect())
@@ -26,6 +31,9 @@ impl Reconciler {
         let (department, name) = (folder.department(), folder.table_name());
         let names = self.store.list_level(&department.prefix()).await?.folders;
         let others = names.iter().filter_map(|name| department.folder(name));
-        Ok(others.filter(|other| other != folder && other.table_name() == name).map(Place::Folder).collect())
+        Ok(others
+            .filter(|other| other != folder && other.table_name() == name)
+            .map(Place::Folder)
+            .collect())
     }
 }

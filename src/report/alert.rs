@@ -47,7 +47,10 @@ impl Told {
     pub(crate) fn of(design: &Design) -> Self {
         Self {
             doubtful: design.has_doubts(),
-            ..Self::new(design.needs_attention(), design.tables.iter().map(|table| &table.definition))
+            ..Self::new(
+                design.needs_attention(),
+                design.tables.iter().map(|table| &table.definition),
+            )
         }
     }
 
@@ -58,18 +61,26 @@ impl Told {
         let starts = design.needs_attention() && !self.attention;
         if starts {
             lines.push(format!("The folder {} needs attention.", observed.location()));
-            let notices = design.notices.iter().filter(|notice| notice.needs_attention()).map(ToString::to_string);
+            let notices = design
+                .notices
+                .iter()
+                .filter(|notice| notice.needs_attention())
+                .map(ToString::to_string);
             let files = design.files.iter().filter(|file| file.needs_attention());
-            let files =
-                files.map(|file| format!("{}: {}", file.name, file.messages().into_iter().next().unwrap_or_default()));
+            let files = files.map(|file| {
+                format!("{}: {}", file.name, file.messages().into_iter().next().unwrap_or_default())
+            });
             lines.extend(notices.chain(files).take(PROBLEMS_LISTED));
             lines.push(format!("Open {ATTENTION_PAGE} in that folder for the whole list."));
         }
         for table in &design.tables {
             let (name, after) = (&table.definition.name, table.definition.column_names());
-            let Some(before) = self.columns.get(name).filter(|before| **before != after) else { continue };
-            let only_in =
-                |a: &[String], b: &[String]| a.iter().filter(|name| !b.contains(name)).cloned().collect::<Vec<_>>();
+            let Some(before) = self.columns.get(name).filter(|before| **before != after) else {
+                continue;
+            };
+            let only_in = |a: &[String], b: &[String]| {
+                a.iter().filter(|name| !b.contains(name)).cloned().collect::<Vec<_>>()
+            };
             let (added, removed) = (only_in(&after, before), only_in(before, &after));
             let mut line = format!(
                 "The columns of {}.{name} have changed, so check the queries that use it.",
@@ -77,9 +88,12 @@ impl Told {
             );
             // A header that is really data would put cell values in the names.
             if !self.doubtful && !design.has_doubts() {
-                let changes =
-                    [("Added", &added), ("Removed", &removed)].into_iter().filter(|(_, names)| !names.is_empty());
-                line.extend(changes.map(|(change, names)| format!(" {change}: {}.", listed(names))));
+                let changes = [("Added", &added), ("Removed", &removed)]
+                    .into_iter()
+                    .filter(|(_, names)| !names.is_empty());
+                line.extend(
+                    changes.map(|(change, names)| format!(" {change}: {}.", listed(names))),
+                );
             }
             if added.is_empty() && removed.is_empty() {
                 line.push_str(" They are in another order.");
@@ -87,7 +101,9 @@ impl Told {
             lines.push(line);
         }
         let what = if starts { "Needs attention" } else { "Columns changed" };
-        (!lines.is_empty()).then(|| Alert::new(department, &format!("{what}: {}", observed.folder.prefix()), &lines))
+        (!lines.is_empty()).then(|| {
+            Alert::new(department, &format!("{what}: {}", observed.folder.prefix()), &lines)
+        })
     }
 }
 

@@ -32,14 +32,17 @@ impl Metrics {
             ("FilesRejected", "Count", files(Status::Rejected)),
             ("FilesIgnored", "Count", files(Status::Ignored)),
             ("Faults", "Count", json!(self.faults)),
-            ("SecondsToTable", "Seconds", self.seconds_to_table.iter().take(MAX_VALUES).copied().collect()),
+            (
+                "SecondsToTable",
+                "Seconds",
+                self.seconds_to_table.iter().take(MAX_VALUES).copied().collect(),
+            ),
         ];
         values.retain(|(.., value)| *value != json!(0) && *value != json!([]));
         let definitions: Vec<Value> =
             values.iter().map(|(name, unit, _)| json!({"Name": name, "Unit": unit})).collect();
         let directive = json!({"Namespace": "UploadCatalog", "Dimensions": [["FunctionName"]], "Metrics": definitions});
-        let mut line =
-            json!({"_aws": {"Timestamp": now * 1000, "CloudWatchMetrics": [directive]}, "FunctionName": function});
+        let mut line = json!({"_aws": {"Timestamp": now * 1000, "CloudWatchMetrics": [directive]}, "FunctionName": function});
         for (name, _, value) in &values {
             line[name] = value.clone();
         }

@@ -10,8 +10,11 @@ pub(crate) use page::{Page, SAMPLE_ROWS, SAMPLED_TABLES};
 
 /// Users' text with anything that could steer a terminal, or reverse a line, spelt out.
 pub(crate) fn printable(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// `1 row`, `1,200 rows`.

@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::counted;
 use crate::digest::digest;
-use crate::naming::{ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, READY_PAGE, TableFolder, shorten};
+use crate::naming::{
+    ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, READY_PAGE, TableFolder, shorten,
+};
 use crate::table::{Design, Outcome, Status, TableDesign, identifier};
 
 pub(crate) const SAMPLE_ROWS: usize = 5;
@@ -78,17 +80,23 @@ struct ColumnEntry {
 impl Page {
     /// `None` for a folder with no uploads.
     pub(crate) fn of_folder(folder: &TableFolder, design: &Design) -> Option<Self> {
-        let hides_text = design.tables.iter().flat_map(|table| &table.columns).any(|column| column.masked);
+        let hides_text =
+            design.tables.iter().flat_map(|table| &table.columns).any(|column| column.masked);
         let mut files: Vec<&Outcome> = design.files.iter().collect();
         files.sort_by_key(|file| Reverse(file.object.modified));
-        let (problems, others): (Vec<_>, Vec<_>) = files.into_iter().partition(|file| file.needs_attention());
+        let (problems, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.needs_attention());
         let (noted, plain): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|f| f.status.gives_rows() && f.has_messages());
-        let notices = |attention| design.notices.iter().filter(move |n| n.needs_attention() == attention).take(40);
+        let notices = |attention| {
+            design.notices.iter().filter(move |n| n.needs_attention() == attention).take(40)
+        };
         let in_tables = design.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
         let summary = match (design.tables.len(), design.files.len() as u64) {
             (_, 0) => return None,
-            (0, _) => "There is no table yet, because none of the files here could be used.".to_owned(),
+            (0, _) => {
+                "There is no table yet, because none of the files here could be used.".to_owned()
+            }
             (_, all) => format!("Athena reads {in_tables} of the {} here.", counted(all, "file")),
         };
         let database = folder.department().database();
@@ -116,7 +124,10 @@ impl Page {
     }
 
     /// For files that are in no table folder. `None` if there are none.
-    pub(crate) fn of_department(department: &Department, loose: &[(&str, &Object)]) -> Option<Self> {
+    pub(crate) fn of_department(
+        department: &Department,
+        loose: &[(&str, &Object)],
+    ) -> Option<Self> {
         let entry = |&(name, object): &(&str, &Object)| FileEntry {
             name: name.to_owned(),
             status: Status::Rejected,
@@ -140,7 +151,10 @@ impl Page {
         } else {
             "It is not in a table folder"
         };
-        format!("{cause}. Make a folder in {} named after the table, and move the file into it.", department.prefix())
+        format!(
+            "{cause}. Make a folder in {} named after the table, and move the file into it.",
+            department.prefix()
+        )
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -154,9 +168,11 @@ impl Page {
     pub(crate) fn set_sample(&mut self, table: usize, rows: Vec<Vec<String>>) {
         if let Some(section) = self.tables.get_mut(table) {
             let width = section.columns.len().min(COLUMNS_SAMPLED);
-            let cell =
-                |row: &[String], at| row.get(at).map_or(String::new(), |cell: &String| shorten(cell, CELL_BYTES));
-            section.sample = rows.iter().map(|row| (0..width).map(|at| cell(row, at)).collect()).collect();
+            let cell = |row: &[String], at| {
+                row.get(at).map_or(String::new(), |cell: &String| shorten(cell, CELL_BYTES))
+            };
+            section.sample =
+                rows.iter().map(|row| (0..width).map(|at| cell(row, at)).collect()).collect();
         }
     }
 
@@ -187,12 +203,20 @@ impl FileList {
 
 impl FileEntry {
     fn new(file: &Outcome, hides_text: bool) -> Self {
-        let rows = if file.status.gives_rows() { counted(file.rows, "row") } else { "not in the table".to_owned() };
+        let rows = if file.status.gives_rows() {
+            counted(file.rows, "row")
+        } else {
+            "not in the table".to_owned()
+        };
         let skipped = file.scan.iter().flat_map(|scan| &scan.skipped).map(|(line, text)| {
             // A skipped line could be a row of personal data.
             (
                 *line,
-                if hides_text { "(not shown, because the table has masked columns)".to_owned() } else { text.clone() },
+                if hides_text {
+                    "(not shown, because the table has masked columns)".to_owned()
+                } else {
+                    text.clone()
+                },
             )
         });
         Self {
@@ -213,20 +237,32 @@ impl TableSection {
     fn new(table: &TableDesign, database: &str) -> Self {
         let name = &table.definition.name;
         let typed = table.views.iter().find(|view| view.name.ends_with("__typed"));
-        let columns = table.columns.iter().take(COLUMNS_LISTED).enumerate().map(|(at, column)| ColumnEntry {
-            heading: shorten(column.heading.as_deref().unwrap_or_default(), 120),
-            name: column.name.clone(),
-            kind: typed.and_then(|view| view.columns.get(at)).map(|column| column.kind.clone()).unwrap_or_default(),
-            remark: match (column.masked, &column.description) {
-                (true, _) => "Personal data: shown as ***".to_owned(),
-                (false, description) => shorten(description.as_deref().unwrap_or_default(), 255),
-            },
-        });
-        let query = |name: &str| format!("SELECT * FROM {}.{} LIMIT 10;", identifier(database), identifier(name));
+        let columns =
+            table.columns.iter().take(COLUMNS_LISTED).enumerate().map(|(at, column)| ColumnEntry {
+                heading: shorten(column.heading.as_deref().unwrap_or_default(), 120),
+                name: column.name.clone(),
+                kind: typed
+                    .and_then(|view| view.columns.get(at))
+                    .map(|column| column.kind.clone())
+                    .unwrap_or_default(),
+                remark: match (column.masked, &column.description) {
+                    (true, _) => "Personal data: shown as ***".to_owned(),
+                    (false, description) => {
+                        shorten(description.as_deref().unwrap_or_default(), 255)
+                    }
+                },
+            });
+        let query = |name: &str| {
+            format!("SELECT * FROM {}.{} LIMIT 10;", identifier(database), identifier(name))
+        };
         Self {
             name: name.clone(),
             database: database.to_owned(),
-            size: format!("{} from {}", counted(table.counts.rows, "row"), counted(table.counts.files as u64, "file")),
+            size: format!(
+                "{} from {}",
+                counted(table.counts.rows, "row"),
+                counted(table.counts.files as u64, "file")
+            ),
             query: query(name),
             header_from: table.header_from.clone(),
             copied: !table.reads_the_folder(),
@@ -235,7 +271,10 @@ impl TableSection {
             columns: columns.collect(),
             more_columns: table.columns.len().saturating_sub(COLUMNS_LISTED),
             sample_source: table.sample().map(|(shape, source)| {
-                digest(&(&source.object.etag, &source.part, &source.scan, shape.projection(source)), 16)
+                digest(
+                    &(&source.object.etag, &source.part, &source.scan, shape.projection(source)),
+                    16,
+                )
             }),
             sample: Vec::new(),
         }

@@ -7,7 +7,8 @@ use crate::naming::{column_names, shorten};
 
 const FILE: SettingsFile = SettingsFile::Columns;
 const HEADING: &str = "Header Name,Header Type,Header Format,Header Desc,PII Data";
-const FIELDS: [&str; 5] = ["header_name", "header_type", "header_format", "header_desc", "pii_data"];
+const FIELDS: [&str; 5] =
+    ["header_name", "header_type", "header_format", "header_desc", "pii_data"];
 
 pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
     let rows = match rows(text) {
@@ -16,7 +17,8 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
     };
     let headings: Vec<String> = rows.iter().map(|(_, [heading, ..])| heading.clone()).collect();
     let mut mistakes = Vec::new();
-    for ((line, [heading, kind, format, description, personal]), name) in rows.into_iter().zip(column_names(&headings))
+    for ((line, [heading, kind, format, description, personal]), name) in
+        rows.into_iter().zip(column_names(&headings))
     {
         let name = settings.read.rename.get(&name).cloned().unwrap_or(name);
         match (
@@ -25,11 +27,17 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
             yes_or_no(&personal),
         ) {
             (Ok(()), Ok(declared), Ok(personal)) => {
-                settings.read.typing.declared.extend(declared.map(|declared| (name.clone(), declared)));
+                settings
+                    .read
+                    .typing
+                    .declared
+                    .extend(declared.map(|declared| (name.clone(), declared)));
                 let description = Some(description).filter(|description| !description.is_empty());
                 settings.columns.push(ColumnSetting { heading, name, line, description, personal });
             }
-            (Err(cure), ..) | (_, Err(cure), _) | (.., Err(cure)) => mistakes.push(FILE.mistake(Some(line), cure)),
+            (Err(cure), ..) | (_, Err(cure), _) | (.., Err(cure)) => {
+                mistakes.push(FILE.mistake(Some(line), cure))
+            }
         }
     }
     if settings.read.is_headerless() {
@@ -52,17 +60,25 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<Mistake>> {
         Ok(scan) => scan,
         Err(Refusal { problems, .. }) if problems == [Problem::Empty] => return Ok(Vec::new()),
         Err(Refusal { problems, .. }) => {
-            return Err(problems.iter().map(|problem| FILE.mistake(None, problem.to_string())).collect());
+            return Err(problems
+                .iter()
+                .map(|problem| FILE.mistake(None, problem.to_string()))
+                .collect());
         }
     };
     let names = &scan.header.names;
     // A misspelt "PII Data" must not pass for a file with nothing to mask.
-    if !names.iter().all(|name| FIELDS.contains(&name.as_str())) || !names.iter().any(|name| name == FIELDS[0]) {
-        return Err(vec![FILE.mistake(Some(scan.header_line), format!("The headings must be: {HEADING}"))]);
+    if !names.iter().all(|name| FIELDS.contains(&name.as_str()))
+        || !names.iter().any(|name| name == FIELDS[0])
+    {
+        return Err(vec![
+            FILE.mistake(Some(scan.header_line), format!("The headings must be: {HEADING}")),
+        ]);
     }
     let places = FIELDS.map(|field| names.iter().position(|name| name == field));
-    let ordered =
-        |cells: &[String]| places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default());
+    let ordered = |cells: &[String]| {
+        places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default())
+    };
     Ok(rows.iter().map(|(line, cells)| (*line, ordered(cells))).collect())
 }
 
@@ -72,14 +88,20 @@ fn check_places(heading: &str, before_personal: [&str; 2], personal: &str) -> Re
         return Err("Header Name is empty. Give the column's heading.".into());
     }
     if personal.is_empty() && before_personal.iter().any(|cell| yes_or_no(cell) == Ok(Some(true))) {
-        return Err("The Y is not under PII Data. Move it there; the line may be a comma short.".into());
+        return Err(
+            "The Y is not under PII Data. Move it there; the line may be a comma short.".into()
+        );
     }
     Ok(())
 }
 
 fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Declared>, String> {
     if kind.is_empty() {
-        return if format.is_empty() { Ok(None) } else { Err("A format needs a type. Fill in Header Type.".into()) };
+        return if format.is_empty() {
+            Ok(None)
+        } else {
+            Err("A format needs a type. Fill in Header Type.".into())
+        };
     }
     let of = Type::named(kind).ok_or_else(|| {
         format!(
@@ -98,8 +120,18 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
         )
     })?;
     // A workbook's dates come out in ISO form, whatever format the uploader sees them in.
-    let iso = ["yyyy-MM-dd", "yyyy-MM-dd'T'HH:mm:ss", "yyyy-MM-dd'T'HH:mm:ss.SSS", "HH:mm:ss", "HH:mm:ss.SSS"];
-    let iso = iso.into_iter().filter(|_| has_workbooks).filter_map(MomentForm::new).filter(|form| form.suits(of));
+    let iso = [
+        "yyyy-MM-dd",
+        "yyyy-MM-dd'T'HH:mm:ss",
+        "yyyy-MM-dd'T'HH:mm:ss.SSS",
+        "HH:mm:ss",
+        "HH:mm:ss.SSS",
+    ];
+    let iso = iso
+        .into_iter()
+        .filter(|_| has_workbooks)
+        .filter_map(MomentForm::new)
+        .filter(|form| form.suits(of));
     Ok(Some(Declared { of, forms: [form].into_iter().chain(iso).collect() }))
 }
 

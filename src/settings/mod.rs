@@ -62,10 +62,16 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// The settings that the two files' texts give, or every mistake in them.
-    pub(crate) fn parse(table: Option<&FileText>, columns: Option<&FileText>) -> Result<Self, Vec<Mistake>> {
+    pub(crate) fn parse(
+        table: Option<&FileText>,
+        columns: Option<&FileText>,
+    ) -> Result<Self, Vec<Mistake>> {
         let mut settings = Self::default();
         let mut mistakes = Vec::new();
-        let parsers = [(table, table_file::read as fn(&str, &mut Self) -> Vec<Mistake>), (columns, columns_file::read)];
+        let parsers = [
+            (table, table_file::read as fn(&str, &mut Self) -> Vec<Mistake>),
+            (columns, columns_file::read),
+        ];
         for (text, read) in parsers {
             match text {
                 Some(Ok(text)) => mistakes.extend(read(text, &mut settings)),
@@ -103,7 +109,9 @@ impl SettingsFile {
     pub(crate) fn check_size(self, size: u64) -> Result<(), Mistake> {
         let kib = if self == Self::Table { 64 } else { 1024 };
         if size > kib << 10 {
-            return Err(self.mistake(None, format!("The file is over the limit of {kib} KiB. Shorten it.")));
+            return Err(
+                self.mistake(None, format!("The file is over the limit of {kib} KiB. Shorten it."))
+            );
         }
         Ok(())
     }

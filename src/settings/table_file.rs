@@ -44,8 +44,12 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
         Ok(entries) => entries,
         Err(error) => return vec![syntax_mistake(text, &error)],
     };
-    let line =
-        |wanted: &str| entries.keys().find(|key| key.get_ref() == wanted).map(|key| line_of(text, key.span().start));
+    let line = |wanted: &str| {
+        entries
+            .keys()
+            .find(|key| key.get_ref() == wanted)
+            .map(|key| line_of(text, key.span().start))
+    };
     let mut mistakes = Vec::new();
     for (key, value) in &entries {
         let key = key.get_ref();
@@ -60,7 +64,11 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
     mistakes.truncate(10);
 
     settings.key_line = line("key");
-    settings.key = settings.key.iter().map(|name| settings.read.rename.get(name).unwrap_or(name).clone()).collect();
+    settings.key = settings
+        .key
+        .iter()
+        .map(|name| settings.read.rename.get(name).unwrap_or(name).clone())
+        .collect();
     settings.file_columns |= settings.update == Update::Upsert;
     if settings.split == Some(Split::Sheet) {
         settings.read.sheets = Sheets::All;
@@ -78,7 +86,10 @@ fn syntax_mistake(text: &str, error: &toml::de::Error) -> Mistake {
     } else {
         "Write each setting once, on its own line, like update = \"replace\" or typed = true."
     };
-    FILE.mistake(line, format!("This line cannot be read ({}). {cure}", shorten(error.message().trim(), 200)))
+    FILE.mistake(
+        line,
+        format!("This line cannot be read ({}). {cure}", shorten(error.message().trim(), 200)),
+    )
 }
 
 fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
@@ -89,26 +100,39 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "quote" => read.quote = quote(value)?,
         "header_row" => {
             let line = value.as_integer().and_then(|line| u64::try_from(line).ok());
-            read.header_row = Some(line.ok_or("must be a line number with no quotes round it, or 0 for no header.")?);
+            read.header_row = Some(
+                line.ok_or("must be a line number with no quotes round it, or 0 for no header.")?,
+            );
         }
         "rename" => read.rename = renames(value)?,
         "drop_rows" => read.drop_rows = Some(regex(text(value)?)?),
         "typed" => read.typing.detect = switch(value)?,
-        "formats" => read.formats = texts(value)?.into_iter().filter_map(format).collect::<Result<_, _>>()?,
+        "formats" => {
+            read.formats = texts(value)?.into_iter().filter_map(format).collect::<Result<_, _>>()?
+        }
         "sheet" => read.sheets = Sheets::Named(text(value)?.to_owned()),
         "include" => settings.include = wildcards(value)?,
         "exclude" => settings.exclude = wildcards(value)?,
-        "include_regex" => settings.include_regex = texts(value)?.into_iter().map(regex).collect::<Result<_, _>>()?,
+        "include_regex" => {
+            settings.include_regex =
+                texts(value)?.into_iter().map(regex).collect::<Result<_, _>>()?
+        }
         "uploaded_after" => settings.uploaded_after = Some(moment(value)?),
         "subfolders" => settings.subfolders = switch(value)?,
         "name_pattern" => settings.name_pattern = Some(regex(text(value)?)?),
         "file_columns" => settings.file_columns = switch(value)?,
         "update" => {
-            let methods = [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
+            let methods = [
+                ("append", Update::Append),
+                ("replace", Update::Replace),
+                ("upsert", Update::Upsert),
+            ];
             settings.update = choice(text(value)?, &methods)?;
         }
         "key" => settings.key = texts(value)?.into_iter().map(column).collect::<Result<_, _>>()?,
-        "match_columns" => settings.by_name = choice(text(value)?, &[("by_name", true), ("exact", false)])?,
+        "match_columns" => {
+            settings.by_name = choice(text(value)?, &[("by_name", true), ("exact", false)])?
+        }
         "split" => {
             let ways = [("sheet", Split::Sheet), ("file", Split::File), ("name", Split::Name)];
             settings.split = Some(choice(text(value)?, &ways)?);
@@ -146,8 +170,16 @@ fn conflicts(settings: &Settings) -> impl Iterator<Item = (&'static str, &'stati
             "sheet",
             "sheet picks one sheet, but split = \"sheet\" reads them all. Remove one of them.",
         ),
-        (by_sheet && !workbooks, "split", "split = \"sheet\" needs workbooks switched on. Add formats = [\"xlsx\"]."),
-        (one_sheet && !workbooks, "sheet", "sheet needs workbooks switched on. Add formats = [\"xlsx\"]."),
+        (
+            by_sheet && !workbooks,
+            "split",
+            "split = \"sheet\" needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
+        (
+            one_sheet && !workbooks,
+            "sheet",
+            "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
         (
             read.delimiter.is_some_and(|d| Some(d.byte()) == read.quote),
             "quote",
@@ -160,7 +192,11 @@ fn conflicts(settings: &Settings) -> impl Iterator<Item = (&'static str, &'stati
 
 fn unknown(key: &str) -> Cure {
     let likeness = |known: &&str| strsim::jaro_winkler(&key.to_lowercase(), known);
-    match KEYS.into_iter().filter(|known| likeness(known) > 0.85).max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+    match KEYS
+        .into_iter()
+        .filter(|known| likeness(known) > 0.85)
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
         Some(meant) => format!("is not a setting. Did you mean {meant}?"),
         None => format!("is not a setting. Remove it, or use one of: {}.", KEYS.join(", ")),
     }
@@ -173,7 +209,11 @@ fn text(value: &Value) -> Result<&str, Cure> {
 /// A list, or one text by itself.
 fn texts(value: &Value) -> Result<Vec<&str>, Cure> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-    Ok(items.iter().map(Value::as_str).collect::<Option<_>>().ok_or("must be a list of texts, like [\"a\", \"b\"].")?)
+    Ok(items
+        .iter()
+        .map(Value::as_str)
+        .collect::<Option<_>>()
+        .ok_or("must be a list of texts, like [\"a\", \"b\"].")?)
 }
 
 fn switch(value: &Value) -> Result<bool, Cure> {
@@ -197,14 +237,16 @@ fn format(name: &str) -> Option<Result<Format, Cure>> {
 }
 
 fn encoding(value: &Value) -> Result<&'static Encoding, Cure> {
-    Encoding::for_label_no_replacement(text(value)?.as_bytes())
-        .ok_or_else(|| "is not one that is known. Try \"windows-1252\", \"utf-8\" or \"utf-16le\".".into())
+    Encoding::for_label_no_replacement(text(value)?.as_bytes()).ok_or_else(|| {
+        "is not one that is known. Try \"windows-1252\", \"utf-8\" or \"utf-16le\".".into()
+    })
 }
 
 fn delimiter(value: &Value) -> Result<Delimiter, Cure> {
     let given = text(value)?;
     let named = [Delimiter::COMMA, Delimiter::TAB, Delimiter::PIPE, Delimiter::SEMICOLON];
-    let named = named.into_iter().find(|delimiter| delimiter.to_string().eq_ignore_ascii_case(given));
+    let named =
+        named.into_iter().find(|delimiter| delimiter.to_string().eq_ignore_ascii_case(given));
     let written = if given == "\\t" { Some('\t') } else { given.parse().ok() };
     named.or_else(|| written?.try_into().ok()).ok_or_else(|| {
         "must be one plain character such as \";\", or \"tab\". It cannot be a double quote or a backslash.".into()
@@ -215,7 +257,10 @@ fn quote(value: &Value) -> Result<Option<u8>, Cure> {
     match text(value)?.as_bytes() {
         [] => Ok(None),
         &[quote] if quote.is_ascii_punctuation() && !b"\\,;|".contains(&quote) => Ok(Some(quote)),
-        _ => Err("must be one punctuation mark such as \"'\", or \"\" when values are never quoted.".into()),
+        _ => {
+            Err("must be one punctuation mark such as \"'\", or \"\" when values are never quoted."
+                .into())
+        }
     }
 }
 
@@ -232,14 +277,18 @@ fn wildcards(value: &Value) -> Result<Vec<Pattern>, Cure> {
         // `*` already crosses folders, and the library gives `**` another meaning.
         let mut letters: Vec<char> = pattern.chars().collect();
         letters.dedup_by(|a, b| *a == '*' && *b == '*');
-        Pattern::new(&String::from_iter(letters))
-            .map_err(|_| format!("has a [ with no ] in \"{}\". Write a literal [ as [[].", shorten(pattern, 80)))
+        Pattern::new(&String::from_iter(letters)).map_err(|_| {
+            format!("has a [ with no ] in \"{}\". Write a literal [ as [[].", shorten(pattern, 80))
+        })
     };
     texts(value)?.into_iter().map(wildcard).collect()
 }
 
 fn moment(value: &Value) -> Result<i64, Cure> {
-    let written = value.as_datetime().map(ToString::to_string).or_else(|| value.as_str().map(|t| t.replace(' ', "T")));
+    let written = value
+        .as_datetime()
+        .map(ToString::to_string)
+        .or_else(|| value.as_str().map(|t| t.replace(' ', "T")));
     let written = written.unwrap_or_default();
     let zoned = DateTime::parse_from_rfc3339(&written).map(|moment| moment.naive_utc());
     let moment = zoned

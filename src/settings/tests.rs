@@ -1,7 +1,8 @@
 use super::{Settings, SettingsFile, Update};
 
 fn parse(table: &[u8], columns: &str) -> Result<Settings, String> {
-    let texts = [SettingsFile::Table.decode(table), SettingsFile::Columns.decode(columns.as_bytes())];
+    let texts =
+        [SettingsFile::Table.decode(table), SettingsFile::Columns.decode(columns.as_bytes())];
     Settings::parse(Some(&texts[0]), Some(&texts[1])).map_err(|mistakes| mistakes[0].to_string())
 }
 
@@ -12,7 +13,11 @@ fn notepad_may_save_the_table_file_any_way() {
     for bytes in [text.as_bytes(), &utf16] {
         assert_eq!(parse(bytes, "").unwrap().update, Update::Replace);
     }
-    assert!(parse(b"typed = true\n# \xA3", "").unwrap_err().starts_with("_table.toml, line 2: This is not UTF-8"));
+    assert!(
+        parse(b"typed = true\n# \xA3", "")
+            .unwrap_err()
+            .starts_with("_table.toml, line 2: This is not UTF-8")
+    );
 }
 
 #[test]
@@ -38,15 +43,22 @@ fn mistake_in_the_table_file_gives_the_line_and_the_cure() {
         ("rename = 'a'", "must look like"),
     ] {
         let mistake = parse(format!("# settings\n{line}").as_bytes(), "").unwrap_err();
-        assert!(mistake.starts_with("_table.toml, line 2: ") && mistake.contains(cure), "{mistake}");
+        assert!(
+            mistake.starts_with("_table.toml, line 2: ") && mistake.contains(cure),
+            "{mistake}"
+        );
     }
 }
 
 #[test]
 fn uploaded_after_takes_dates_and_moments() {
-    for written in
-        ["2026-01-15", "'2026-01-15'", "2026-01-15T00:00:00", "'2026-01-15 00:00'", "2026-01-15T01:00:00+01:00"]
-    {
+    for written in [
+        "2026-01-15",
+        "'2026-01-15'",
+        "2026-01-15T00:00:00",
+        "'2026-01-15 00:00'",
+        "2026-01-15T01:00:00+01:00",
+    ] {
         let settings = parse(format!("uploaded_after = {written}").as_bytes(), "").unwrap();
         assert_eq!(settings.uploaded_after, Some(1_768_435_200), "{written}");
     }
@@ -74,7 +86,10 @@ fn mistake_in_the_columns_file_gives_the_line_and_the_cure() {
         (",Text,,,Y", "Header Name is empty"),
     ] {
         let mistake = parse(b"", &format!("{HEADING}{row}\n")).unwrap_err();
-        assert!(mistake.starts_with("_columns.csv, line 2: ") && mistake.contains(cure), "{mistake}");
+        assert!(
+            mistake.starts_with("_columns.csv, line 2: ") && mistake.contains(cure),
+            "{mistake}"
+        );
     }
     assert!(parse(b"", "Header Name,PII\na,Y\n").unwrap_err().contains(HEADING.trim()));
 }

@@ -50,27 +50,39 @@ impl DirectoryStore {
 
     /// The file at `key`, if there is one.
     pub(crate) fn find(&self, key: &str) -> Result<Option<Object>, Fault> {
-        let metadata = if_found(fs::metadata(self.path(key))).map_err(self.fault("reading", key))?;
+        let metadata =
+            if_found(fs::metadata(self.path(key))).map_err(self.fault("reading", key))?;
         Ok(metadata.filter(Metadata::is_file).map(|metadata| object(key, &metadata)))
     }
 
     fn expect(&self, key: &str, etag: Option<&str>) -> Result<(), Fault> {
-        if self.find(key)?.map(|object| object.etag).as_deref() == etag { Ok(()) } else { Err(Fault::changed(key)) }
+        if self.find(key)?.map(|object| object.etag).as_deref() == etag {
+            Ok(())
+        } else {
+            Err(Fault::changed(key))
+        }
     }
 
     fn level(&self, prefix: &str) -> io::Result<Level> {
         let mut level = Level::default();
-        let entries =
-            if prefix.starts_with(&self.mounted_at) { if_found(fs::read_dir(self.path(prefix)))? } else { None };
+        let entries = if prefix.starts_with(&self.mounted_at) {
+            if_found(fs::read_dir(self.path(prefix)))?
+        } else {
+            None
+        };
         for entry in entries.into_iter().flatten() {
             let entry = entry?;
             let name = entry.file_name().into_string().map_err(|name| {
-                io::Error::other(format!("the name {name:?} is not UTF-8, as a key in S3 must be; rename it"))
+                io::Error::other(format!(
+                    "the name {name:?} is not UTF-8, as a key in S3 must be; rename it"
+                ))
             })?;
             // A link to a folder could make a loop, so only links to files are followed.
             if entry.file_type()?.is_dir() {
                 level.folders.push(name);
-            } else if let Some(metadata) = if_found(fs::metadata(entry.path()))?.filter(Metadata::is_file) {
+            } else if let Some(metadata) =
+                if_found(fs::metadata(entry.path()))?.filter(Metadata::is_file)
+            {
                 level.objects.push(object(&format!("{prefix}{name}"), &metadata));
             }
         }
@@ -82,13 +94,19 @@ impl DirectoryStore {
 
 fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
         other => other.map(Some),
     }
 }
 
 fn object(key: &str, metadata: &Metadata) -> Object {
-    let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.duration_since(UNIX_EPOCH).ok())
+        .unwrap_or_default();
     // Copying a file can keep its size and its time, but not these.
     #[cfg(unix)]
     let identity = {
@@ -98,7 +116,13 @@ fn object(key: &str, metadata: &Metadata) -> Object {
     #[cfg(not(unix))]
     let identity = ();
     let (size, etag) = (metadata.len(), digest(&(metadata.len(), modified, identity), 32));
-    Object { key: key.to_owned(), etag, size, modified: modified.as_secs().cast_signed(), archived: false }
+    Object {
+        key: key.to_owned(),
+        etag,
+        size,
+        modified: modified.as_secs().cast_signed(),
+        archived: false,
+    }
 }
 
 /// A hidden file beside `path`, to be renamed over it once it is whole.
@@ -148,7 +172,8 @@ impl Store for DirectoryStore {
             let mut chunk = Vec::with_capacity(size as usize);
             (&file).take(size).read_to_end(&mut chunk).map_err(&fault)?;
             // Unlike an object, a file can change under its reader.
-            let unchanged = self::object(&listed.key, &file.metadata().map_err(&fault)?).etag == listed.etag;
+            let unchanged =
+                self::object(&listed.key, &file.metadata().map_err(&fault)?).etag == listed.etag;
             if unchanged { Ok(chunk.into()) } else { Err(Fault::changed(&listed.key)) }
         };
         Ok(stream::iter(range.step_by(CHUNK_BYTES as usize)).map(read).boxed_local())
@@ -156,8 +181,8 @@ impl Store for DirectoryStore {
 
     async fn fingerprint(&self, object: &Object) -> Result<String, Fault> {
         self.expect(&object.key, Some(&object.etag))?;
-        let stored =
-            if_found(fs::read(self.fingerprint_path(&object.key))).map_err(self.fault("reading", &object.key))?;
+        let stored = if_found(fs::read(self.fingerprint_path(&object.key)))
+            .map_err(self.fault("reading", &object.key))?;
         let stored = String::from_utf8_lossy(&stored.unwrap_or_default()).into_owned();
         Ok(stored.strip_prefix(&object.etag).unwrap_or_default().to_owned())
     }
@@ -171,12 +196,17 @@ impl Store for DirectoryStore {
         self.expect(target.key, target.replaces)?;
         let file = draft.persist(&path).map_err(|error| fault(error.error))?;
         let etag = object(target.key, &file.metadata().map_err(&fault)?).etag;
-        replace_file(&self.fingerprint_path(target.key), &format!("{etag}{}", target.fingerprint)).map_err(&fault)?;
+        replace_file(&self.fingerprint_path(target.key), &format!("{etag}{}", target.fingerprint))
+            .map_err(&fault)?;
         Ok(etag)
     }
 
     async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, Fault> {
-        let body = if source.size == 0 { chunks_of("") } else { self.read(source, 0..source.size).await? };
+        let body = if source.size == 0 {
+            chunks_of("")
+        } else {
+            self.read(source, 0..source.size).await?
+        };
         self.write(target, body).await
     }
 
@@ -190,7 +220,9 @@ impl Store for DirectoryStore {
         }
         // In S3 a prefix goes with its last object. Removing a folder fails harmlessly while it holds anything.
         let parents = Path::new(key).ancestors().skip(1);
-        for parent in parents.take_while(|parent| parent.iter().nth(1).is_some_and(|name| name == MIRROR_FOLDER)) {
+        for parent in parents
+            .take_while(|parent| parent.iter().nth(1).is_some_and(|name| name == MIRROR_FOLDER))
+        {
             _ = fs::remove_dir(self.root.join(parent));
         }
         Ok(())

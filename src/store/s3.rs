@@ -10,8 +10,8 @@ use aws_sdk_s3::config::http::HttpResponse;
 use aws_sdk_s3::config::{self, ResponseChecksumValidation};
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 use aws_sdk_s3::types::{
-    ChecksumAlgorithm, CompletedMultipartUpload, CompletedPart, EncodingType, MetadataDirective, ObjectStorageClass,
-    TaggingDirective,
+    ChecksumAlgorithm, CompletedMultipartUpload, CompletedPart, EncodingType, MetadataDirective,
+    ObjectStorageClass, TaggingDirective,
 };
 use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
@@ -33,7 +33,8 @@ const PART_TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_LISTED: usize = 200_000;
 /// S3 answers a copy only once it is done.
 const COPY_TIMEOUT: Duration = Duration::from_secs(600);
-const COPY_SOURCE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+const COPY_SOURCE: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
 
 pub(crate) struct S3Store {
     client: aws_sdk_s3::Client,
@@ -44,7 +45,11 @@ pub(crate) struct S3Store {
 /// Starts a request on our bucket, held to its expected owner.
 macro_rules! request {
     ($store:ident.$operation:ident) => {
-        $store.client.$operation().bucket(&$store.bucket).set_expected_bucket_owner($store.owner.clone())
+        $store
+            .client
+            .$operation()
+            .bucket(&$store.bucket)
+            .set_expected_bucket_owner($store.owner.clone())
     };
 }
 
@@ -92,22 +97,28 @@ impl S3Store {
         let status = error.raw_response().map(|response| response.status().as_u16());
         match (error.code(), status) {
             (Some("NoSuchBucket"), _) => aws::fault(action, &self.arn(key), &error),
-            (Some("InvalidObjectState" | "ObjectNotInActiveTierError"), _) => Fault::Archived { key: key.to_owned() },
-            (Some("PreconditionFailed" | "ConditionalRequestConflict"), _) | (_, Some(404 | 409 | 412 | 416)) => {
-                Fault::changed(key)
+            (Some("InvalidObjectState" | "ObjectNotInActiveTierError"), _) => {
+                Fault::Archived { key: key.to_owned() }
             }
+            (Some("PreconditionFailed" | "ConditionalRequestConflict"), _)
+            | (_, Some(404 | 409 | 412 | 416)) => Fault::changed(key),
             _ => aws::fault(action, &self.arn(key), &error),
         }
     }
 
     async fn list_pages(&self, prefix: &str, delimiter: Option<&str>) -> Result<Level, Fault> {
         // XML cannot carry every character that a key can.
-        let request = request!(self.list_objects_v2).prefix(prefix).encoding_type(EncodingType::Url);
+        let request =
+            request!(self.list_objects_v2).prefix(prefix).encoding_type(EncodingType::Url);
         let mut pages = request.set_delimiter(delimiter.map(str::to_owned)).into_paginator().send();
         let mut level = Level::default();
         let bucket = format!("arn:aws:s3:::{}", self.bucket);
-        while let Some(page) = pages.try_next().await.map_err(|error| aws::fault("s3:ListBucket", &bucket, &error))? {
-            let decoded = |key: &str| if page.encoding_type.is_some() { form_decoded(key) } else { key.to_owned() };
+        while let Some(page) =
+            pages.try_next().await.map_err(|error| aws::fault("s3:ListBucket", &bucket, &error))?
+        {
+            let decoded = |key: &str| {
+                if page.encoding_type.is_some() { form_decoded(key) } else { key.to_owned() }
+            };
             level.objects.extend(page.contents().iter().map(|object| Object {
                 key: decoded(object.key().unwrap_or_default()),
                 etag: object.e_tag().unwrap_or_default().to_owned(),
@@ -119,22 +130,41 @@ impl S3Store {
                 ),
             }));
             if level.objects.len() > MAX_LISTED {
-                let detail = "it is over the limit of 200,000 objects; move or delete some".to_owned();
-                return Err(Fault::Refused { action: "listing", resource: self.arn(prefix), detail });
+                let detail =
+                    "it is over the limit of 200,000 objects; move or delete some".to_owned();
+                return Err(Fault::Refused {
+                    action: "listing",
+                    resource: self.arn(prefix),
+                    detail,
+                });
             }
-            let folders = page.common_prefixes().iter().filter_map(|folder| folder.prefix()).map(decoded);
-            level
-                .folders
-                .extend(folders.filter_map(|key| Some(key.strip_prefix(prefix)?.strip_suffix('/')?.to_owned())));
+            let folders =
+                page.common_prefixes().iter().filter_map(|folder| folder.prefix()).map(decoded);
+            level.folders.extend(
+                folders.filter_map(|key| {
+                    Some(key.strip_prefix(prefix)?.strip_suffix('/')?.to_owned())
+                }),
+            );
         }
         Ok(level)
     }
 
-    async fn write_in_parts(&self, target: Target<'_>, first: Bytes, body: Chunks<'_>) -> Result<String, Fault> {
+    async fn write_in_parts(
+        &self,
+        target: Target<'_>,
+        first: Bytes,
+        body: Chunks<'_>,
+    ) -> Result<String, Fault> {
         let key = target.key;
-        let request = request!(self.create_multipart_upload).key(key).checksum_algorithm(ChecksumAlgorithm::Crc32);
-        let request = request.content_type(content_type(key)).metadata(FINGERPRINT, target.fingerprint).tagging(TAG);
-        let created = request.send().await.map_err(|error| self.fault("s3:PutObject", key, error))?;
+        let request = request!(self.create_multipart_upload)
+            .key(key)
+            .checksum_algorithm(ChecksumAlgorithm::Crc32);
+        let request = request
+            .content_type(content_type(key))
+            .metadata(FINGERPRINT, target.fingerprint)
+            .tagging(TAG);
+        let created =
+            request.send().await.map_err(|error| self.fault("s3:PutObject", key, error))?;
         let id = created.upload_id.unwrap_or_default();
         let written = self.send_parts(target, &id, first, body).await;
         if written.is_err() {
@@ -158,14 +188,19 @@ impl S3Store {
             if !part.is_empty() && sending.len() < PARTS_IN_FLIGHT {
                 number += 1;
                 let request = request!(self.upload_part).key(key).upload_id(id).part_number(number);
-                let request = request.checksum_algorithm(ChecksumAlgorithm::Crc32).body(part.into());
+                let request =
+                    request.checksum_algorithm(ChecksumAlgorithm::Crc32).body(part.into());
                 // On its own task, so that the next part is read and rewritten meanwhile.
                 sending.spawn(async move {
-                    (number, request.customize().config_override(allowing(PART_TIMEOUT)).send().await)
+                    (
+                        number,
+                        request.customize().config_override(allowing(PART_TIMEOUT)).send().await,
+                    )
                 });
                 part = next_part(&mut body).await?;
             } else if let Some(joined) = sending.join_next().await {
-                let (number, reply) = joined.map_err(|error| Fault::failed("s3:PutObject", self.arn(key), &error))?;
+                let (number, reply) =
+                    joined.map_err(|error| Fault::failed("s3:PutObject", self.arn(key), &error))?;
                 let reply = reply.map_err(|error| self.fault("s3:PutObject", key, error))?;
                 let done = CompletedPart::builder().part_number(number).set_e_tag(reply.e_tag);
                 sent.push(done.set_checksum_crc32(reply.checksum_crc32).build());
@@ -173,8 +208,9 @@ impl S3Store {
         }
         sent.sort_by_key(|part| part.part_number);
         let parts = CompletedMultipartUpload::builder().set_parts(Some(sent)).build();
-        let request =
-            replacing!(request!(self.complete_multipart_upload), target).upload_id(id).multipart_upload(parts);
+        let request = replacing!(request!(self.complete_multipart_upload), target)
+            .upload_id(id)
+            .multipart_upload(parts);
         let reply = request.customize().config_override(allowing(COPY_TIMEOUT)).send().await;
         Ok(reply.map_err(|error| self.fault("s3:PutObject", key, error))?.e_tag.unwrap_or_default())
     }
@@ -232,14 +268,27 @@ impl Store for S3Store {
         if first.len() >= PART_BYTES {
             return self.write_in_parts(target, first, body).await;
         }
-        let request = replacing!(request!(self.put_object), target).content_type(content_type(target.key));
-        let reply = request.metadata(FINGERPRINT, target.fingerprint).tagging(TAG).body(first.into()).send().await;
-        Ok(reply.map_err(|error| self.fault("s3:PutObject", target.key, error))?.e_tag.unwrap_or_default())
+        let request =
+            replacing!(request!(self.put_object), target).content_type(content_type(target.key));
+        let reply = request
+            .metadata(FINGERPRINT, target.fingerprint)
+            .tagging(TAG)
+            .body(first.into())
+            .send()
+            .await;
+        Ok(reply
+            .map_err(|error| self.fault("s3:PutObject", target.key, error))?
+            .e_tag
+            .unwrap_or_default())
     }
 
     async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, Fault> {
         let request = replacing!(request!(self.copy_object), target)
-            .copy_source(format!("{}/{}", self.bucket, utf8_percent_encode(&source.key, COPY_SOURCE)))
+            .copy_source(format!(
+                "{}/{}",
+                self.bucket,
+                utf8_percent_encode(&source.key, COPY_SOURCE)
+            ))
             .copy_source_if_match(&source.etag)
             .set_expected_source_bucket_owner(self.owner.clone())
             .metadata_directive(MetadataDirective::Replace)
@@ -248,7 +297,9 @@ impl Store for S3Store {
             .tagging_directive(TaggingDirective::Replace)
             .tagging(TAG);
         match request.customize().config_override(allowing(COPY_TIMEOUT)).send().await {
-            Ok(reply) => Ok(reply.copy_object_result.and_then(|result| result.e_tag).unwrap_or_default()),
+            Ok(reply) => {
+                Ok(reply.copy_object_result.and_then(|result| result.e_tag).unwrap_or_default())
+            }
             Err(error) => Err(match self.fault("s3:PutObject", target.key, error) {
                 Fault::Archived { .. } => Fault::Archived { key: source.key.clone() },
                 other => other,
@@ -258,7 +309,9 @@ impl Store for S3Store {
 
     async fn remove(&self, object: &Object) -> Result<(), Fault> {
         match request!(self.delete_object).key(&object.key).if_match(&object.etag).send().await {
-            Err(error) if error.code() != Some("NoSuchKey") => Err(self.fault("s3:DeleteObject", &object.key, error)),
+            Err(error) if error.code() != Some("NoSuchKey") => {
+                Err(self.fault("s3:DeleteObject", &object.key, error))
+            }
             _ => Ok(()),
         }
     }

@@ -34,15 +34,25 @@ pub(super) struct Builder<'a> {
 
 impl Builder<'_> {
     /// Adds the group's outcomes to `design`, and its table if there is to be one.
-    pub(super) fn add_table(&self, name: &str, group: Group, design: &mut Design) -> Result<(), Mistake> {
+    pub(super) fn add_table(
+        &self,
+        name: &str,
+        group: Group,
+        design: &mut Design,
+    ) -> Result<(), Mistake> {
         let Group { label, mut candidates } = group;
         let existing = self.observed.table(name).filter(|table| !table.is_view());
         let stored = existing.map(Layout::evident);
         // A table that had no header is guarded more strictly when its masks are worked out.
         let guards_masks = !self.masked.is_empty() && self.headerless_layout().is_none();
-        let fit = fit(&mut candidates, stored.as_ref(), self.settings, guards_masks).or_else(|| {
-            stored.clone().map(|Layout { header, extension, delimiter, .. }| Fit { header, extension, delimiter })
-        });
+        let fit =
+            fit(&mut candidates, stored.as_ref(), self.settings, guards_masks).or_else(|| {
+                stored.clone().map(|Layout { header, extension, delimiter, .. }| Fit {
+                    header,
+                    extension,
+                    delimiter,
+                })
+            });
         if let Some(fit) = fit {
             let layout = self.layout(fit, label, &candidates, existing)?;
             let table = self.table(name, &layout, &mut candidates, existing, &mut design.notices);
@@ -68,11 +78,14 @@ impl Builder<'_> {
         let all = sources(candidates).map(Rc::as_ref);
         // When `split` goes, the same files come to a new table, and lose their names too if they have no header.
         let earlier = stored.clone().or_else(|| self.headerless_layout());
-        let masked = masks::for_table(self.masked.clone(), &header, all, earlier.as_ref(), self.settings)?;
+        let masked =
+            masks::for_table(self.masked.clone(), &header, all, earlier.as_ref(), self.settings)?;
         let oldest = sources(candidates).next();
         let adopted_names = match (&stored, existing) {
             (Some(stored), _) => stored.adopted_names && stored.header == header,
-            (None, Some(table)) => oldest.is_none_or(|oldest| may_keep_names(table, &header, oldest)),
+            (None, Some(table)) => {
+                oldest.is_none_or(|oldest| may_keep_names(table, &header, oldest))
+            }
             (None, None) => false,
         };
         // While nothing is readable the header is still the one that the earlier settings named.
@@ -80,7 +93,16 @@ impl Builder<'_> {
             Some(stored) => (stored.headerless, stored.naming),
             None => (read.is_headerless(), read.naming_digest()),
         };
-        Ok(Layout { header, extension, delimiter, masked, headerless, naming, label, adopted_names })
+        Ok(Layout {
+            header,
+            extension,
+            delimiter,
+            masked,
+            headerless,
+            naming,
+            label,
+            adopted_names,
+        })
     }
 
     fn table(
@@ -91,19 +113,30 @@ impl Builder<'_> {
         existing: Option<&Table>,
         notices: &mut Vec<Notice>,
     ) -> TableDesign {
-        let shape =
-            Rc::new(Shape::new(&layout.header, layout.delimiter, &layout.masked, self.settings, &self.observed.bucket));
+        let shape = Rc::new(Shape::new(
+            &layout.header,
+            layout.delimiter,
+            &layout.masked,
+            self.settings,
+            &self.observed.bucket,
+        ));
         self.accept(candidates, layout);
         let sources: Vec<Rc<Source>> = sources(candidates).cloned().collect();
         let outcomes = || candidates.iter().map(|candidate| &candidate.outcome);
         let counts = Counts {
             files: sources.len(),
             rows: sources.iter().map(|source| source.scan.rows).sum(),
-            rejected_files: outcomes().chain(self.strays).filter(|file| file.status == Status::Rejected).count(),
+            rejected_files: outcomes()
+                .chain(self.strays)
+                .filter(|file| file.status == Status::Rejected)
+                .count(),
         };
         let columns = self.columns(&shape, &sources, existing.filter(|_| layout.adopted_names));
-        let sticky = |name: &&String| self.settings.column(name).is_none_or(|column| column.personal.is_none());
-        let masked: Vec<&String> = shape.columns.iter().filter(|name| layout.masked.contains(*name)).collect();
+        let sticky = |name: &&String| {
+            self.settings.column(name).is_none_or(|column| column.personal.is_none())
+        };
+        let masked: Vec<&String> =
+            shape.columns.iter().filter(|name| layout.masked.contains(*name)).collect();
         notices.extend(masked.iter().copied().filter(sticky).cloned().map(Notice::StillMasked));
 
         let mut definition = Table::claimed(name, existing, &self.observed.location());
@@ -112,7 +145,9 @@ impl Builder<'_> {
         TableDesign {
             views: self.views(&definition, &shape, &sources, notices),
             home: self.home(name, &shape, candidates, &masked),
-            header_from: outcomes().find(|file| file.status.gives_rows()).map(|file| file.name.clone()),
+            header_from: outcomes()
+                .find(|file| file.status.gives_rows())
+                .map(|file| file.name.clone()),
             rows: Some((shape, sources)),
             definition,
             columns,
@@ -125,17 +160,20 @@ impl Builder<'_> {
         let mut first_with: HashMap<String, String> = HashMap::new();
         for Candidate { outcome, source, .. } in candidates {
             let Some(Source { scan, .. }) = source.as_deref() else { continue };
-            outcome.status = if scan.has(Weight::Repair) { Status::Repaired } else { Status::Accepted };
+            outcome.status =
+                if scan.has(Weight::Repair) { Status::Repaired } else { Status::Accepted };
             outcome.rows = scan.rows;
-            let first = first_with.entry(scan.content.clone()).or_insert_with(|| outcome.name.clone());
+            let first =
+                first_with.entry(scan.content.clone()).or_insert_with(|| outcome.name.clone());
             if *first != outcome.name && scan.rows > 0 {
-                outcome
-                    .notes
-                    .push(format!("It is identical to {first}, so the table has those rows twice. Delete one."));
+                outcome.notes.push(format!(
+                    "It is identical to {first}, so the table has those rows twice. Delete one."
+                ));
             }
             for (name, profile) in scan.header.names.iter().zip(scan.profiles.iter()) {
                 if profile.misfits > 0 && !layout.masked.contains(name) {
-                    let lines: Vec<String> = profile.misfit_lines.iter().map(|line| format!("line {line}")).collect();
+                    let lines: Vec<String> =
+                        profile.misfit_lines.iter().map(|line| format!("line {line}")).collect();
                     let (count, lines) = (profile.misfits, listed(&lines));
                     let values = if count == 1 { "value does" } else { "values do" };
                     outcome.notes.push(format!(
@@ -147,7 +185,12 @@ impl Builder<'_> {
         }
     }
 
-    fn columns(&self, shape: &Shape, sources: &[Rc<Source>], names_from: Option<&Table>) -> Vec<ColumnDesign> {
+    fn columns(
+        &self,
+        shape: &Shape,
+        sources: &[Rc<Source>],
+        names_from: Option<&Table>,
+    ) -> Vec<ColumnDesign> {
         let mut headings: HashMap<&String, &String> = HashMap::new();
         for header in sources.iter().map(|source| &source.scan.header) {
             if headings.len() < shape.own {
@@ -171,35 +214,58 @@ impl Builder<'_> {
         shape.columns.iter().enumerate().map(column).collect()
     }
 
-    fn home(&self, name: &str, shape: &Rc<Shape>, candidates: &[Candidate], masked: &[&String]) -> Home {
-        let in_table = || candidates.iter().filter_map(|c| Some((&c.outcome.id, c.source.as_ref()?)));
-        let as_they_are: BTreeSet<&str> =
-            in_table().filter(|(_, source)| shape.takes_as_it_is(source)).map(|(_, s)| s.object.key.as_str()).collect();
+    fn home(
+        &self,
+        name: &str,
+        shape: &Rc<Shape>,
+        candidates: &[Candidate],
+        masked: &[&String],
+    ) -> Home {
+        let in_table =
+            || candidates.iter().filter_map(|c| Some((&c.outcome.id, c.source.as_ref()?)));
+        let as_they_are: BTreeSet<&str> = in_table()
+            .filter(|(_, source)| shape.takes_as_it_is(source))
+            .map(|(_, s)| s.object.key.as_str())
+            .collect();
         let mut read_by_athena = self
             .observed
             .objects
             .iter()
             .filter(|object| object.size > 0 && !is_hidden(self.observed.folder.path(object)));
         // With added or masked columns, even an empty table must not show the next upload as it is.
-        let plain = self.settings.split.is_none() && shape.columns.len() == shape.own && !shape.has_masks();
+        let plain =
+            self.settings.split.is_none() && shape.columns.len() == shape.own && !shape.has_masks();
         if plain && read_by_athena.all(|object| as_they_are.contains(object.key.as_str())) {
             return Home::Folder;
         }
         let rows_digest = self.settings.read.rows_digest();
-        let copy = |(id, source): (&String, &Rc<Source>)| match as_they_are.contains(source.object.key.as_str()) {
+        let copy = |(id, source): (&String, &Rc<Source>)| match as_they_are
+            .contains(source.object.key.as_str())
+        {
             true => Copy::verbatim(id, &source.object),
             false => Copy::rewritten(id, source, shape, &rows_digest),
         };
         // The file that replaces another gets a prefix of its own, so that no query sees both.
-        let only_file = in_table().next().filter(|_| self.settings.update == Update::Replace).map(|(id, _)| id);
-        Home::Mirror(Lineage::new(&(name, shape.as_ref(), only_file), masked), in_table().map(copy).collect())
+        let only_file =
+            in_table().next().filter(|_| self.settings.update == Update::Replace).map(|(id, _)| id);
+        Home::Mirror(
+            Lineage::new(&(name, shape.as_ref(), only_file), masked),
+            in_table().map(copy).collect(),
+        )
     }
 
-    fn views(&self, table: &Table, shape: &Shape, sources: &[Rc<Source>], notices: &mut Vec<Notice>) -> Vec<Table> {
+    fn views(
+        &self,
+        table: &Table,
+        shape: &Shape,
+        sources: &[Rc<Source>],
+        notices: &mut Vec<Notice>,
+    ) -> Vec<Table> {
         let database = self.observed.folder.department().database();
         let mut views = Vec::new();
         if self.settings.read.typing.is_wanted() {
-            let types = (0..shape.columns.len()).map(|at| self.conversion(at, shape, sources, notices));
+            let types =
+                (0..shape.columns.len()).map(|at| self.conversion(at, shape, sources, notices));
             views.push(View::typed(table, &database, types.collect()));
         }
         if self.settings.update == Update::Upsert {
@@ -209,17 +275,25 @@ impl Builder<'_> {
             };
             match self.settings.key.iter().map(in_table).collect::<Result<Vec<_>, _>>() {
                 Ok(key) => views.push(View::latest(table, &database, &key)),
-                Err(column) => notices.push(Notice::KeyMissing { table: table.name.clone(), column }),
+                Err(column) => {
+                    notices.push(Notice::KeyMissing { table: table.name.clone(), column })
+                }
             }
         }
         let define = |view: View| {
             let existing = self.observed.table(&view.name).filter(|existing| existing.is_view());
             // With no values to go by, the types stay as they were.
             let keep = |old: &&Table| {
-                sources.is_empty() && view.name.ends_with(TYPED) && old.column_names() == table.column_names()
+                sources.is_empty()
+                    && view.name.ends_with(TYPED)
+                    && old.column_names() == table.column_names()
             };
             let defined = existing.filter(keep).cloned().unwrap_or_else(|| {
-                view.define(Table::claimed(&view.name, existing, &self.observed.location()), table, &database)
+                view.define(
+                    Table::claimed(&view.name, existing, &self.observed.location()),
+                    table,
+                    &database,
+                )
             });
             let fits = view.name.len() <= MAX_NAME_BYTES
                 && defined.view_text.as_ref().is_some_and(|t| t.len() <= MAX_VIEW_BYTES);
@@ -235,7 +309,13 @@ impl Builder<'_> {
         views.into_iter().filter_map(define).collect()
     }
 
-    fn conversion(&self, at: usize, shape: &Shape, sources: &[Rc<Source>], notices: &mut Vec<Notice>) -> Conversion {
+    fn conversion(
+        &self,
+        at: usize,
+        shape: &Shape,
+        sources: &[Rc<Source>],
+        notices: &mut Vec<Notice>,
+    ) -> Conversion {
         let (name, typing) = (&shape.columns[at], &self.settings.read.typing);
         let mut profile = Profile::default();
         let mut declared = typing.declared.get(name).cloned();
@@ -244,9 +324,13 @@ impl Builder<'_> {
             _ if at < shape.own => {
                 for Source { scan, .. } in sources.iter().map(Rc::as_ref) {
                     let names = &scan.header.names;
-                    let own =
-                        if names.get(at) == Some(name) { Some(at) } else { names.iter().position(|own| own == name) };
-                    own.and_then(|own| scan.profiles.get(own)).inspect(|other| profile.merge(other));
+                    let own = if names.get(at) == Some(name) {
+                        Some(at)
+                    } else {
+                        names.iter().position(|own| own == name)
+                    };
+                    own.and_then(|own| scan.profiles.get(own))
+                        .inspect(|other| profile.merge(other));
                 }
             }
             "_line" => return Conversion::plain(Type::Long),

@@ -92,15 +92,17 @@ impl Table {
     /// The URI of the folder that this table belongs to: the one its parameter names or, if it is called
     /// `adoptable_name` and looks like one of the Python function's, its location.
     pub(crate) fn owner(&self, adoptable_name: &str) -> Option<String> {
-        let adoptable =
-            self.name == adoptable_name && self.serde.as_deref() == Some(OPEN_CSV_SERDE) && !self.partitioned;
+        let adoptable = self.name == adoptable_name
+            && self.serde.as_deref() == Some(OPEN_CSV_SERDE)
+            && !self.partitioned;
         let location = || format!("{}/", self.location.strip_suffix('/').unwrap_or(&self.location));
         self.parameters.get(FOLDER).cloned().or_else(|| adoptable.then(location))
     }
 
     /// `existing` or a new table, marked as belonging to the folder at `location`.
     pub(super) fn claimed(name: &str, existing: Option<&Self>, location: &str) -> Self {
-        let mut table = existing.cloned().unwrap_or_else(|| Self { name: name.to_owned(), ..Self::default() });
+        let mut table =
+            existing.cloned().unwrap_or_else(|| Self { name: name.to_owned(), ..Self::default() });
         table.set([(FOLDER, location.to_owned())]);
         table
     }
@@ -119,8 +121,10 @@ impl Table {
 
     pub(super) fn set_layout(&mut self, layout: &Layout, columns: &[ColumnDesign]) {
         self.serde = Some(OPEN_CSV_SERDE.to_owned());
-        let serde = [("separatorChar", layout.delimiter.into()), ("quoteChar", '"'), ("escapeChar", '\\')];
-        self.serde_parameters.extend(serde.map(|(name, character)| (name.to_owned(), character.to_string())));
+        let serde =
+            [("separatorChar", layout.delimiter.into()), ("quoteChar", '"'), ("escapeChar", '\\')];
+        self.serde_parameters
+            .extend(serde.map(|(name, character)| (name.to_owned(), character.to_string())));
         self.set([
             ("EXTERNAL", "TRUE".to_owned()),
             ("classification", "csv".to_owned()),
@@ -132,23 +136,35 @@ impl Table {
 
     fn set_columns(&mut self, columns: &[ColumnDesign]) {
         // A digest of each comment that we wrote shows whether someone has edited it since.
-        let written: BTreeMap<String, String> =
-            self.parameters.get(COMMENTS).and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
-        let mut existing: BTreeMap<String, Column> = self.columns.drain(..).map(|c| (c.name.clone(), c)).collect();
+        let written: BTreeMap<String, String> = self
+            .parameters
+            .get(COMMENTS)
+            .and_then(|json| serde_json::from_str(json).ok())
+            .unwrap_or_default();
+        let mut existing: BTreeMap<String, Column> =
+            self.columns.drain(..).map(|c| (c.name.clone(), c)).collect();
         let mut now_written = BTreeMap::new();
         for design in columns {
             let mut column = existing.remove(&design.name).unwrap_or_default();
             let before = written.get(&design.name);
-            let wanted = design.description.as_ref().or(design.heading.as_ref()).map(|text| comment(text));
+            let wanted =
+                design.description.as_ref().or(design.heading.as_ref()).map(|text| comment(text));
             let after = wanted.as_ref().map(|text| digest(text, 8));
-            let edited = column.comment.as_ref().is_some_and(|text| Some(&digest(text, 8)) != before);
+            let edited =
+                column.comment.as_ref().is_some_and(|text| Some(&digest(text, 8)) != before);
             let newly_described = design.description.is_some() && after.as_ref() != before;
             if wanted.is_some() && (!edited || newly_described) {
                 column.comment = wanted.filter(|text| !text.is_empty());
             }
-            now_written.extend(after.as_ref().or(before).map(|digest| (design.name.clone(), digest.clone())));
+            now_written.extend(
+                after.as_ref().or(before).map(|digest| (design.name.clone(), digest.clone())),
+            );
             column.mark(design.masked);
-            self.columns.push(Column { name: design.name.clone(), kind: "string".to_owned(), ..column });
+            self.columns.push(Column {
+                name: design.name.clone(),
+                kind: "string".to_owned(),
+                ..column
+            });
         }
         self.set([(COMMENTS, to_json(&now_written))]);
     }

@@ -71,10 +71,16 @@ impl Design {
     }
 }
 
-pub(crate) fn design(observed: &Observed, settings: Result<&Settings, &[Mistake]>, known: &Known) -> Design {
+pub(crate) fn design(
+    observed: &Observed,
+    settings: Result<&Settings, &[Mistake]>,
+    known: &Known,
+) -> Design {
     // A table that cannot be updated is better left as it is than emptied.
-    let refusal =
-        observed.own_tables().filter(|table| !table.is_view()).find_map(|table| known.refused.get(&table.name));
+    let refusal = observed
+        .own_tables()
+        .filter(|table| !table.is_view())
+        .find_map(|table| known.refused.get(&table.name));
     let designed = match refusal {
         Some(detail) => Err(vec![Notice::Refused(detail.clone())]),
         None => settings
@@ -87,10 +93,16 @@ pub(crate) fn design(observed: &Observed, settings: Result<&Settings, &[Mistake]
     design
 }
 
-fn with_settings(observed: &Observed, settings: &Settings, known: &Known) -> Result<Design, Vec<Mistake>> {
-    let (groups, strays) = parts::share_out(candidates(observed, settings, known), observed, settings, known);
+fn with_settings(
+    observed: &Observed,
+    settings: &Settings,
+    known: &Known,
+) -> Result<Design, Vec<Mistake>> {
+    let (groups, strays) =
+        parts::share_out(candidates(observed, settings, known), observed, settings, known);
     let files: Vec<Outcome> = strays.into_iter().map(|stray| stray.outcome).collect();
-    let (masked, table_names) = (masks::in_force(observed, settings), groups.keys().cloned().collect());
+    let (masked, table_names) =
+        (masks::in_force(observed, settings), groups.keys().cloned().collect());
     let builder = Builder { observed, settings, known, masked, table_names, strays: &files };
     let mut design = Design::default();
     for (name, group) in groups {

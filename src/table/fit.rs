@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::hazards::{leave_out_the_headerless, leave_out_the_keyless, leave_out_the_swapped, leave_out_the_unlisted};
+use super::hazards::{
+    leave_out_the_headerless, leave_out_the_keyless, leave_out_the_swapped, leave_out_the_unlisted,
+};
 use super::layout::Layout;
 use super::outcome::{Difference, Reason};
 use super::select::{Candidate, Source, sources};
@@ -42,12 +44,15 @@ pub(super) fn fit(
 
     // A column with no heading goes with the last file that has a value in it.
     let headers = || sources(candidates).map(|source| &source.scan.header);
-    let kept =
-        stored.and_then(|stored| headers().filter(|own| own.fits(&stored.header)).max_by_key(|own| own.names.len()));
+    let kept = stored.and_then(|stored| {
+        headers().filter(|own| own.fits(&stored.header)).max_by_key(|own| own.names.len())
+    });
     let stored = stored.filter(|_| kept.is_some());
     let header = kept.unwrap_or(&oldest.scan.header).names.clone();
     let matching = || sources(candidates).filter(|source| source.scan.header.names == header);
-    let dialects = || matching().filter_map(|source| Some((Some(source.plain_kind()?), source.scan.delimiter)));
+    let dialects = || {
+        matching().filter_map(|source| Some((Some(source.plain_kind()?), source.scan.delimiter)))
+    };
     let in_force = stored.map(|stored| (stored.extension, stored.delimiter));
     let (extension, delimiter) = dialects()
         .find(|dialect| Some(*dialect) == in_force)
@@ -57,8 +62,10 @@ pub(super) fn fit(
     let table_may_be_data = matching().any(|source| source.header_looks_like_data());
     let fit = Fit { header, extension, delimiter };
     for candidate in &mut *candidates {
-        if let Some(reason) =
-            candidate.source.as_deref().and_then(|source| fit.misfit(source, has_masks, table_may_be_data))
+        if let Some(reason) = candidate
+            .source
+            .as_deref()
+            .and_then(|source| fit.misfit(source, has_masks, table_may_be_data))
         {
             candidate.leave_out(reason);
         }
@@ -70,12 +77,21 @@ pub(super) fn fit(
 /// Every column of any file. Those that the table has keep their places.
 fn union(candidates: &mut [Candidate], stored: Option<&Layout>) -> Vec<String> {
     let stored = stored.map_or(&[][..], |stored| &stored.header);
-    let present: HashSet<&String> = sources(candidates).flat_map(|source| &source.scan.header.names).collect();
-    let mut header: Vec<String> = stored.iter().filter(|name| present.contains(name)).cloned().collect();
+    let present: HashSet<&String> =
+        sources(candidates).flat_map(|source| &source.scan.header.names).collect();
+    let mut header: Vec<String> =
+        stored.iter().filter(|name| present.contains(name)).cloned().collect();
     let mut known: HashSet<String> = header.iter().cloned().collect();
     for candidate in candidates {
         let Some(source) = candidate.source.clone() else { continue };
-        let new: Vec<String> = source.scan.header.names.iter().filter(|name| !known.contains(*name)).cloned().collect();
+        let new: Vec<String> = source
+            .scan
+            .header
+            .names
+            .iter()
+            .filter(|name| !known.contains(*name))
+            .cloned()
+            .collect();
         if header.len() + new.len() > MAX_COLUMNS {
             candidate.leave_out(Reason::TooManyColumns);
         } else {
@@ -95,9 +111,10 @@ impl Fit {
             _ if !source.scan.header.fits(&self.header) => {
                 Some(Reason::HeaderMismatch(self.difference(source, has_masks, table_may_be_data)))
             }
-            Some(_) if source.scan.delimiter != self.delimiter => {
-                Some(Reason::DelimiterMismatch { own: source.scan.delimiter, table: self.delimiter })
-            }
+            Some(_) if source.scan.delimiter != self.delimiter => Some(Reason::DelimiterMismatch {
+                own: source.scan.delimiter,
+                table: self.delimiter,
+            }),
             _ => None,
         }
     }
@@ -109,10 +126,16 @@ impl Fit {
         };
         let (shared_in_file, added) = split(&source.scan.header.names, &self.header);
         let (shared_in_table, missing) = split(&self.header, &source.scan.header.names);
-        let moved = shared_in_file.iter().zip(&shared_in_table).filter(|(a, b)| a != b).map(|(a, _)| a.clone());
+        let moved = shared_in_file
+            .iter()
+            .zip(&shared_in_table)
+            .filter(|(a, b)| a != b)
+            .map(|(a, _)| a.clone());
 
-        let may_be_data = shared_in_file.is_empty() && (source.header_looks_like_data() || has_masks);
-        let missing = if table_may_be_data && shared_in_file.is_empty() { Vec::new() } else { missing };
+        let may_be_data =
+            shared_in_file.is_empty() && (source.header_looks_like_data() || has_masks);
+        let missing =
+            if table_may_be_data && shared_in_file.is_empty() { Vec::new() } else { missing };
         Difference {
             line: source.scan.header_line,
             added: (!may_be_data).then_some(added),

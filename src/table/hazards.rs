@@ -12,14 +12,18 @@ pub(super) fn leave_out_the_swapped(candidates: &mut [Candidate]) {
     let (mut earlier, mut taken) = (HashMap::<String, String>::new(), HashSet::new());
     let mut last_header = None;
     for candidate in candidates {
-        let Some(header) = candidate.source.as_ref().map(|source| source.scan.header.clone()) else { continue };
+        let Some(header) = candidate.source.as_ref().map(|source| source.scan.header.clone())
+        else {
+            continue;
+        };
         if last_header.as_ref() == Some(&header) {
             continue;
         }
         let own = header.names_by_heading();
         let swap = own.iter().find_map(|(heading, &now)| {
             let before = earlier.get(heading).filter(|before| *before != now)?;
-            (taken.contains(now) || header.names.contains(before)).then(|| (before.clone(), now.clone()))
+            (taken.contains(now) || header.names.contains(before))
+                .then(|| (before.clone(), now.clone()))
         });
         if let Some((before, now)) = swap {
             candidate.leave_out(Reason::HeadingsSwapped { before, now });
@@ -34,12 +38,15 @@ pub(super) fn leave_out_the_swapped(candidates: &mut [Candidate]) {
 /// The rows of a file with no key column would all have one key. If no file has it, that is the settings' mistake.
 pub(super) fn leave_out_the_keyless(candidates: &mut [Candidate], key: &[String]) {
     let has = |source: &Source, name: &String| source.scan.header.names.contains(name);
-    let needed: Vec<&String> = key.iter().filter(|name| sources(candidates).any(|source| has(source, name))).collect();
+    let needed: Vec<&String> =
+        key.iter().filter(|name| sources(candidates).any(|source| has(source, name))).collect();
     if !sources(candidates).any(|source| needed.iter().all(|name| has(source, name))) {
         return;
     }
     for candidate in candidates {
-        let missing = needed.iter().find(|name| candidate.source.as_deref().is_some_and(|source| !has(source, name)));
+        let missing = needed
+            .iter()
+            .find(|name| candidate.source.as_deref().is_some_and(|source| !has(source, name)));
         if let Some(&name) = missing {
             candidate.leave_out(Reason::NoKey(name.clone()));
         }
@@ -48,7 +55,9 @@ pub(super) fn leave_out_the_keyless(candidates: &mut [Candidate], key: &[String]
 
 /// Masks go by position when there is no header, so one column too many could move a value out from under its mask.
 pub(super) fn leave_out_the_unlisted(candidates: &mut [Candidate], settings: &Settings) {
-    if !settings.read.is_headerless() || !settings.columns.iter().any(|column| column.personal == Some(true)) {
+    if !settings.read.is_headerless()
+        || !settings.columns.iter().any(|column| column.personal == Some(true))
+    {
         return;
     }
     let listed = settings.read.given_headings.len();
@@ -61,9 +70,14 @@ pub(super) fn leave_out_the_unlisted(candidates: &mut [Candidate], settings: &Se
 }
 
 /// A first row of data would become new columns, which no mask names.
-pub(super) fn leave_out_the_headerless(candidates: &mut [Candidate], stored: Option<&Layout>, settings: &Settings) {
-    let is_known =
-        |name: &String| settings.column(name).is_some() || stored.is_some_and(|stored| stored.header.contains(name));
+pub(super) fn leave_out_the_headerless(
+    candidates: &mut [Candidate],
+    stored: Option<&Layout>,
+    settings: &Settings,
+) {
+    let is_known = |name: &String| {
+        settings.column(name).is_some() || stored.is_some_and(|stored| stored.header.contains(name))
+    };
     for candidate in candidates {
         let Some(source) = candidate.source.as_deref() else { continue };
         let strange = !source.scan.header.names.iter().any(is_known);

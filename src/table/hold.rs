@@ -18,11 +18,16 @@ use crate::naming::{Object, is_hidden};
 type Uploads<'a> = BTreeMap<String, (&'a str, &'a Object)>;
 
 pub(super) fn design(observed: &Observed, causes: Vec<Notice>, known: &Known) -> Design {
-    let uploads: Uploads =
-        uploads(observed).into_iter().map(|(path, object)| (upload_id(path), (path, object))).collect();
+    let uploads: Uploads = uploads(observed)
+        .into_iter()
+        .map(|(path, object)| (upload_id(path), (path, object)))
+        .collect();
     let mut design = Design::default();
     let still_there = |id: &str| uploads.contains_key(upload_id_of(id));
-    let had = known.standings.iter().filter(|(id, standing)| standing.status.gives_rows() && still_there(id));
+    let had = known
+        .standings
+        .iter()
+        .filter(|(id, standing)| standing.status.gives_rows() && still_there(id));
     design.standings = had.map(|(id, standing)| (id.clone(), standing.clone())).collect();
 
     let broken_at = causes
@@ -30,19 +35,21 @@ pub(super) fn design(observed: &Observed, causes: Vec<Notice>, known: &Known) ->
         .filter_map(|cause| observed.object(cause.settings_file()?.name()))
         .map(|object| object.modified)
         .min();
-    let has_plain_file = uploads
-        .values()
-        .any(|(path, _)| !is_hidden(path) && !path.contains('/') && Kind::of(path, &BTreeSet::new()).is_ok());
+    let has_plain_file = uploads.values().any(|(path, _)| {
+        !is_hidden(path) && !path.contains('/') && Kind::of(path, &BTreeSet::new()).is_ok()
+    });
     let mut rows_by_upload: BTreeMap<String, u64> = BTreeMap::new();
     for table in observed.own_tables().filter(|table| !table.is_view()) {
         let layout = Layout::evident(table);
         let (lineage, copies) = match Generation::of(table, observed) {
             Some(generation) => {
-                let kept = contents(observed).filter(|(own, name, _)| *own == generation && still_there(name));
+                let kept = contents(observed)
+                    .filter(|(own, name, _)| *own == generation && still_there(name));
                 (generation.lineage(), kept.map(|(_, name, _)| Copy::kept(name)).collect())
             }
             None => {
-                let copies = files_it_had(&layout, &uploads, broken_at, known, &mut design.standings);
+                let copies =
+                    files_it_had(&layout, &uploads, broken_at, known, &mut design.standings);
                 (Lineage::new(&(&table.name, &layout.header, layout.delimiter), &[]), copies)
             }
         };
@@ -51,7 +58,8 @@ pub(super) fn design(observed: &Observed, causes: Vec<Notice>, known: &Known) ->
         }
         let rows = |copy: &Copy| design.standings.get(&copy.name).map(|standing| standing.rows);
         for copy in &copies {
-            *rows_by_upload.entry(upload_id_of(&copy.name).to_owned()).or_default() += rows(copy).unwrap_or(0);
+            *rows_by_upload.entry(upload_id_of(&copy.name).to_owned()).or_default() +=
+                rows(copy).unwrap_or(0);
         }
         let total = copies.iter().map(rows).sum::<Option<u64>>().or(table.rows()).unwrap_or(0);
         design.tables.push(keep(table, observed, total, lineage, copies));
@@ -89,16 +97,22 @@ fn files_it_had(
     standings: &mut BTreeMap<String, Standing>,
 ) -> Vec<Copy> {
     // Times are whole seconds, so a tie goes to the record if there is one.
-    let cutoff = broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(known.standings.is_empty()));
+    let cutoff =
+        broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(known.standings.is_empty()));
     let mut copies = Vec::new();
     for &(path, object) in uploads.values().filter(|(_, object)| !object.archived) {
         let outcome = Outcome::new(object, path, &Part::default());
         let version = outcome.standing().version;
-        let was_in = |before: &Standing| before.version == version && before.status == Status::Accepted;
+        let was_in =
+            |before: &Standing| before.version == version && before.status == Status::Accepted;
         if !standings.get(&outcome.id).is_some_and(was_in) {
-            let scan = scan_that_fits(path, object, layout, known).filter(|_| object.modified < cutoff);
+            let scan =
+                scan_that_fits(path, object, layout, known).filter(|_| object.modified < cutoff);
             let Some(scan) = scan else { continue };
-            standings.insert(outcome.id.clone(), Standing { version, status: Status::Accepted, rows: scan.rows });
+            standings.insert(
+                outcome.id.clone(),
+                Standing { version, status: Status::Accepted, rows: scan.rows },
+            );
         }
         copies.push(Copy::verbatim(&outcome.id, object));
     }
@@ -106,18 +120,31 @@ fn files_it_had(
 }
 
 /// The file's scan, if the table reads it correctly as it is.
-fn scan_that_fits<'a>(path: &str, object: &Object, layout: &Layout, known: &Known<'a>) -> Option<&'a Scan> {
+fn scan_that_fits<'a>(
+    path: &str,
+    object: &Object,
+    layout: &Layout,
+    known: &Known<'a>,
+) -> Option<&'a Scan> {
     let kind = Kind::of(path, &BTreeSet::new()).ok()?;
     let scan = known.verdicts.get(object.key.as_str())?.first()?.verdict.as_ref().ok()?;
-    let alike = layout.extension.is_none_or(|own| own == kind) && scan.delimiter == layout.delimiter;
+    let alike =
+        layout.extension.is_none_or(|own| own == kind) && scan.delimiter == layout.delimiter;
     (alike && scan.header.fits(&layout.header) && !scan.has(Weight::Repair)).then_some(scan)
 }
 
-fn keep(table: &Table, observed: &Observed, rows: u64, lineage: Lineage, copies: Vec<Copy>) -> TableDesign {
+fn keep(
+    table: &Table,
+    observed: &Observed,
+    rows: u64,
+    lineage: Lineage,
+    copies: Vec<Copy>,
+) -> TableDesign {
     let counts = Counts { files: copies.len(), rows, rejected_files: 0 };
 
     let is_its_view = |view: &&Table| {
-        view.is_view() && [TYPED, LATEST].contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
+        view.is_view()
+            && [TYPED, LATEST].contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
     };
     let column = |column: &super::Column| ColumnDesign {
         name: column.name.clone(),

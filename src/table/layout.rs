@@ -42,7 +42,12 @@ impl Layout {
             header: table.column_names(),
             extension: None,
             delimiter: table.delimiter().unwrap_or(Delimiter::COMMA),
-            masked: table.columns.iter().filter(|column| column.is_masked()).map(|c| c.name.clone()).collect(),
+            masked: table
+                .columns
+                .iter()
+                .filter(|column| column.is_masked())
+                .map(|c| c.name.clone())
+                .collect(),
             headerless: false,
             naming: String::new(),
             label: None,

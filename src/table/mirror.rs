@@ -16,11 +16,19 @@ const HASH_DIGITS: usize = 12;
 /// The start that all copies of one upload share. It is plain ASCII, and never hidden from Athena.
 pub(super) fn upload_id(path: &str) -> String {
     let stem = normalise(stem(path));
-    format!("{}-{}", if stem.is_empty() { "file" } else { cut(&stem, 60) }, digest(path, HASH_DIGITS))
+    format!(
+        "{}-{}",
+        if stem.is_empty() { "file" } else { cut(&stem, 60) },
+        digest(path, HASH_DIGITS)
+    )
 }
 
 pub(super) fn copy_name(path: &str, part: &Part) -> String {
-    let part = if *part == Part::default() { String::new() } else { format!(".{}", digest(part, HASH_DIGITS)) };
+    let part = if *part == Part::default() {
+        String::new()
+    } else {
+        format!(".{}", digest(part, HASH_DIGITS))
+    };
     format!("{}{part}.csv", upload_id(path))
 }
 
@@ -53,9 +61,18 @@ impl Copy {
         Self { name: name.to_owned(), filling: Filling::Verbatim(object.clone()), fingerprint }
     }
 
-    pub(super) fn rewritten(name: &str, source: &Rc<Source>, shape: &Rc<Shape>, rows_digest: &str) -> Self {
+    pub(super) fn rewritten(
+        name: &str,
+        source: &Rc<Source>,
+        shape: &Rc<Shape>,
+        rows_digest: &str,
+    ) -> Self {
         let fingerprint = digest(&(rows_digest, &source.object.etag, shape.projection(source)), 16);
-        Self { name: name.to_owned(), filling: Filling::Rewritten(source.clone(), shape.clone()), fingerprint }
+        Self {
+            name: name.to_owned(),
+            filling: Filling::Rewritten(source.clone(), shape.clone()),
+            fingerprint,
+        }
     }
 
     pub(super) fn kept(name: &str) -> Self {
@@ -63,7 +80,11 @@ impl Copy {
     }
 
     pub(super) fn placeholder() -> Self {
-        Self { name: PLACEHOLDER.to_owned(), filling: Filling::Nothing, fingerprint: "empty".to_owned() }
+        Self {
+            name: PLACEHOLDER.to_owned(),
+            filling: Filling::Nothing,
+            fingerprint: "empty".to_owned(),
+        }
     }
 
     pub(super) fn is_placeholder(name: &str) -> bool {
@@ -100,7 +121,9 @@ impl Lineage {
 impl Generation {
     fn parse(name: &str) -> Option<Self> {
         let (lineage, serial) = name.split_once('-')?;
-        let is_hex = |text: &str, digits| text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_hex = |text: &str, digits| {
+            text.len() == digits && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
         (is_hex(lineage, LINEAGE_DIGITS) && is_hex(serial, 8)).then(|| Self(name.to_owned()))
     }
 

@@ -9,8 +9,11 @@ use crate::file::{Header, listed};
 use crate::settings::{ColumnSetting, Mistake, Settings, SettingsFile};
 
 pub(super) fn check(design: &mut Design, settings: &Settings) -> Result<(), Vec<Mistake>> {
-    let filled =
-        design.tables.iter().filter_map(|table| table.rows.as_ref()).filter(|(_, sources)| !sources.is_empty());
+    let filled = design
+        .tables
+        .iter()
+        .filter_map(|table| table.rows.as_ref())
+        .filter(|(_, sources)| !sources.is_empty());
     let columns: Vec<(&String, bool)> =
         filled.flat_map(|(shape, _)| shape.columns.iter().zip(shape.masked.clone())).collect();
     if columns.is_empty() {
@@ -18,10 +21,16 @@ pub(super) fn check(design: &mut Design, settings: &Settings) -> Result<(), Vec<
     }
     let names: BTreeSet<&String> = columns.iter().map(|&(name, _)| name).collect();
     // With a header missing, the "names" would be someone's data.
-    let resembles = |wanted: &String| names.iter().any(|name| strsim::jaro_winkler(name, wanted) > 0.8);
+    let resembles =
+        |wanted: &String| names.iter().any(|name| strsim::jaro_winkler(name, wanted) > 0.8);
     let has_masks = settings.columns.iter().any(|column| column.personal == Some(true));
-    let sound = !design.has_doubts() && (!has_masks || settings.columns.iter().any(|column| resembles(&column.name)));
-    let choice = if sound { format!(" The columns are: {}.", listed(&Vec::from_iter(&names))) } else { String::new() };
+    let sound = !design.has_doubts()
+        && (!has_masks || settings.columns.iter().any(|column| resembles(&column.name)));
+    let choice = if sound {
+        format!(" The columns are: {}.", listed(&Vec::from_iter(&names)))
+    } else {
+        String::new()
+    };
     let mut mistakes = misplaced_rows(design, settings);
     if !mistakes.is_empty() {
         return Err(mistakes);
@@ -29,7 +38,9 @@ pub(super) fn check(design: &mut Design, settings: &Settings) -> Result<(), Vec<
     for column in settings.columns.iter().filter(|column| !names.contains(&column.name)) {
         let (name, line) = (column.name.clone(), column.line);
         if column.personal == Some(true) {
-            let cure = format!("{name} is marked as PII, but the table has no such column. Correct the name.{choice}");
+            let cure = format!(
+                "{name} is marked as PII, but the table has no such column. Correct the name.{choice}"
+            );
             mistakes.push(SettingsFile::Columns.mistake(Some(line), cure));
         } else if design.notices.len() < 20 {
             design.notices.push(Notice::UnusedColumn { name, line });
@@ -37,7 +48,9 @@ pub(super) fn check(design: &mut Design, settings: &Settings) -> Result<(), Vec<
     }
     for name in &settings.key {
         let cure = if columns.contains(&(name, true)) {
-            format!("The key column {name} is masked, so every row would have the same key. Choose another column.")
+            format!(
+                "The key column {name} is masked, so every row would have the same key. Choose another column."
+            )
         } else if !names.contains(name) {
             format!("The table has no column {name} to use as a key. Correct the name.{choice}")
         } else {
@@ -51,12 +64,23 @@ pub(super) fn check(design: &mut Design, settings: &Settings) -> Result<(), Vec<
 
 /// Rows of `_columns.csv` that would apply to another column than the one with their heading.
 fn misplaced_rows(design: &Design, settings: &Settings) -> Vec<Mistake> {
-    let sources = design.tables.iter().filter_map(|table| table.rows.as_ref()).flat_map(|(_, sources)| sources);
-    let mut headers: Vec<_> =
-        sources.map(|source| &source.scan.header).filter(|_| !settings.columns.is_empty()).collect();
+    let sources = design
+        .tables
+        .iter()
+        .filter_map(|table| table.rows.as_ref())
+        .flat_map(|(_, sources)| sources);
+    let mut headers: Vec<_> = sources
+        .map(|source| &source.scan.header)
+        .filter(|_| !settings.columns.is_empty())
+        .collect();
     headers.dedup();
     let is_listed_once = |column: &ColumnSetting| {
-        settings.columns.iter().filter(|other| other.heading.eq_ignore_ascii_case(&column.heading)).count() == 1
+        settings
+            .columns
+            .iter()
+            .filter(|other| other.heading.eq_ignore_ascii_case(&column.heading))
+            .count()
+            == 1
     };
     let misplaced = |header: &&Rc<Header>| {
         let names = header.names_by_heading();

@@ -46,22 +46,32 @@ pub(crate) enum Reason {
          subfolders, put subfolders = true in _table.toml."
     )]
     Subfolder,
-    #[error("If this is meant to hold settings, rename it to exactly {0}. Notepad may have added .txt.")]
+    #[error(
+        "If this is meant to hold settings, rename it to exactly {0}. Notepad may have added .txt."
+    )]
     MisnamedSettings(&'static str),
-    #[error("The folder is over the limit of 20,000 files. Join small files together, or delete old ones.")]
+    #[error(
+        "The folder is over the limit of 20,000 files. Join small files together, or delete old ones."
+    )]
     TooManyFiles,
     #[error("The folder is at the limit of 200 tables. Move some files to another folder.")]
     TooManyTables,
-    #[error("With this file the table would pass the limit of 1,500 columns. Give it a folder of its own.")]
+    #[error(
+        "With this file the table would pass the limit of 1,500 columns. Give it a folder of its own."
+    )]
     TooManyColumns,
-    #[error("The name does not match name_pattern in _table.toml. Rename the file, or correct the pattern.")]
+    #[error(
+        "The name does not match name_pattern in _table.toml. Rename the file, or correct the pattern."
+    )]
     NameMismatch,
     #[error(
         "No table name can be made from \"{0}\". It needs a letter from a to z or a digit, and the whole name must be \
          at most 255 characters. Rename it."
     )]
     NoTableName(String),
-    #[error("\"{own}\" and \"{other}\" would both make the table {table}, and \"{other}\" has it. Rename one of them.")]
+    #[error(
+        "\"{own}\" and \"{other}\" would both make the table {table}, and \"{other}\" has it. Rename one of them."
+    )]
     PartClash { own: String, other: String, table: String },
     #[error("The table name {table} is taken by {}. Move the files to a folder with another name.",
         .by.as_ref().map_or("a table that this service did not make".into(), |by| format!("the folder {by}")))]
@@ -117,7 +127,9 @@ impl Reason {
     fn status(&self) -> Status {
         match self {
             Self::Unreadable(problem) if problem.means_ignored() => Status::Ignored,
-            Self::MisnamedSettings(_) | Self::NotChosen(_) | Self::Replaced | Self::Waiting => Status::Ignored,
+            Self::MisnamedSettings(_) | Self::NotChosen(_) | Self::Replaced | Self::Waiting => {
+                Status::Ignored
+            }
             _ => Status::Rejected,
         }
     }
@@ -145,7 +157,9 @@ impl fmt::Display for Difference {
             Some(_) => {}
         }
         if self.added.iter().flatten().any(|name| name.starts_with("unnamed_")) {
-            out.write_str(" An unnamed column has values but no heading; it may be a note beside the table.")?;
+            out.write_str(
+                " An unnamed column has values but no heading; it may be a note beside the table.",
+            )?;
         }
         if !self.missing.is_empty() {
             write!(out, " Missing: {}.", listed(&self.missing))?;
@@ -181,7 +195,8 @@ pub(crate) struct Outcome {
 impl Outcome {
     pub(super) fn new(object: &Object, path: &str, part: &Part) -> Self {
         let member = part.member.as_ref().map(|member| format!("/{member}")).unwrap_or_default();
-        let sheet = part.sheet.as_ref().map(|sheet| format!(" (sheet {sheet})")).unwrap_or_default();
+        let sheet =
+            part.sheet.as_ref().map(|sheet| format!(" (sheet {sheet})")).unwrap_or_default();
         Self {
             name: format!("{path}{member}{sheet}"),
             id: copy_name(path, part),
@@ -212,12 +227,15 @@ impl Outcome {
     }
 
     pub(crate) fn has_messages(&self) -> bool {
-        !self.reasons.is_empty() || !self.notes.is_empty() || self.scan.iter().any(|scan| !scan.remarks.is_empty())
+        !self.reasons.is_empty()
+            || !self.notes.is_empty()
+            || self.scan.iter().any(|scan| !scan.remarks.is_empty())
     }
 
     /// Whole sentences, the gravest first, with no cell values.
     pub(crate) fn messages(&self) -> Vec<String> {
-        let remarks = self.scan.iter().filter(|_| self.status.gives_rows()).flat_map(|scan| &scan.remarks);
+        let remarks =
+            self.scan.iter().filter(|_| self.status.gives_rows()).flat_map(|scan| &scan.remarks);
         let reasons = self.reasons.iter().map(ToString::to_string);
         reasons.chain(remarks.map(ToString::to_string)).chain(self.notes.iter().cloned()).collect()
     }
@@ -242,9 +260,13 @@ pub(crate) enum Notice {
     Mistake(Mistake),
     #[error("The catalog refused a change to the table ({0}). Show this to the platform team.")]
     Refused(String),
-    #[error("Until this is mended the table keeps the files that it had. New uploads wait, and deletions still apply.")]
+    #[error(
+        "Until this is mended the table keeps the files that it had. New uploads wait, and deletions still apply."
+    )]
     Held,
-    #[error("The view {0} could not be made, because its name is taken or too long, or the catalog refused it.")]
+    #[error(
+        "The view {0} could not be made, because its name is taken or too long, or the catalog refused it."
+    )]
     ViewBlocked(String),
     #[error(
         "{table} has no column {column}, so the view of its latest rows could not be made. Check key in _table.toml."
@@ -269,7 +291,11 @@ impl Notice {
     pub(crate) fn needs_attention(&self) -> bool {
         matches!(
             self,
-            Self::Mistake(_) | Self::Refused(_) | Self::Held | Self::ViewBlocked(_) | Self::KeyMissing { .. }
+            Self::Mistake(_)
+                | Self::Refused(_)
+                | Self::Held
+                | Self::ViewBlocked(_)
+                | Self::KeyMissing { .. }
         )
     }
 }

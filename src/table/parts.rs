@@ -27,25 +27,36 @@ pub(super) fn share_out(
 ) -> (BTreeMap<String, Group>, Vec<Candidate>) {
     let base = observed.folder.table_name();
     let name_for = |label: Option<&str>| {
-        let (part, typed) = (label.map(normalise), label.map_or_else(|| observed.folder.prefix(), str::to_owned));
+        let (part, typed) =
+            (label.map(normalise), label.map_or_else(|| observed.folder.prefix(), str::to_owned));
         let name = part.as_ref().map_or_else(|| base.clone(), |part| format!("{base}__{part}"));
-        let usable = !base.is_empty() && part.as_deref() != Some("") && name.len() <= MAX_NAME_BYTES;
+        let usable =
+            !base.is_empty() && part.as_deref() != Some("") && name.len() <= MAX_NAME_BYTES;
         if usable { Ok(name) } else { Err(Reason::NoTableName(shorten(&typed, 300))) }
     };
-    let labels: Vec<_> = candidates.iter().map(|candidate| label(candidate, observed, settings.split)).collect();
+    let labels: Vec<_> =
+        candidates.iter().map(|candidate| label(candidate, observed, settings.split)).collect();
     let same = |a: &Option<String>, b: &Option<String>| match (a, b, settings.split) {
-        (Some(a), Some(b), Some(Split::Sheet | Split::Name)) => a.trim().to_lowercase() == b.trim().to_lowercase(),
+        (Some(a), Some(b), Some(Split::Sheet | Split::Name)) => {
+            a.trim().to_lowercase() == b.trim().to_lowercase()
+        }
         _ => a == b,
     };
 
     // A table that exists keeps its name and its place under the limit, whatever older file turns up.
     let mut groups: BTreeMap<String, Group> = BTreeMap::new();
-    let a_workbook_hides_its_parts = labels.iter().zip(&candidates).any(|(label, c)| c.counts && label.is_none());
-    for (table, layout) in observed.own_tables().filter_map(|table| Some((table, Layout::of(table)?))) {
+    let a_workbook_hides_its_parts =
+        labels.iter().zip(&candidates).any(|(label, c)| c.counts && label.is_none());
+    for (table, layout) in
+        observed.own_tables().filter_map(|table| Some((table, Layout::of(table)?)))
+    {
         let claimed = labels.iter().flatten().any(|label| same(label, &layout.label));
         let may_be_hidden = a_workbook_hides_its_parts && layout.label.is_some();
-        if (claimed || may_be_hidden) && name_for(layout.label.as_deref()).as_ref() == Ok(&table.name) {
-            groups.insert(table.name.clone(), Group { label: layout.label, candidates: Vec::new() });
+        if (claimed || may_be_hidden)
+            && name_for(layout.label.as_deref()).as_ref() == Ok(&table.name)
+        {
+            groups
+                .insert(table.name.clone(), Group { label: layout.label, candidates: Vec::new() });
         }
     }
 
@@ -58,11 +69,17 @@ pub(super) fn share_out(
         };
         let place = name_for(label.as_deref()).and_then(|name| {
             is_available(&name, observed, known)?;
-            let workbook = (candidate.outcome.object.key.clone(), candidate.part.member.clone(), name.clone());
-            let twice_in_a_workbook = candidate.part.sheet.is_some() && !sheets_seen.insert(workbook);
+            let workbook =
+                (candidate.outcome.object.key.clone(), candidate.part.member.clone(), name.clone());
+            let twice_in_a_workbook =
+                candidate.part.sheet.is_some() && !sheets_seen.insert(workbook);
             match groups.get(&name) {
-                Some(group) if !same(&group.label, &label) || (twice_in_a_workbook && group.label != label) => {
-                    let [own, other] = [&label, &group.label].map(|label| label.clone().unwrap_or_default());
+                Some(group)
+                    if !same(&group.label, &label)
+                        || (twice_in_a_workbook && group.label != label) =>
+                {
+                    let [own, other] =
+                        [&label, &group.label].map(|label| label.clone().unwrap_or_default());
                     Err(Reason::PartClash { own, other, table: name })
                 }
                 None if groups.len() >= MAX_TABLES => Err(Reason::TooManyTables),
@@ -72,7 +89,11 @@ pub(super) fn share_out(
         match place {
             Ok(name) => {
                 candidate.outcome.table = Some(name.clone());
-                groups.entry(name).or_insert(Group { label, candidates: Vec::new() }).candidates.push(candidate);
+                groups
+                    .entry(name)
+                    .or_insert(Group { label, candidates: Vec::new() })
+                    .candidates
+                    .push(candidate);
             }
             Err(reason) => {
                 if candidate.source.is_some() {
@@ -86,7 +107,11 @@ pub(super) fn share_out(
 }
 
 /// `Some(None)` for the folder's own table, and `None` for a file that belongs to no table that we can name.
-fn label(candidate: &Candidate, observed: &Observed, split: Option<Split>) -> Option<Option<String>> {
+fn label(
+    candidate: &Candidate,
+    observed: &Observed,
+    split: Option<Split>,
+) -> Option<Option<String>> {
     let path = observed.folder.path(&candidate.outcome.object);
     let is_closed = |endings: &[Kind]| {
         candidate.source.is_none() && candidate.part.sheet.is_none() && {
@@ -101,7 +126,9 @@ fn label(candidate: &Candidate, observed: &Observed, split: Option<Split>) -> Op
         Some(_) if is_closed(&archives) => None,
         Some(Split::Sheet) if is_closed(&[Kind::Xlsx]) => None,
         Some(Split::Sheet) => Some(candidate.part.sheet.clone()),
-        Some(Split::File) => Some(Some(stem(candidate.part.member.as_deref().unwrap_or(path)).to_owned())),
+        Some(Split::File) => {
+            Some(Some(stem(candidate.part.member.as_deref().unwrap_or(path)).to_owned()))
+        }
         Some(Split::Name) => {
             let before = candidate.before_match.as_deref().unwrap_or_default();
             Some(Some(before.trim_matches(|c: char| !c.is_alphanumeric()).to_owned()))

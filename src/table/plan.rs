@@ -80,7 +80,10 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn is_empty(&self) -> bool {
-        self.copies.is_empty() && self.strays.is_empty() && self.tables.is_empty() && self.leftovers.is_empty()
+        self.copies.is_empty()
+            && self.strays.is_empty()
+            && self.tables.is_empty()
+            && self.leftovers.is_empty()
     }
 }
 
@@ -103,10 +106,16 @@ pub(crate) fn plan<'a>(
         definition.location = match &table.home {
             Home::Folder => observed.location(),
             Home::Mirror(lineage, copies) => {
-                let current = Generation::of(&definition, observed).filter(|current| current.lineage() == *lineage);
+                let current = Generation::of(&definition, observed)
+                    .filter(|current| current.lineage() == *lineage);
                 let generation = current.unwrap_or_else(|| lineage.generation_after(&definition));
                 let prefix = generation.prefix(observed);
-                plan.fill(&prefix, copies, generations.remove(&generation).unwrap_or_default(), &fingerprint);
+                plan.fill(
+                    &prefix,
+                    copies,
+                    generations.remove(&generation).unwrap_or_default(),
+                    &fingerprint,
+                );
                 lineages.push(lineage);
                 format!("{}{prefix}", observed.bucket)
             }
@@ -120,10 +129,12 @@ pub(crate) fn plan<'a>(
         true => BTreeSet::new(),
         false => uploads(observed).into_iter().map(|(path, _)| upload_id(path)).collect(),
     };
-    let has_masks = design.tables.iter().flat_map(|table| &table.columns).any(|column| column.masked);
+    let has_masks =
+        design.tables.iter().flat_map(|table| &table.columns).any(|column| column.masked);
     for (generation, objects) in generations {
         let since = retired.get(generation.name()).map_or(now, |&since| since.min(now));
-        let may_be_unmasked = has_masks && !lineages.iter().any(|own| own.has_the_masks_of(&generation.lineage()));
+        let may_be_unmasked =
+            has_masks && !lineages.iter().any(|own| own.has_the_masks_of(&generation.lineage()));
         let expired = now.saturating_sub(since) >= GRACE_SECONDS || may_be_unmasked;
         for (name, object) in objects {
             if expired || !uploads.contains(upload_id_of(name)) {
@@ -149,14 +160,25 @@ impl Plan {
             let there = present.remove(copy.name.as_str());
             match there.map(|object| (object, fingerprint(object))) {
                 Some(_) if matches!(copy.filling, Filling::Kept | Filling::Nothing) => continue,
-                Some((object, Some(found))) if found == copy.fingerprint && !object.archived => continue,
+                Some((object, Some(found))) if found == copy.fingerprint && !object.archived => {
+                    continue;
+                }
                 Some((object, None)) => self.unknown.push(object.clone()),
                 _ => {}
             }
             let replaces = there.map(|object| object.etag.clone());
-            self.copies.push(CopyWrite { key: format!("{prefix}{}", copy.name), replaces, copy: copy.clone() });
+            self.copies.push(CopyWrite {
+                key: format!("{prefix}{}", copy.name),
+                replaces,
+                copy: copy.clone(),
+            });
         }
-        self.strays.extend(present.into_iter().filter(|(name, _)| !Copy::is_placeholder(name)).map(|(_, o)| o.clone()));
+        self.strays.extend(
+            present
+                .into_iter()
+                .filter(|(name, _)| !Copy::is_placeholder(name))
+                .map(|(_, o)| o.clone()),
+        );
     }
 
     fn write_tables(&mut self, observed: &Observed, wanted: Vec<Table>) {
@@ -165,10 +187,13 @@ impl Plan {
         for table in wanted {
             match unwanted.remove(table.name.as_str()) {
                 Some(before) if before.is_view() != table.is_view() => {
-                    self.tables.extend([TableWrite::Delete(before.clone()), TableWrite::Create(table)]);
+                    self.tables
+                        .extend([TableWrite::Delete(before.clone()), TableWrite::Create(table)]);
                 }
                 Some(before) if *before == table => {}
-                Some(before) => self.tables.push(TableWrite::Update { before: Box::new(before.clone()), after: table }),
+                Some(before) => self
+                    .tables
+                    .push(TableWrite::Update { before: Box::new(before.clone()), after: table }),
                 None => self.tables.push(TableWrite::Create(table)),
             }
         }

@@ -59,7 +59,9 @@ pub(super) fn sources(candidates: &[Candidate]) -> impl DoubleEndedIterator<Item
 
 /// Folder markers, our pages and the settings files are not uploads.
 pub(crate) fn is_upload(path: &str, object: &Object) -> bool {
-    !is_page(path) && !is_litter(path, object.size) && SettingsFile::BOTH.iter().all(|file| file.name() != path)
+    !is_page(path)
+        && !is_litter(path, object.size)
+        && SettingsFile::BOTH.iter().all(|file| file.name() != path)
 }
 
 /// Oldest first, ties by name.
@@ -72,7 +74,9 @@ pub(super) fn uploads(observed: &Observed) -> Vec<(&str, &Object)> {
 
 /// The uploads that need a verdict, oldest first.
 pub(crate) fn to_read<'a>(observed: &'a Observed, settings: &Settings) -> Vec<(&'a Object, Kind)> {
-    choices(observed, settings).filter_map(|(_, object, choice)| Some((object, choice.ok()?))).collect()
+    choices(observed, settings)
+        .filter_map(|(_, object, choice)| Some((object, choice.ok()?)))
+        .collect()
 }
 
 fn choices<'a>(
@@ -93,8 +97,10 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<Kind, Reas
     if let Some(file) = SettingsFile::BOTH.into_iter().find(|file| is_near(path, file.name())) {
         return Err(Reason::MisnamedSettings(file.name()));
     }
-    let included = settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
-    let matched = settings.include_regex.is_empty() || settings.include_regex.iter().any(|regex| regex.is_match(path));
+    let included =
+        settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
+    let matched = settings.include_regex.is_empty()
+        || settings.include_regex.iter().any(|regex| regex.is_match(path));
     let filters = [
         ("include", included),
         ("exclude", !is_excluded(path, settings)),
@@ -132,7 +138,11 @@ fn full_path(path: &str, part: &Part) -> String {
 }
 
 /// Every upload, or each member and sheet of it, oldest first.
-pub(super) fn candidates(observed: &Observed, settings: &Settings, known: &Known) -> Vec<Candidate> {
+pub(super) fn candidates(
+    observed: &Observed,
+    settings: &Settings,
+    known: &Known,
+) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for (path, object, choice) in choices(observed, settings) {
         let placed = !is_hidden(path) && (settings.subfolders || !path.contains('/'));
@@ -157,28 +167,41 @@ pub(super) fn candidates(observed: &Observed, settings: &Settings, known: &Known
             let member = scanned.part.member.as_deref();
             match &scanned.verdict {
                 _ if member.is_some_and(|m| {
-                    is_excluded(m, settings) || is_excluded(&full_path(path, &scanned.part), settings)
+                    is_excluded(m, settings)
+                        || is_excluded(&full_path(path, &scanned.part), settings)
                 }) =>
                 {
                     candidate.leave_out(Reason::NotChosen("exclude"));
                 }
                 Err(Refusal { problems, sniffed }) => {
                     candidate.outcome.sniffed = *sniffed;
-                    candidate.outcome = candidate.outcome.left_out(problems.iter().cloned().map(Reason::from))
+                    candidate.outcome =
+                        candidate.outcome.left_out(problems.iter().cloned().map(Reason::from))
                 }
                 Ok(_) if settings.name_pattern.is_some() && groups.is_none() => {
                     candidate.leave_out(Reason::NameMismatch)
                 }
                 Ok(scan) => {
-                    let (object, path, part) = (object.clone(), path.to_owned(), scanned.part.clone());
+                    let (object, path, part) =
+                        (object.clone(), path.to_owned(), scanned.part.clone());
                     let groups = groups.unwrap_or_default();
                     candidate.outcome.sniffed = Some((scan.delimiter, scan.header_line));
                     candidate.outcome.scan = Some(scan.clone());
-                    candidate.source = Some(Rc::new(Source { object, path, kind, part, scan: scan.clone(), groups }));
+                    candidate.source = Some(Rc::new(Source {
+                        object,
+                        path,
+                        kind,
+                        part,
+                        scan: scan.clone(),
+                        groups,
+                    }));
                 }
             }
             if !scanned.sheets_left_out.is_empty() {
-                candidate.outcome.notes.push(format!("Sheets left out: {}.", listed(&scanned.sheets_left_out)));
+                candidate
+                    .outcome
+                    .notes
+                    .push(format!("Sheets left out: {}.", listed(&scanned.sheets_left_out)));
             }
             candidates.push(candidate);
         }
@@ -193,6 +216,9 @@ fn match_name(path: &str, part: &Part, settings: &Settings) -> Option<(String, V
     part.member.iter().chain([&full_path(path, part)]).find_map(|text| {
         let found = pattern.captures(text)?;
         let group = |name| found.name(name).map_or("", |group| group.as_str()).to_owned();
-        Some((text[..found.get_match().start()].to_owned(), pattern.capture_names().flatten().map(group).collect()))
+        Some((
+            text[..found.get_match().start()].to_owned(),
+            pattern.capture_names().flatten().map(group).collect(),
+        ))
     })
 }

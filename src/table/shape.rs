@@ -32,12 +32,16 @@ impl Shape {
         bucket: &str,
     ) -> Self {
         let mut columns = header.to_vec();
-        for group in settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten()) {
-            columns
-                .push(free_name(&column_name(group, columns.len()), |name| columns.iter().any(|taken| taken == name)));
+        for group in
+            settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten())
+        {
+            columns.push(free_name(&column_name(group, columns.len()), |name| {
+                columns.iter().any(|taken| taken == name)
+            }));
         }
         if settings.file_columns {
-            let count = FILE_COLUMNS.len() - usize::from(!settings.read.formats.contains(&Format::Xlsx));
+            let count =
+                FILE_COLUMNS.len() - usize::from(!settings.read.formats.contains(&Format::Xlsx));
             columns.extend(FILE_COLUMNS[..count].iter().map(|&name| name.to_owned()));
         }
         let masked = columns.iter().map(|name| masked.contains(name)).collect();
@@ -66,11 +70,14 @@ impl Shape {
         let cell = |(at, name): (usize, &String)| match name.as_str() {
             _ if self.masked[at] => fixed(MASK),
             _ if at < self.own && in_order => Cell::Own(at),
-            _ if at < self.own => names.iter().position(|own| own == name).map_or(Cell::Absent, Cell::Own),
+            _ if at < self.own => {
+                names.iter().position(|own| own == name).map_or(Cell::Absent, Cell::Own)
+            }
             "_source" => fixed(&format!("{}{}", self.bucket, source.object.key)),
             "_file" => fixed(&source.file()),
             "_uploaded_at" => {
-                let moment = DateTime::from_timestamp(source.object.modified, 0).unwrap_or_default();
+                let moment =
+                    DateTime::from_timestamp(source.object.modified, 0).unwrap_or_default();
                 fixed(&moment.to_rfc3339_opts(SecondsFormat::Secs, true))
             }
             "_line" => Cell::Line,
@@ -78,7 +85,11 @@ impl Shape {
             _ => source.groups.get(at - self.own).map_or(Cell::Absent, |group| fixed(group)),
         };
         let changes_nothing = *names == self.columns && !self.has_masks();
-        Projection { cells: self.columns.iter().enumerate().map(cell).collect(), changes_nothing, line: String::new() }
+        Projection {
+            cells: self.columns.iter().enumerate().map(cell).collect(),
+            changes_nothing,
+            line: String::new(),
+        }
     }
 }
 
@@ -127,7 +138,8 @@ impl Projection {
             Cell::Line => Some(line),
             Cell::Absent => None,
         };
-        let present = self.cells.iter().rposition(|cell| value(cell).is_some()).map_or(0, |last| last + 1);
+        let present =
+            self.cells.iter().rposition(|cell| value(cell).is_some()).map_or(0, |last| last + 1);
         self.cells[..present].iter().map(move |cell| value(cell).unwrap_or_default())
     }
 }

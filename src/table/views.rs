@@ -22,7 +22,11 @@ pub(crate) fn identifier(name: &str) -> String {
 }
 
 fn each_column(table: &Table, expression: impl Fn(usize, &str) -> String) -> String {
-    let all = table.columns.iter().enumerate().map(|(at, column)| expression(at, &identifier(&column.name)));
+    let all = table
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(at, column)| expression(at, &identifier(&column.name)));
     all.collect::<Vec<_>>().join(",\n  ")
 }
 
@@ -37,7 +41,8 @@ impl View {
 
     pub(super) fn latest(table: &Table, database: &str, key: &[String]) -> Self {
         let columns = each_column(table, |_, name| name.to_owned());
-        let parts: Vec<String> = key.iter().map(|name| format!("coalesce({}, '')", identifier(name))).collect();
+        let parts: Vec<String> =
+            key.iter().map(|name| format!("coalesce({}, '')", identifier(name))).collect();
         // Rows with an empty key are not versions of one another, so none of them hides the rest.
         let (key, whole_key) = (parts.join(", "), parts.join(" || "));
         let from = format!("{}.{}", identifier(database), identifier(&table.name));
@@ -56,8 +61,9 @@ impl View {
     /// Fills in `view`, which is new or holds what others have added.
     pub(super) fn define(&self, mut view: Table, table: &Table, database: &str) -> Table {
         let typed = || table.columns.iter().zip(&self.types);
-        let columns: Vec<_> =
-            typed().map(|(column, to)| json!({"name": column.name, "type": to.trino_type()})).collect();
+        let columns: Vec<_> = typed()
+            .map(|(column, to)| json!({"name": column.name, "type": to.trino_type()}))
+            .collect();
         let definition = json!({
             "originalSql": self.sql,
             "catalog": "awsdatacatalog",
@@ -67,7 +73,8 @@ impl View {
         });
         let encoded = base64::engine::general_purpose::STANDARD.encode(definition.to_string());
         view.view_text = Some(format!("/* Presto View: {encoded} */"));
-        view.columns = typed().map(|(column, to)| Column { kind: to.hive_type(), ..column.clone() }).collect();
+        view.columns =
+            typed().map(|(column, to)| Column { kind: to.hive_type(), ..column.clone() }).collect();
         view.description.get_or_insert_with(|| "Presto View".to_owned());
         view.set([("presto_view", "true".to_owned()), ("comment", "Presto View".to_owned())]);
         view

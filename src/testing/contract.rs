@@ -19,7 +19,9 @@ fn assert_changed<T>(result: Result<T, Fault>) {
 
 async fn store_contract(store: &dyn Store) {
     let (prefix, key) = ("d/athena-copies/a+b 50% é/", "d/athena-copies/a+b 50% é/g/x&y.csv");
-    let only = async |prefix: &str| <[Object; 1]>::try_from(store.list(prefix).await.unwrap()).unwrap()[0].clone();
+    let only = async |prefix: &str| {
+        <[Object; 1]>::try_from(store.list(prefix).await.unwrap()).unwrap()[0].clone()
+    };
     let read = async |object: &Object, range| collect(store.read(object, range).await?).await;
     assert_eq!(store.list(prefix).await.unwrap(), []);
 
@@ -32,10 +34,14 @@ async fn store_contract(store: &dyn Store) {
     let level = store.list_level("d/athena-copies/").await.unwrap();
     assert_eq!((level.objects, level.folders), (vec![], vec!["a+b 50% é".to_owned()]));
 
-    let copy = Target { key: "d/athena-copies/other/g/copy.csv", replaces: None, fingerprint: "copied" };
+    let copy =
+        Target { key: "d/athena-copies/other/g/copy.csv", replaces: None, fingerprint: "copied" };
     let copy_etag = store.copy(&first, copy).await.unwrap();
     let copied = only("d/athena-copies/other/").await;
-    assert_eq!((&copied.etag, read(&copied, 0..10).await.unwrap()), (&copy_etag, b"0123456789".to_vec()));
+    assert_eq!(
+        (&copied.etag, read(&copied, 0..10).await.unwrap()),
+        (&copy_etag, b"0123456789".to_vec())
+    );
     assert_eq!(store.fingerprint(&copied).await.unwrap(), "copied");
 
     // Large enough to go to S3 in three parts.
@@ -45,9 +51,13 @@ async fn store_contract(store: &dyn Store) {
     let broken = stream::iter(chunks().map(Ok).chain([Err(Fault::changed("the source"))]));
     assert_changed(store.write(replacement, broken.boxed_local()).await);
     assert_eq!(only(prefix).await, first);
-    let second_etag = store.write(replacement, stream::iter(chunks().map(Ok)).boxed_local()).await.unwrap();
+    let second_etag =
+        store.write(replacement, stream::iter(chunks().map(Ok)).boxed_local()).await.unwrap();
     let second = only(prefix).await;
-    assert_eq!((&second.etag, store.fingerprint(&second).await.unwrap().as_str()), (&second_etag, "two"));
+    assert_eq!(
+        (&second.etag, store.fingerprint(&second).await.unwrap().as_str()),
+        (&second_etag, "two")
+    );
     assert!(read(&second, 0..second.size).await.unwrap() == chunks().collect::<Vec<_>>().concat());
 
     assert_changed(read(&first, 0..10).await);
@@ -83,14 +93,20 @@ async fn catalog_contract(catalog: &dyn Catalog) {
         keeper: Some("parking".into()),
         ..Table::default()
     };
-    let view =
-        Table { name: "bays__typed".into(), columns: vec![column], view_text: Some("sql".into()), ..Table::default() };
+    let view = Table {
+        name: "bays__typed".into(),
+        columns: vec![column],
+        view_text: Some("sql".into()),
+        ..Table::default()
+    };
     let stored = async |prefix: &str| {
         let mut tables = catalog.tables(DATABASE, prefix).await.unwrap();
         tables.sort_by(|a, b| a.name.cmp(&b.name));
         tables
     };
-    let unversioned = |tables: Vec<Table>| tables.into_iter().map(|t| Table { version: None, ..t }).collect::<Vec<_>>();
+    let unversioned = |tables: Vec<Table>| {
+        tables.into_iter().map(|t| Table { version: None, ..t }).collect::<Vec<_>>()
+    };
 
     assert_eq!(stored("").await, []);
     for table in [&table, &view, &Table { name: "bay".into(), ..table.clone() }] {
@@ -130,6 +146,11 @@ fn directory_keeps_the_contract() {
 async fn aws_keeps_the_contract() {
     assert!(std::env::var("AWS_ENDPOINT_URL").unwrap().starts_with("http://127.0.0.1:"));
     let sdk = crate::aws::load().await;
-    store_contract(&S3Store::new(&sdk, &std::env::var("UPLOADS_BUCKET").unwrap(), Some("000000000000"))).await;
+    store_contract(&S3Store::new(
+        &sdk,
+        &std::env::var("UPLOADS_BUCKET").unwrap(),
+        Some("000000000000"),
+    ))
+    .await;
     catalog_contract(&GlueCatalog::new(&sdk)).await;
 }

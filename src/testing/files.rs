@@ -15,7 +15,10 @@ pub(super) fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in members {
         archive
-            .start_file(*name, SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored))
+            .start_file(
+                *name,
+                SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored),
+            )
             .unwrap();
         archive.write_all(contents).unwrap();
     }

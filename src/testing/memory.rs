@@ -80,9 +80,16 @@ impl World {
     pub(crate) fn put(&self, key: &str, bytes: Bytes, fingerprint: &str) -> String {
         self.changes.update(|changes| changes + 1);
         let (etag, size) = (format!("\"{}\"", self.changes.get()), bytes.len() as u64);
-        let object =
-            Object { key: key.to_owned(), etag: etag.clone(), size, modified: self.now.get(), archived: false };
-        self.objects.borrow_mut().insert(key.to_owned(), Stored { object, bytes, fingerprint: fingerprint.to_owned() });
+        let object = Object {
+            key: key.to_owned(),
+            etag: etag.clone(),
+            size,
+            modified: self.now.get(),
+            archived: false,
+        };
+        self.objects
+            .borrow_mut()
+            .insert(key.to_owned(), Stored { object, bytes, fingerprint: fingerprint.to_owned() });
         self.events.borrow_mut().push((key.to_owned(), true));
         etag
     }
@@ -113,13 +120,22 @@ impl World {
         for Stored { object, bytes, .. } in self.under(prefix) {
             if !object.key[prefix.len()..].split('/').any(|part| part.starts_with(['_', '.'])) {
                 let text = String::from_utf8_lossy(&bytes);
-                lines.extend(text.lines().skip(1).flat_map(|line| [if line.is_empty() { "\"\"" } else { line }, "\n"]));
+                lines.extend(
+                    text.lines()
+                        .skip(1)
+                        .flat_map(|line| [if line.is_empty() { "\"\"" } else { line }, "\n"]),
+                );
             }
         }
-        let row =
-            |record: csv::StringRecord| (0..table.columns.len()).map(|at| record.get(at).map(str::to_owned)).collect();
-        let mut rows: Vec<_> =
-            parser.from_reader(lines.as_bytes()).into_records().map(Result::unwrap).map(row).collect();
+        let row = |record: csv::StringRecord| {
+            (0..table.columns.len()).map(|at| record.get(at).map(str::to_owned)).collect()
+        };
+        let mut rows: Vec<_> = parser
+            .from_reader(lines.as_bytes())
+            .into_records()
+            .map(Result::unwrap)
+            .map(row)
+            .collect();
         rows.sort();
         rows
     }
@@ -131,7 +147,12 @@ impl World {
         effect: impl FnOnce() -> Result<T, Fault>,
     ) -> Result<T, Fault> {
         let call = Call { verb, name: name.to_owned() };
-        let treatment = self.meddler.borrow_mut().as_mut().map(|meddle| meddle(self, &call)).unwrap_or_default();
+        let treatment = self
+            .meddler
+            .borrow_mut()
+            .as_mut()
+            .map(|meddle| meddle(self, &call))
+            .unwrap_or_default();
         self.calls.borrow_mut().push(call);
         pause(1 + treatment.delay).await;
         let reply = match treatment.fault {
@@ -145,7 +166,9 @@ impl World {
 
     fn version(&self, object: &Object) -> Result<Stored, Fault> {
         let stored = self.objects.borrow().get(&object.key).cloned();
-        stored.filter(|stored| stored.object.etag == object.etag).ok_or_else(|| Fault::changed(&object.key))
+        stored
+            .filter(|stored| stored.object.etag == object.etag)
+            .ok_or_else(|| Fault::changed(&object.key))
     }
 
     fn put_ours(&self, target: Target, bytes: Bytes) -> Result<String, Fault> {
@@ -157,7 +180,12 @@ impl World {
         Ok(self.put(target.key, bytes, target.fingerprint))
     }
 
-    pub(crate) fn save_table(&self, database: &str, table: &Table, replaces: Option<&String>) -> Result<(), Fault> {
+    pub(crate) fn save_table(
+        &self,
+        database: &str,
+        table: &Table,
+        replaces: Option<&String>,
+    ) -> Result<(), Fault> {
         let id = (database.to_owned(), table.name.clone());
         let mut tables = self.tables.borrow_mut();
         if tables.get(&id).map(|stored| stored.version.as_ref().unwrap()) != replaces {
@@ -178,7 +206,10 @@ impl Store for World {
     }
 
     async fn list(&self, prefix: &str) -> Result<Vec<Object>, Fault> {
-        self.call("list", prefix, || Ok(self.under(prefix).into_iter().map(|stored| stored.object).collect())).await
+        self.call("list", prefix, || {
+            Ok(self.under(prefix).into_iter().map(|stored| stored.object).collect())
+        })
+        .await
     }
 
     async fn list_level(&self, prefix: &str) -> Result<Level, Fault> {
@@ -194,7 +225,9 @@ impl Store for World {
     }
 
     async fn read(&self, object: &Object, range: Range<u64>) -> Result<Chunks<'static>, Fault> {
-        let slice = |stored: Stored| chunks_of(stored.bytes.slice(range.start as usize..range.end as usize));
+        let slice = |stored: Stored| {
+            chunks_of(stored.bytes.slice(range.start as usize..range.end as usize))
+        };
         self.call("read", &object.key, || self.version(object).map(slice)).await
     }
 
@@ -225,8 +258,14 @@ impl Store for World {
 impl Catalog for World {
     async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, Fault> {
         let wanted = |(own, name): &(String, String)| own == database && name.starts_with(prefix);
-        let found =
-            || self.tables.borrow().iter().filter(|(id, _)| wanted(id)).map(|(_, table)| table.clone()).collect();
+        let found = || {
+            self.tables
+                .borrow()
+                .iter()
+                .filter(|(id, _)| wanted(id))
+                .map(|(_, table)| table.clone())
+                .collect()
+        };
         self.call("tables", prefix, || Ok(found())).await
     }
 
@@ -235,20 +274,29 @@ impl Catalog for World {
     }
 
     async fn update(&self, database: &str, table: &Table) -> Result<(), Fault> {
-        self.call("update", &table.name, || self.save_table(database, table, Some(table.version.as_ref().unwrap())))
-            .await
+        self.call("update", &table.name, || {
+            self.save_table(database, table, Some(table.version.as_ref().unwrap()))
+        })
+        .await
     }
 
     async fn delete(&self, database: &str, name: &str) -> Result<(), Fault> {
-        self.call("delete", name, || Ok(_ = self.tables.borrow_mut().remove(&(database.to_owned(), name.to_owned()))))
-            .await
+        self.call("delete", name, || {
+            Ok(_ = self.tables.borrow_mut().remove(&(database.to_owned(), name.to_owned())))
+        })
+        .await
     }
 }
 
 #[async_trait(?Send)]
 impl Alerts for World {
     async fn publish(&self, alert: &Alert) -> Result<(), Fault> {
-        self.call("publish", &alert.subject, || Ok(_ = self.alerts.borrow_mut().push(alert.clone()))).await
+        self.call(
+            "publish",
+            &alert.subject,
+            || Ok(_ = self.alerts.borrow_mut().push(alert.clone())),
+        )
+        .await
     }
 }
 

@@ -44,7 +44,10 @@ pub(super) fn worker(world: &Rc<World>) -> Worker {
     Worker {
         reconciler: Reconciler::new(world.clone(), world.clone(), Some(world.clone()))
             .with_clock(move || clock.now.get()),
-        scope: Scope { bucket: "uploads".to_owned(), departments: vec![Department::new("parking").unwrap()] },
+        scope: Scope {
+            bucket: "uploads".to_owned(),
+            departments: vec![Department::new("parking").unwrap()],
+        },
         queue: Some(world.clone()),
     }
 }
@@ -108,7 +111,9 @@ impl Rig {
     pub(crate) fn deliver(&self) {
         for _ in 0..200 {
             let mut bodies = self.world.sent.take();
-            bodies.extend(self.world.events.take().iter().map(|(key, created)| notification(key, *created)));
+            bodies.extend(
+                self.world.events.take().iter().map(|(key, created)| notification(key, *created)),
+            );
             if bodies.is_empty() {
                 return;
             }
@@ -145,7 +150,12 @@ impl Rig {
     }
 
     pub(crate) fn table(&self, name: &str) -> Table {
-        self.world.tables.borrow().get(&(DATABASE.to_owned(), name.to_owned())).expect("no such table").clone()
+        self.world
+            .tables
+            .borrow()
+            .get(&(DATABASE.to_owned(), name.to_owned()))
+            .expect("no such table")
+            .clone()
     }
 
     /// Creates or replaces a table, as someone else would.
@@ -156,8 +166,9 @@ impl Rig {
     /// The column names and then the sorted rows, each with `|` between its cells.
     pub(crate) fn query(&self, name: &str) -> Vec<String> {
         let table = self.table(name);
-        let line =
-            |row: Vec<Option<String>>| row.into_iter().map(|cell| cell.unwrap_or("NULL".into())).collect::<Vec<_>>();
+        let line = |row: Vec<Option<String>>| {
+            row.into_iter().map(|cell| cell.unwrap_or("NULL".into())).collect::<Vec<_>>()
+        };
         let rows = self.world.query(&table).into_iter().map(line);
         [table.column_names()].into_iter().chain(rows).map(|cells| cells.join("|")).collect()
     }
@@ -171,7 +182,11 @@ impl Rig {
     }
 
     pub(crate) fn text(&self, path: &str) -> Option<String> {
-        self.world.objects.borrow().get(&key(path)).map(|stored| String::from_utf8_lossy(&stored.bytes).into_owned())
+        self.world
+            .objects
+            .borrow()
+            .get(&key(path))
+            .map(|stored| String::from_utf8_lossy(&stored.bytes).into_owned())
     }
 
     #[track_caller]

@@ -14,8 +14,14 @@ struct Ran {
 fn run_with(directory: &Path, arguments: &[&str], variables: &[(&str, &str)]) -> Ran {
     let mut command = Command::new(env!("CARGO_BIN_EXE_upload-catalog"));
     // Nothing listens on this port, and nothing else can be reached.
-    command.env_clear().env("AWS_ENDPOINT_URL", "http://127.0.0.1:9").env("AWS_EC2_METADATA_DISABLED", "true");
-    command.env("AWS_ACCESS_KEY_ID", "test").env("AWS_SECRET_ACCESS_KEY", "test").env("AWS_MAX_ATTEMPTS", "1");
+    command
+        .env_clear()
+        .env("AWS_ENDPOINT_URL", "http://127.0.0.1:9")
+        .env("AWS_EC2_METADATA_DISABLED", "true");
+    command
+        .env("AWS_ACCESS_KEY_ID", "test")
+        .env("AWS_SECRET_ACCESS_KEY", "test")
+        .env("AWS_MAX_ATTEMPTS", "1");
     command.env("HOME", directory).envs(variables.iter().copied());
     let output = command.current_dir(directory).args(arguments).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -45,20 +51,32 @@ fn sync_keeps_a_directory_in_step() {
     let table = root.path().join(".glue/parking_user_uploads_db/bay_list.json");
 
     let dry = run(&root, &["sync", "--dir", ".", "--dry-run"]);
-    assert!(dry.out.contains("would create bay_list") && dry.err.contains("Skipping fleet/"), "{}", dry.out);
+    assert!(
+        dry.out.contains("would create bay_list") && dry.err.contains("Skipping fleet/"),
+        "{}",
+        dry.out
+    );
     assert_eq!(
-        fs::read_dir(root.path()).unwrap().count() + fs::read_dir(root.path().join("parking")).unwrap().count(),
+        fs::read_dir(root.path()).unwrap().count()
+            + fs::read_dir(root.path().join("parking")).unwrap().count(),
         3
     );
 
     let first = run(&root, &["sync", "--dir", "."]);
     assert_eq!(first.code, 0, "{}", first.err);
-    assert!(first.out.contains("parking_user_uploads_db.bay_list: 1 row") && first.out.contains("repaired  a.csv"));
+    assert!(
+        first.out.contains("parking_user_uploads_db.bay_list: 1 row")
+            && first.out.contains("repaired  a.csv")
+    );
     let stored = fs::read_to_string(&table).unwrap();
     assert!(!run(&root, &["sync", "--dir", "."]).out.contains("ated bay_list"));
 
     fs::write(root.path().join("parking/Bay List/a.csv"), "Bay,Road\nB1,Mill Row\n").unwrap();
-    assert!(run(&root, &["sync", "--dir", ".", "--dry-run", "parking/Bay List"]).out.contains("street -> road"));
+    assert!(
+        run(&root, &["sync", "--dir", ".", "--dry-run", "parking/Bay List"])
+            .out
+            .contains("street -> road")
+    );
     assert_eq!(fs::read_to_string(&table).unwrap(), stored);
 
     fs::remove_dir_all(root.path().join("parking/Bay List")).unwrap();
@@ -79,20 +97,28 @@ fn sync_of_an_emptied_folder_passes_its_table_name_on() {
 fn samples_show_each_verdict() {
     let ran = run_with(Path::new("."), &["sync", "--dir", "samples", "--dry-run"], &[]);
     assert_eq!(ran.code, 0);
-    for words in ["accepted  january.csv", "repaired  january.csv", "rejected  march.csv", "repairs__typed"] {
+    for words in
+        ["accepted  january.csv", "repaired  january.csv", "rejected  march.csv", "repairs__typed"]
+    {
         assert!(ran.out.contains(words), "{words} is not in {}", ran.out);
     }
 }
 
 #[test]
 fn check_gives_rows_json_and_an_exit_status() {
-    let root = directory(&[("t/a.csv", "ID;Fee\n1;\"5,\n5\"\n2\n"), ("t/b.csv", "ID;Fee\n1;2;3\n"), ("t/c.pdf", "x")]);
+    let root = directory(&[
+        ("t/a.csv", "ID;Fee\n1;\"5,\n5\"\n2\n"),
+        ("t/b.csv", "ID;Fee\n1;2;3\n"),
+        ("t/c.pdf", "x"),
+    ]);
     let rows = run(&root, &["check", "--rows", "t"]);
     assert_eq!((rows.code, rows.out.as_str()), (1, "id,fee\n1,\"5, 5\"\n2,\n"));
     assert!(rows.err.contains("rejected  b.csv"));
 
     let report: Value = serde_json::from_str(&run(&root, &["check", "--json", "t"]).out).unwrap();
-    let facts = |file: &Value| json!(["name", "status", "delimiter", "header_line", "rows"].map(|field| &file[field]));
+    let facts = |file: &Value| {
+        json!(["name", "status", "delimiter", "header_line", "rows"].map(|field| &file[field]))
+    };
     assert_eq!(report["columns"], json!(["id", "fee"]));
     assert_eq!(
         report["files"].as_array().unwrap().iter().map(facts).collect::<Value>(),
@@ -105,7 +131,8 @@ fn check_gives_rows_json_and_an_exit_status() {
     assert!(report["files"][1]["messages"][0].as_str().unwrap().starts_with("Line 2 has 3 values"));
 
     assert_eq!(
-        ["t/a.csv", "t/b.csv", "t/c.pdf", "t/none.csv"].map(|path| run(&root, &["check", path]).code),
+        ["t/a.csv", "t/b.csv", "t/c.pdf", "t/none.csv"]
+            .map(|path| run(&root, &["check", path]).code),
         [0, 1, 0, 2]
     );
     assert_eq!(fs::read_dir(root.path().join("t")).unwrap().count(), 3);
@@ -136,12 +163,27 @@ fn bad_configuration_stops_the_start_and_names_the_variable() {
     let root = directory(&[]);
     let function = run_with(root.path(), &[], &[("AWS_LAMBDA_RUNTIME_API", "127.0.0.1:9")]);
     let line: Value = serde_json::from_str(&function.out).unwrap();
-    assert!(function.code != 0 && line["reason"].as_str().unwrap().starts_with("UPLOADS_BUCKET must be set"));
-    assert!(run_with(root.path(), &["sync"], &[("UPLOADS_BUCKET", "uploads")]).err.contains("AWS_REGION must be set"));
+    assert!(
+        function.code != 0
+            && line["reason"].as_str().unwrap().starts_with("UPLOADS_BUCKET must be set")
+    );
+    assert!(
+        run_with(root.path(), &["sync"], &[("UPLOADS_BUCKET", "uploads")])
+            .err
+            .contains("AWS_REGION must be set")
+    );
 }
 
 #[test]
 fn sync_that_cannot_reach_aws_says_which_call_failed() {
-    let ran = run_with(directory(&[]).path(), &["sync"], &[("UPLOADS_BUCKET", "uploads"), ("AWS_REGION", "eu-west-2")]);
-    assert!(ran.code == 2 && ran.err.contains("s3:ListBucket on arn:aws:s3:::uploads failed"), "{}", ran.err);
+    let ran = run_with(
+        directory(&[]).path(),
+        &["sync"],
+        &[("UPLOADS_BUCKET", "uploads"), ("AWS_REGION", "eu-west-2")],
+    );
+    assert!(
+        ran.code == 2 && ran.err.contains("s3:ListBucket on arn:aws:s3:::uploads failed"),
+        "{}",
+        ran.err
+    );
 }

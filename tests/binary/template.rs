@@ -59,26 +59,43 @@ fn statements() -> Vec<(Vec<String>, Vec<String>)> {
 #[test]
 fn role_allows_every_call_that_the_code_makes_and_no_other() {
     let adapters = ["src/store/s3.rs", "src/catalog/glue.rs", "src/notify/aws.rs"];
-    let code = adapters.map(|path| fs::read_to_string(path).unwrap()).concat().replace(char::is_whitespace, "");
+    let code = adapters
+        .map(|path| fs::read_to_string(path).unwrap())
+        .concat()
+        .replace(char::is_whitespace, "");
     let call = Regex::new(r"request!\(self\.(\w+)\)|client(?:\(\))?\.(\w+)\(\)").unwrap();
-    let made: BTreeSet<&str> =
-        call.captures_iter(&code).filter_map(|c| c.get(1).or(c.get(2))).map(|m| m.as_str()).collect();
+    let made: BTreeSet<&str> = call
+        .captures_iter(&code)
+        .filter_map(|c| c.get(1).or(c.get(2)))
+        .map(|m| m.as_str())
+        .collect();
     assert_eq!(made, OPERATIONS.map(|(operation, _)| operation).into());
 
-    let needed = OPERATIONS.iter().flat_map(|(_, actions)| *actions).chain(&ON_ITS_BEHALF).map(ToString::to_string);
+    let needed = OPERATIONS
+        .iter()
+        .flat_map(|(_, actions)| *actions)
+        .chain(&ON_ITS_BEHALF)
+        .map(ToString::to_string);
     let allowed = statements().into_iter().flat_map(|(actions, _)| actions);
     assert_eq!(allowed.collect::<BTreeSet<_>>(), needed.collect());
 }
 
 #[test]
 fn role_cannot_harm_an_upload() {
-    let writes =
-        |action: &String| action.starts_with("s3:") && !["s3:GetObject", "s3:ListBucket"].contains(&action.as_str());
-    let writable: Vec<String> =
-        statements().into_iter().filter(|(actions, _)| actions.iter().any(writes)).flat_map(|s| s.1).collect();
-    let shapes: Vec<&str> = writable.iter().map(|arn| arn.split_once("${Name}/").unwrap().1).collect();
+    let writes = |action: &String| {
+        action.starts_with("s3:") && !["s3:GetObject", "s3:ListBucket"].contains(&action.as_str())
+    };
+    let writable: Vec<String> = statements()
+        .into_iter()
+        .filter(|(actions, _)| actions.iter().any(writes))
+        .flat_map(|s| s.1)
+        .collect();
+    let shapes: Vec<&str> =
+        writable.iter().map(|arn| arn.split_once("${Name}/").unwrap().1).collect();
     assert_eq!(shapes, ["*/athena-copies/*", "*/_TABLE_READY.html", "*/_NEEDS_ATTENTION.html"]);
-    assert!(statements().iter().flat_map(|(_, resources)| resources).all(|resource| resource != "*"));
+    assert!(
+        statements().iter().flat_map(|(_, resources)| resources).all(|resource| resource != "*")
+    );
 }
 
 #[test]
@@ -86,7 +103,10 @@ fn bucket_is_kept_and_expires_only_what_the_function_tags() {
     let bucket = resources()["Bucket"].clone();
     assert_eq!(bucket["DeletionPolicy"].as_str(), Some("Retain"));
     let rules = bucket["Properties"]["LifecycleConfiguration"]["Rules"].as_vec().unwrap();
-    let [rule] = rules.iter().filter(|rule| !rule["NoncurrentVersionExpiration"].is_badvalue()).collect::<Vec<_>>()[..]
+    let [rule] = rules
+        .iter()
+        .filter(|rule| !rule["NoncurrentVersionExpiration"].is_badvalue())
+        .collect::<Vec<_>>()[..]
     else {
         panic!("one rule should expire old versions")
     };

@@ -59,21 +59,26 @@ impl Sort {
             return Some(Self::Words);
         }
         let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        Some(if cell.replace(['£', '$', '€', '%', ',', '(', ')', ' '], "").parse::<f64>().is_ok() {
-            Self::Number
-        } else if words.all(|word| word == "T" || word == "Z" || is_among(MONTHS, word)) {
-            Self::Moment
-        } else if cell.chars().any(char::is_lowercase) {
-            Self::Words
-        } else {
-            Self::Code
-        })
+        Some(
+            if cell.replace(['£', '$', '€', '%', ',', '(', ')', ' '], "").parse::<f64>().is_ok()
+            {
+                Self::Number
+            } else if words.all(|word| word == "T" || word == "Z" || is_among(MONTHS, word)) {
+                Self::Moment
+            } else if cell.chars().any(char::is_lowercase) {
+                Self::Words
+            } else {
+                Self::Code
+            },
+        )
     }
 
     /// The sort of most of a column's cells.
     fn usual(column: &[&str]) -> Option<Self> {
         let sorts: Vec<Self> = column.iter().copied().filter_map(Self::of).collect();
-        Self::ALL.into_iter().find(|&sort| sorts.iter().filter(|&&other| other == sort).count() * 2 > sorts.len())
+        Self::ALL
+            .into_iter()
+            .find(|&sort| sorts.iter().filter(|&&other| other == sort).count() * 2 > sorts.len())
     }
 }
 
@@ -106,19 +111,28 @@ impl Contrast {
         let (mut contrast, mut named) = (Self::default(), 0);
         for (position, cell) in row.cells.iter().enumerate() {
             let Some(sort) = Sort::of(cell) else { continue };
-            let column: Vec<&str> =
-                below.iter().filter_map(|other| other.cells.get(position)).map(String::as_str).collect();
-            let mostly = |test: fn(&str) -> bool| column.iter().filter(|other| test(other)).count() * 2 > column.len();
+            let column: Vec<&str> = below
+                .iter()
+                .filter_map(|other| other.cells.get(position))
+                .map(String::as_str)
+                .collect();
+            let mostly = |test: fn(&str) -> bool| {
+                column.iter().filter(|other| test(other)).count() * 2 > column.len()
+            };
             named += usize::from(is_heading_word(cell) && !mostly(is_heading_word));
             match (sort, Sort::usual(&column)) {
-                (Sort::Number, _) if is_year(cell) && !mostly(is_year) => contrast.unlike += usize::from(numbered),
+                (Sort::Number, _) if is_year(cell) && !mostly(is_year) => {
+                    contrast.unlike += usize::from(numbered)
+                }
                 (Sort::Number, _) if numbered && !is_year(cell) => {}
-                (Sort::Number, _) if cell.ends_with('%') && !mostly(|other| other.ends_with('%')) => {}
+                (Sort::Number, _)
+                    if cell.ends_with('%') && !mostly(|other| other.ends_with('%')) => {}
                 (Sort::Words, Some(Sort::Words) | None) => {
                     contrast.alike += usize::from(column.contains(&cell.as_str()))
                 }
                 (Sort::Code, _) => {
-                    contrast.alike += usize::from(column.iter().any(|other| pattern(other) == pattern(cell)))
+                    contrast.alike +=
+                        usize::from(column.iter().any(|other| pattern(other) == pattern(cell)))
                 }
                 (Sort::Number | Sort::Email, None) => contrast.alike += 1,
                 (_, Some(usual)) if usual == sort => contrast.alike += 1,

@@ -16,18 +16,23 @@ pub(in crate::file) fn doubts(rows: &[SampleRow]) -> Doubts {
     let Some((header, body)) = rows.split_first() else { return Doubts::default() };
     let own = Contrast::of(header, body);
     let next = body.split_first().map(|(next, rest)| (next, Contrast::of(next, rest)));
-    let second_header =
-        next.filter(|(next, contrast)| contrast.says_header() && contrast.alike == 0 && !next.has_values());
+    let second_header = next.filter(|(next, contrast)| {
+        contrast.says_header() && contrast.alike == 0 && !next.has_values()
+    });
     let over_a_wide_table = header.is_sentence() && body.iter().any(|row| row.filled > 2);
     // Further right, it is more often the heading beside an unnamed first column.
     let lone_title = header.filled == 1
         && !header.is_short_heading()
-        && (header.starts_at_the_left() || (header.is_worded_as_a_title() && !is_heading_word(header.first())));
-    let after_more_titles = body.iter().take(MAX_DETAIL_ROWS).position(|row| row.filled > 1).is_some_and(|at| at > 0);
+        && (header.starts_at_the_left()
+            || (header.is_worded_as_a_title() && !is_heading_word(header.first())));
+    let after_more_titles =
+        body.iter().take(MAX_DETAIL_ROWS).position(|row| row.filled > 1).is_some_and(|at| at > 0);
     let over_a_table = after_more_titles
         || next.is_some_and(|(next, contrast)| next.filled > 1 && !contrast.says_data())
         || (header.is_worded_as_a_title() && body.first().is_some_and(|next| next.after_blank));
-    let outdoes = |next: &SampleRow| next.filled > header.filled || (next.filled == header.filled && next.after_blank);
+    let outdoes = |next: &SampleRow| {
+        next.filled > header.filled || (next.filled == header.filled && next.after_blank)
+    };
     let over_a_fuller_header = second_header.is_some_and(|(next, _)| outdoes(next)) && !own.named;
     Doubts {
         looks_like_data: own.says_data()

@@ -15,9 +15,16 @@ const MAX_DETAIL_ROWS: usize = 8;
 
 /// The header's place among `rows`: the last row that has only titles and details above it.
 pub(super) fn find(rows: &[SampleRow]) -> usize {
-    let candidate =
-        |at: usize| Candidate { above: &rows[..at], previous: &rows[at - 1], row: &rows[at], below: &rows[at + 1..] };
-    (1..rows.len().min(MAX_ROWS_ABOVE + 1)).rev().find(|&at| candidate(at).heads_the_table()).unwrap_or(0)
+    let candidate = |at: usize| Candidate {
+        above: &rows[..at],
+        previous: &rows[at - 1],
+        row: &rows[at],
+        below: &rows[at + 1..],
+    };
+    (1..rows.len().min(MAX_ROWS_ABOVE + 1))
+        .rev()
+        .find(|&at| candidate(at).heads_the_table())
+        .unwrap_or(0)
 }
 
 struct Candidate<'a> {
@@ -36,7 +43,9 @@ impl Candidate<'_> {
         }
         let contrast = Contrast::of(self.row, self.below);
         let has_a_corner = |other: &SampleRow| {
-            other.lacks_only_its_corner() && other.extent() == self.row.extent() && !other.is_sentence()
+            other.lacks_only_its_corner()
+                && other.extent() == self.row.extent()
+                && !other.is_sentence()
         };
         let unmistakable = contrast.named || contrast.unlike >= 2;
         if !unmistakable && (above.iter().any(has_a_corner) || holds_a_list(above)) {
@@ -44,15 +53,22 @@ impl Candidate<'_> {
         }
         // One row with an unquoted comma does not make a one-column file wider.
         let supported = match self.below.len() {
-            0 => contrast.named || ((self.row.after_blank || self.row.filled >= 3) && !self.may_be_a_sign_off()),
-            rows => self.below.iter().filter(|other| other.len * 2 > self.row.extent()).count() * 2 >= rows,
+            0 => {
+                contrast.named
+                    || ((self.row.after_blank || self.row.filled >= 3) && !self.may_be_a_sign_off())
+            }
+            rows => {
+                self.below.iter().filter(|other| other.len * 2 > self.row.extent()).count() * 2
+                    >= rows
+            }
         };
         match contrast {
             _ if !supported => false,
             _ if contrast.says_header() => self.outweighs_the_rows_above(contrast),
             // The header is missing or numeric. Taking the title instead could only give a worse answer.
             _ if contrast.says_data() => {
-                let set_apart = self.row.after_blank || (self.previous.len == 1 && self.row.filled >= 3);
+                let set_apart =
+                    self.row.after_blank || (self.previous.len == 1 && self.row.filled >= 3);
                 self.row.filled > 1
                     && self.above.iter().all(SampleRow::is_sentence)
                     && set_apart
@@ -71,20 +87,26 @@ impl Candidate<'_> {
         let row = self.row;
         if other.filled == 1 {
             let set_apart = row.after_blank || row.is_short_heading();
-            let cross_table = row.lacks_only_its_corner() && other.starts_at_the_left() && row.after_blank;
-            return row.filled > 1 || cross_table || (set_apart && other.is_sentence()) || other.is_labelled();
+            let cross_table =
+                row.lacks_only_its_corner() && other.starts_at_the_left() && row.after_blank;
+            return row.filled > 1
+                || cross_table
+                || (set_apart && other.is_sentence())
+                || other.is_labelled();
         }
         let dated_details = row.after_blank && self.above.len() <= 3 && other.has_values();
         // A title with commas in it can be as wide as its table.
         let wordy = other.first().contains(' ') || other.has_values();
         let prose = other.reads_as_prose && !row.reads_as_prose && wordy && self.sets_the_width();
-        let shape = other.filled < row.filled || (other.filled == row.filled && (other.is_labelled() || dated_details));
+        let shape = other.filled < row.filled
+            || (other.filled == row.filled && (other.is_labelled() || dated_details));
         (shape || prose) && Sort::of(other.first()) != Some(Sort::Number)
     }
 
     /// `Parking costs` with a gap under it is a title all the same.
     fn previous_is_worded_as_headings(&self) -> bool {
-        (self.previous.is_short_heading() && !self.row.after_blank) || Contrast::of(self.previous, &[]).named
+        (self.previous.is_short_heading() && !self.row.after_blank)
+            || Contrast::of(self.previous, &[]).named
     }
 
     fn sets_the_width(&self) -> bool {
@@ -98,28 +120,34 @@ impl Candidate<'_> {
         if clean && contrast.named {
             return true;
         }
-        let has_a_rival = above.len() == 1 && previous.len >= row.extent() && !previous.is_labelled();
+        let has_a_rival =
+            above.len() == 1 && previous.len >= row.extent() && !previous.is_labelled();
         if has_a_rival {
-            let covers_the_data = !below.is_empty() && below.iter().all(|other| other.extent() <= previous.extent());
+            let covers_the_data =
+                !below.is_empty() && below.iter().all(|other| other.extent() <= previous.extent());
             if previous.filled == 1 {
                 let stands_out = row.filled > 2 || !covers_the_data || row.is_short_heading();
-                let is_no_heading = previous.starts_at_the_left() || (previous.is_sentence() && row.filled > 2);
+                let is_no_heading =
+                    previous.starts_at_the_left() || (previous.is_sentence() && row.filled > 2);
                 return row.after_blank || (is_no_heading && stands_out);
             }
-            let has_headings = previous.has_numbered_headings() || self.previous_is_worded_as_headings();
+            let has_headings =
+                previous.has_numbered_headings() || self.previous_is_worded_as_headings();
             if has_headings || (covers_the_data && row.after_blank && !previous.has_values()) {
                 return false;
             }
             // Group names and a title's corner notes leave gaps; a header that stops short does not.
-            let spread_out =
-                previous.starts_at_the_left() && (previous.filled < previous.extent() || previous.reads_as_prose);
+            let spread_out = previous.starts_at_the_left()
+                && (previous.filled < previous.extent() || previous.reads_as_prose);
             return row.after_blank || (clean && contrast.unlike >= 2 && spread_out);
         }
         let plainly_less = |other: &SampleRow| {
-            let too_short = other.len < row.extent() && contrast.alike == 0 && self.sets_the_width();
+            let too_short =
+                other.len < row.extent() && contrast.alike == 0 && self.sets_the_width();
             other.filled * 2 <= row.filled || too_short || other.is_labelled() || row.after_blank
         };
-        let under_periods = previous.filled > 1 && previous.has_numbered_headings() && row.has_repeats();
+        let under_periods =
+            previous.filled > 1 && previous.has_numbered_headings() && row.has_repeats();
         (above.iter().all(plainly_less) || (clean && contrast.unlike >= 2)) && !under_periods
     }
 
@@ -136,24 +164,30 @@ impl Candidate<'_> {
         if row.after_blank {
             return above.iter().all(|other| fewer(other) || other.is_labelled());
         }
-        let titles = above
-            .iter()
-            .all(|other| other.filled == 1 || (other.is_labelled() && (fewer(other) || other.has_values())));
+        let titles = above.iter().all(|other| {
+            other.filled == 1 || (other.is_labelled() && (fewer(other) || other.has_values()))
+        });
         let too_short_for_a_header = previous.len == 1 && row.filled >= 3;
-        let wordy = previous.is_sentence() && previous.starts_at_the_left() && (previous.len == 1 || row.filled >= 3);
+        let wordy = previous.is_sentence()
+            && previous.starts_at_the_left()
+            && (previous.len == 1 || row.filled >= 3);
         // A list with a note beside one entry has lone cells under that row as well as over it.
         let lone_below = below.iter().filter(|other| other.filled == 1).count() * 2 > below.len();
         let stacked = above.len() > 1 && !(lone_below && row.filled == 2 && previous.len > 1);
-        titles && !row.reads_as_prose && (wordy || stacked || previous.is_labelled() || too_short_for_a_header)
+        titles
+            && !row.reads_as_prose
+            && (wordy || stacked || previous.is_labelled() || too_short_for_a_header)
     }
 }
 
 fn holds_a_table(rows: &[SampleRow]) -> bool {
-    let details: Vec<&SampleRow> = rows.iter().filter(|row| row.filled > 1 && !row.is_labelled()).collect();
+    let details: Vec<&SampleRow> =
+        rows.iter().filter(|row| row.filled > 1 && !row.is_labelled()).collect();
     let Some((first, rest)) = details.split_first() else { return false };
     let heads_numbers = |position: usize| {
-        let is_number =
-            |row: &&SampleRow| row.cells.get(position).and_then(|cell| Sort::of(cell)) == Some(Sort::Number);
+        let is_number = |row: &&SampleRow| {
+            row.cells.get(position).and_then(|cell| Sort::of(cell)) == Some(Sort::Number)
+        };
         rest.iter().all(is_number) && !is_number(first)
     };
     details.len() > MAX_DETAIL_ROWS || (rest.len() >= 2 && (0..first.extent()).any(heads_numbers))
@@ -161,11 +195,14 @@ fn holds_a_table(rows: &[SampleRow]) -> bool {
 
 /// Whether there is a heading with a column of short entries under it.
 fn holds_a_list(rows: &[SampleRow]) -> bool {
-    let is_entry = |row: &SampleRow| row.filled == 1 && !row.is_labelled() && !row.is_worded_as_a_title();
+    let is_entry =
+        |row: &SampleRow| row.filled == 1 && !row.is_labelled() && !row.is_worded_as_a_title();
     rows.chunk_by(|_, next| is_entry(next) && !next.after_blank).any(|run| {
         let entries = &run[1..];
         let all = |sort| entries.iter().all(|entry| Sort::of(entry.first()) == Some(sort));
         let headed = run[0].is_short_heading() && !entries.is_empty();
-        headed || entries.len() > MAX_DETAIL_ROWS || (entries.len() >= 2 && (all(Sort::Number) || all(Sort::Email)))
+        headed
+            || entries.len() > MAX_DETAIL_ROWS
+            || (entries.len() >= 2 && (all(Sort::Number) || all(Sort::Email)))
     })
 }

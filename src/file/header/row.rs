@@ -22,11 +22,21 @@ pub(in crate::file) struct SampleRow {
 
 impl SampleRow {
     pub(in crate::file) fn new(row: &Row, offset: usize, after_blank: bool) -> Self {
-        let cells: Vec<String> = row.cells().take(row.extent()).map(|cell| cell.trim().to_owned()).collect();
+        let cells: Vec<String> =
+            row.cells().take(row.extent()).map(|cell| cell.trim().to_owned()).collect();
         let filled = cells.iter().filter(|cell| is_filled(cell)).count();
         let marks = |text: &str| text.matches(", ").count() + text.matches("; ").count();
         let reads_as_prose = marks(row.raw) > cells.iter().map(|cell| marks(cell)).sum();
-        Self { line: row.line, offset, len: row.len(), quirks: row.quirks, cells, filled, after_blank, reads_as_prose }
+        Self {
+            line: row.line,
+            offset,
+            len: row.len(),
+            quirks: row.quirks,
+            cells,
+            filled,
+            after_blank,
+            reads_as_prose,
+        }
     }
 
     pub(in crate::file) fn extent(&self) -> usize {
@@ -62,14 +72,22 @@ impl SampleRow {
     }
 
     pub(super) fn is_short_heading(&self) -> bool {
-        self.filled == 1 && self.first().split_whitespace().count() <= 2 && is_heading_word(self.first())
+        self.filled == 1
+            && self.first().split_whitespace().count() <= 2
+            && is_heading_word(self.first())
     }
 
     /// `Exported:,1 May`, `Run on,1 May` or `# from the permit system`.
     pub(super) fn is_labelled(&self) -> bool {
         let first = self.first();
         let is_comment = first.starts_with('#') && first.len() > 1 && !first.starts_with("# of ");
-        (first.ends_with(':') && !self.cells.iter().skip(1).take(1).any(|cell| self.filled > 1 && cell.ends_with(':')))
+        (first.ends_with(':')
+            && !self
+                .cells
+                .iter()
+                .skip(1)
+                .take(1)
+                .any(|cell| self.filled > 1 && cell.ends_with(':')))
             || (is_comment && (self.filled == 1 || first.contains([' ', ':'])))
             || (self.filled <= 2 && first.contains(": "))
             || matches!(&self.cells[..], [label, day] if is_export_label(label) && Sort::of(day) == Some(Sort::Moment))
@@ -85,8 +103,11 @@ impl SampleRow {
 
     /// Years, or 1, 2, 3: numbers that people use as headings.
     pub(super) fn has_numbered_headings(&self) -> bool {
-        let numbers: Vec<i64> = self.cells.iter().filter_map(|cell| cell.parse::<i32>().ok()).map(i64::from).collect();
-        let years = numbers.len() >= 2 && numbers.iter().all(|n| (1900..2100).contains(n)) && !self.has_repeats();
+        let numbers: Vec<i64> =
+            self.cells.iter().filter_map(|cell| cell.parse::<i32>().ok()).map(i64::from).collect();
+        let years = numbers.len() >= 2
+            && numbers.iter().all(|n| (1900..2100).contains(n))
+            && !self.has_repeats();
         let counting = numbers.len() >= 3 && numbers.windows(2).all(|pair| pair[1] == pair[0] + 1);
         years || (counting && numbers[0] <= 1 && Sort::of(&self.cells[0]) != Some(Sort::Number))
     }

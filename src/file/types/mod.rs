@@ -63,7 +63,10 @@ pub(crate) struct Declared {
 
 impl Declared {
     pub(crate) fn upload_time() -> Self {
-        Self { of: Type::Timestamp, forms: MomentForm::new("yyyy-MM-dd'T'HH:mm:ss'Z'").into_iter().collect() }
+        Self {
+            of: Type::Timestamp,
+            forms: MomentForm::new("yyyy-MM-dd'T'HH:mm:ss'Z'").into_iter().collect(),
+        }
     }
 }
 
@@ -113,12 +116,18 @@ impl Conversion {
         match self.to {
             Type::Text => text.to_owned(),
             Type::Boolean => {
-                let [yes, no] = [TRUE_WORDS, FALSE_WORDS].map(|words| words.map(sql_text).join(", "));
-                format!("CASE WHEN lower({text}) IN ({yes}) THEN true WHEN lower({text}) IN ({no}) THEN false END")
+                let [yes, no] =
+                    [TRUE_WORDS, FALSE_WORDS].map(|words| words.map(sql_text).join(", "));
+                format!(
+                    "CASE WHEN lower({text}) IN ({yes}) THEN true WHEN lower({text}) IN ({no}) THEN false END"
+                )
             }
-            Type::Date | Type::Time | Type::Timestamp if self.forms.is_empty() => format!("CAST(NULL AS {to})"),
+            Type::Date | Type::Time | Type::Timestamp if self.forms.is_empty() => {
+                format!("CAST(NULL AS {to})")
+            }
             Type::Date | Type::Time | Type::Timestamp => {
-                let cases: Vec<String> = self.forms.iter().map(|form| form.sql_case(text)).collect();
+                let cases: Vec<String> =
+                    self.forms.iter().map(|form| form.sql_case(text)).collect();
                 format!("CAST(CASE {} END AS {to})", cases.join(" "))
             }
             number => number::sql(number, text, &to),

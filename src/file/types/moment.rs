@@ -46,9 +46,13 @@ pub(super) static KNOWN: LazyLock<Vec<(MomentForm, Order)>> = LazyLock::new(|| {
         "MMM d, yyyy",
         "MMMM d, yyyy",
     ];
-    let mut formats: Vec<(String, Order)> = plain_dates.map(|format| (format.to_owned(), Plain)).into();
+    let mut formats: Vec<(String, Order)> =
+        plain_dates.map(|format| (format.to_owned(), Plain)).into();
     for mark in ['/', '-', '.'] {
-        formats.extend([(format!("d{mark}M{mark}yyyy"), DayFirst), (format!("M{mark}d{mark}yyyy"), MonthFirst)]);
+        formats.extend([
+            (format!("d{mark}M{mark}yyyy"), DayFirst),
+            (format!("M{mark}d{mark}yyyy"), MonthFirst),
+        ]);
     }
     for (date, order) in [
         ("yyyy-MM-dd ", Plain),
@@ -96,7 +100,9 @@ fn tokens(format: &str) -> Vec<Token> {
     for letter in format.chars() {
         match (letter, tokens.last_mut()) {
             ('\'', _) => quoted = !quoted,
-            _ if quoted || !letter.is_ascii_alphabetic() || letter == 'T' => tokens.push(Token::Literal(letter)),
+            _ if quoted || !letter.is_ascii_alphabetic() || letter == 'T' => {
+                tokens.push(Token::Literal(letter))
+            }
             (_, Some(Token::Field(last, count))) if *last == letter => *count += 1,
             _ => tokens.push(Token::Field(letter, 1)),
         }
@@ -131,9 +137,13 @@ impl MomentForm {
             let (piece, specifier) = match (letter, count) {
                 ('y' | 'Y', 4) => ("([1-9][0-9]{3})".to_owned(), "%Y"),
                 ('y' | 'Y', 2) => ("([0-9]{2})".to_owned(), "%y"),
-                ('m' | 'M', 1 | 2) if after_hour && !specifiers.contains("%i") => ("[0-5][0-9]".to_owned(), "%i"),
+                ('m' | 'M', 1 | 2) if after_hour && !specifiers.contains("%i") => {
+                    ("[0-5][0-9]".to_owned(), "%i")
+                }
                 ('m' | 'M', 1 | 2) => (format!("({zero}[1-9]|1[0-2])"), "%m"),
-                ('m' | 'M', 3) => (format!("({})", MONTHS.map(|month| &month[..3]).join("|")), "%b"),
+                ('m' | 'M', 3) => {
+                    (format!("({})", MONTHS.map(|month| &month[..3]).join("|")), "%b")
+                }
                 ('m' | 'M', 4) => (format!("({})", MONTHS.join("|")), "%M"),
                 ('d' | 'D', 1 | 2) => (format!("({zero}[1-9]|[12][0-9]|3[01])"), "%d"),
                 ('h' | 'H', 1 | 2) if twelve_hour => (format!("(?:{zero}[1-9]|1[0-2])"), "%h"),
@@ -146,11 +156,13 @@ impl MomentForm {
             pattern += &piece;
             specifiers += specifier;
         }
-        let count = |wanted: &str| fields(&specifiers).filter(|field| wanted.contains(*field)).count();
+        let count =
+            |wanted: &str| fields(&specifiers).filter(|field| wanted.contains(*field)).count();
         let (years, months, days, hours) = (count("Yy"), count("mbM"), count("d"), count("Hh"));
         let has_date = years == 1 && months == 1 && days <= 1;
-        let clear =
-            (has_date || (years + months + days == 0 && hours == 1)) && hours <= 1 && count("isfp") <= hours * 4;
+        let clear = (has_date || (years + months + days == 0 && hours == 1))
+            && hours <= 1
+            && count("isfp") <= hours * 4;
         let pattern = Regex::new(&(pattern + "$")).ok().filter(|_| clear)?;
         Some(Self { pattern, specifiers, has_date, has_time: hours == 1 })
     }
@@ -169,7 +181,9 @@ impl MomentForm {
         let captures = self.pattern.captures(lowercase)?;
         let (mut year, mut month, mut day, mut short_year) = (2000, 1, 1, None);
         let date_fields = fields(&self.specifiers).filter(|field| "YymbMd".contains(*field));
-        for (field, text) in date_fields.zip(captures.iter().skip(1).flatten().map(|found| found.as_str())) {
+        for (field, text) in
+            date_fields.zip(captures.iter().skip(1).flatten().map(|found| found.as_str()))
+        {
             match field {
                 'Y' => year = text.parse().ok()?,
                 'y' => year = 2000 + *short_year.insert(text.parse().ok()?),
@@ -183,7 +197,9 @@ impl MomentForm {
 
     pub(super) fn sql_case(&self, text: &str) -> String {
         let (pattern, specifiers) = (sql_text(self.pattern.as_str()), sql_text(&self.specifiers));
-        format!("WHEN regexp_like(lower({text}), {pattern}) THEN try(date_parse(lower({text}), {specifiers}))")
+        format!(
+            "WHEN regexp_like(lower({text}), {pattern}) THEN try(date_parse(lower({text}), {specifiers}))"
+        )
     }
 }
 

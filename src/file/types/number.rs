@@ -31,19 +31,29 @@ static DECIMAL: LazyLock<Regex> = LazyLock::new(|| compiled(Type::Decimal));
 static FLOATING: LazyLock<Regex> = LazyLock::new(|| compiled(Type::Double));
 
 pub(super) fn sql(of: Type, text: &str, to: &str) -> String {
-    let dropped = if matches!(of, Type::Int | Type::Long) { r"[£$€,)+ ]|\.0+" } else { "[£$€,)+ ]" };
+    let dropped =
+        if matches!(of, Type::Int | Type::Long) { r"[£$€,)+ ]|\.0+" } else { "[£$€,)+ ]" };
     let bare = format!("regexp_replace(replace({text}, '(', '-'), {}, '')", sql_text(dropped));
-    format!("CASE WHEN regexp_like({text}, {}) THEN try_cast({bare} AS {to}) END", sql_text(&pattern(of)))
+    format!(
+        "CASE WHEN regexp_like({text}, {}) THEN try_cast({bare} AS {to}) END",
+        sql_text(&pattern(of))
+    )
 }
 
 /// Whether the view gives `value` a value of the numeric type `of`.
 pub(super) fn fits(of: Type, value: &str) -> bool {
     let whole = || {
         let digits = value.split('.').next().unwrap_or(value);
-        digits.replace('(', "-").replace(|c: char| !c.is_ascii_digit() && c != '-', "").parse::<i64>().ok()
+        digits
+            .replace('(', "-")
+            .replace(|c: char| !c.is_ascii_digit() && c != '-', "")
+            .parse::<i64>()
+            .ok()
     };
     match of {
-        Type::Int => WHOLE.is_match(value) && whole().is_some_and(|number| i32::try_from(number).is_ok()),
+        Type::Int => {
+            WHOLE.is_match(value) && whole().is_some_and(|number| i32::try_from(number).is_ok())
+        }
         Type::Long => WHOLE.is_match(value) && whole().is_some(),
         Type::Decimal => DECIMAL.is_match(value),
         _ => FLOATING.is_match(value),
@@ -52,9 +62,9 @@ pub(super) fn fits(of: Type, value: &str) -> bool {
 
 /// The digits after the point.
 pub(super) fn scale(value: &str) -> u8 {
-    value
-        .split_once('.')
-        .map_or(0, |(_, fraction)| fraction.bytes().take_while(u8::is_ascii_digit).take(18).count() as u8)
+    value.split_once('.').map_or(0, |(_, fraction)| {
+        fraction.bytes().take_while(u8::is_ascii_digit).take(18).count() as u8
+    })
 }
 
 /// One bit for each currency.
@@ -64,10 +74,12 @@ pub(super) fn currency(value: &str) -> u8 {
 
 /// Whether `value` is a quantity, and not a code or an id.
 pub(super) fn is_plainly_a_number(value: &str) -> bool {
-    let whole = value.split('.').next().unwrap_or(value).trim_matches(|c: char| !c.is_ascii_digit());
+    let whole =
+        value.split('.').next().unwrap_or(value).trim_matches(|c: char| !c.is_ascii_digit());
     let leading_zero = whole.len() > 1 && whole.starts_with('0');
     // pandas writes an id with `.0` when its column has gaps.
-    let bare = !value.strip_suffix(".0").unwrap_or(value).contains([',', '.']) && currency(value) == 0;
+    let bare =
+        !value.strip_suffix(".0").unwrap_or(value).contains([',', '.']) && currency(value) == 0;
     let like_an_id = bare && whole.len() > MAX_DETECTED_DIGITS;
     !(leading_zero || like_an_id || value.starts_with('+')) && DECIMAL.is_match(value)
 }
@@ -75,7 +87,8 @@ pub(super) fn is_plainly_a_number(value: &str) -> bool {
 /// Whether a number's one mark could be a decimal point or set off thousands, as in `1,200` and `1.200`.
 /// `None` when it has no mark.
 pub(super) fn mark_is_unclear(value: &str) -> Option<bool> {
-    let (before, after) = value.trim_matches(|c: char| !c.is_ascii_digit() && c != '.').split_once([',', '.'])?;
+    let (before, after) =
+        value.trim_matches(|c: char| !c.is_ascii_digit() && c != '.').split_once([',', '.'])?;
     let like_thousands = (1..=3).contains(&before.len()) && before != "0" && after.len() == 3;
     Some(like_thousands && !value.contains(['£', '$']))
 }

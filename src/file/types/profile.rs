@@ -37,7 +37,14 @@ impl From<Packed> for Profile {
 
 impl From<Profile> for Packed {
     fn from(profile: Profile) -> Self {
-        (profile.seen, profile.scale, profile.currencies, profile.forms, profile.misfits, profile.misfit_lines)
+        (
+            profile.seen,
+            profile.scale,
+            profile.currencies,
+            profile.forms,
+            profile.misfits,
+            profile.misfit_lines,
+        )
     }
 }
 
@@ -81,7 +88,11 @@ impl Profile {
             None if !self.has(VALUE) => plain(Type::Text),
             None if !self.has(NOT_BOOLEAN) => plain(Type::Boolean),
             None if !self.has(NOT_NUMBER) && self.currencies.count_ones() <= 1 => {
-                plain(if self.scale == 0 && self.currencies == 0 { Type::Long } else { Type::Decimal })
+                plain(if self.scale == 0 && self.currencies == 0 {
+                    Type::Long
+                } else {
+                    Type::Decimal
+                })
             }
             None if !self.has(NOT_MOMENT) => self.resolve_moment(None),
             None => plain(Type::Text),
@@ -89,16 +100,25 @@ impl Profile {
     }
 
     fn resolve_moment(&self, declared: Option<Type>) -> Resolved {
-        let used = || KNOWN.iter().enumerate().filter(|(bit, _)| self.forms >> bit & 1 == 1).map(|(_, known)| known);
+        let used = || {
+            KNOWN
+                .iter()
+                .enumerate()
+                .filter(|(bit, _)| self.forms >> bit & 1 == 1)
+                .map(|(_, known)| known)
+        };
         let order = match (self.has(ONLY_DAY_FIRST), self.has(ONLY_MONTH_FIRST)) {
             (true, false) => Order::DayFirst,
             (false, true) => Order::MonthFirst,
             _ if used().any(|(_, order)| *order != Order::Plain) => return Resolved::EitherWay,
             _ => Order::Plain,
         };
-        let forms: Vec<_> =
-            used().filter(|(_, own)| *own == Order::Plain || *own == order).map(|(form, _)| form.clone()).collect();
-        let detected = if forms.iter().any(|form| form.has_time) { Type::Timestamp } else { Type::Date };
+        let forms: Vec<_> = used()
+            .filter(|(_, own)| *own == Order::Plain || *own == order)
+            .map(|(form, _)| form.clone())
+            .collect();
+        let detected =
+            if forms.iter().any(|form| form.has_time) { Type::Timestamp } else { Type::Date };
         Resolved::Typed(Conversion { forms, ..Conversion::plain(declared.unwrap_or(detected)) })
     }
 }
@@ -116,7 +136,13 @@ pub(crate) struct Profiler<'a> {
 impl<'a> Profiler<'a> {
     pub(crate) fn new(typing: &'a Typing, column: &str, decimal_commas: bool) -> Self {
         let (declared, detect) = (typing.declared.get(column), typing.detect);
-        Self { profile: Profile::default(), declared, detect, decimal_commas, known_moments: HashSet::new() }
+        Self {
+            profile: Profile::default(),
+            declared,
+            detect,
+            decimal_commas,
+            known_moments: HashSet::new(),
+        }
     }
 
     pub(crate) fn finish(mut self) -> Profile {
@@ -130,7 +156,9 @@ impl<'a> Profiler<'a> {
     pub(crate) fn add(&mut self, cell: &str, line: u64) {
         let value = cell.trim_matches(PADDING);
         // Excel's accounting format writes nothing as `£-`.
-        if value.is_empty() || value.trim_start_matches(number::CURRENCIES).trim_start_matches(' ') == "-" {
+        if value.is_empty()
+            || value.trim_start_matches(number::CURRENCIES).trim_start_matches(' ') == "-"
+        {
             return;
         }
         let Some(declared) = self.declared else {
@@ -150,8 +178,12 @@ impl<'a> Profiler<'a> {
     fn fits(&mut self, declared: &Declared, value: &str) -> bool {
         match (declared.of, &declared.forms[..]) {
             (Type::Text, _) => true,
-            (Type::Boolean, _) => TRUE_WORDS.iter().chain(&FALSE_WORDS).any(|word| value.eq_ignore_ascii_case(word)),
-            (_, forms @ [_, ..]) => forms.iter().any(|form| form.read(&value.to_ascii_lowercase()).is_some()),
+            (Type::Boolean, _) => {
+                TRUE_WORDS.iter().chain(&FALSE_WORDS).any(|word| value.eq_ignore_ascii_case(word))
+            }
+            (_, forms @ [_, ..]) => {
+                forms.iter().any(|form| form.read(&value.to_ascii_lowercase()).is_some())
+            }
             (of, []) if of.is_moment() => self.note_moment(value, of, false),
             (of, []) => number::fits(of, value).then(|| self.note_number(value)).is_some(),
         }
@@ -165,7 +197,9 @@ impl<'a> Profiler<'a> {
         }
         if !self.profile.has(NOT_NUMBER) && number::is_plainly_a_number(value) {
             self.note_number(value);
-            if let Some(unclear) = self.decimal_commas.then(|| number::mark_is_unclear(value)).flatten() {
+            if let Some(unclear) =
+                self.decimal_commas.then(|| number::mark_is_unclear(value)).flatten()
+            {
                 self.profile.seen |= if unclear { UNCLEAR_MARK } else { CLEAR_MARK };
             }
         } else {
@@ -191,7 +225,8 @@ impl<'a> Profiler<'a> {
         }
         let lowercase = value.to_ascii_lowercase();
         let (mut forms, mut day_first, mut month_first) = (0, false, false);
-        for (bit, (form, order)) in KNOWN.iter().enumerate().filter(|(_, (form, _))| form.suits(of)) {
+        for (bit, (form, order)) in KNOWN.iter().enumerate().filter(|(_, (form, _))| form.suits(of))
+        {
             let Some(short_year) = form.read(&lowercase) else { continue };
             if detecting && short_year.is_some_and(|year| UNCLEAR_SHORT_YEARS.contains(&year)) {
                 return false;

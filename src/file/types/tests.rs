@@ -2,8 +2,10 @@ use super::{Declared, MomentForm, Profile, Profiler, Resolved, Type};
 use crate::file::Typing;
 
 fn profile(values: &[&str], declared: Option<Declared>, decimal_commas: bool) -> Profile {
-    let typing =
-        Typing { detect: true, declared: declared.into_iter().map(|declared| ("c".to_owned(), declared)).collect() };
+    let typing = Typing {
+        detect: true,
+        declared: declared.into_iter().map(|declared| ("c".to_owned(), declared)).collect(),
+    };
     let mut profiler = Profiler::new(&typing, "c", decimal_commas);
     values.iter().zip(2..).for_each(|(value, line)| profiler.add(value, line));
     profiler.finish()

@@ -12,7 +12,10 @@ fn subjects(rig: &Rig) -> Vec<String> {
 fn folder_that_starts_to_need_attention_alerts_once() {
     let rig = Rig::with(&[GOOD, BAD]);
     let [alert] = &rig.world.alerts.take()[..] else { panic!("one alert was due") };
-    assert_eq!((alert.department.as_str(), alert.subject.as_str()), ("parking", "Needs attention: parking/t/"));
+    assert_eq!(
+        (alert.department.as_str(), alert.subject.as_str()),
+        ("parking", "Needs attention: parking/t/")
+    );
     assert!(alert.text.contains("b.csv: Line 2 has 3 values") && !alert.text.contains("secret"));
 
     rig.upload("c.csv", BAD.1);
@@ -30,7 +33,10 @@ fn folder_that_starts_to_need_attention_alerts_once() {
 fn change_of_columns_alerts() {
     let rig = Rig::with(&[GOOD, ("a.csv", "id,zone\n1,N\n")]);
     let [alert] = &rig.world.alerts.take()[..] else { panic!("one alert was due") };
-    assert!(alert.subject.starts_with("Columns changed") && alert.text.contains("Added: zone. Removed: v."));
+    assert!(
+        alert.subject.starts_with("Columns changed")
+            && alert.text.contains("Added: zone. Removed: v.")
+    );
 }
 
 #[test]
@@ -64,7 +70,10 @@ fn alert_that_could_not_be_published_is_tried_again() {
         let event = crate::testing::notification(&rig.world.events.take()[0].0, true);
         let event = crate::testing::sqs_batch(&[event]);
         assert_eq!(rig.handle(&event).handed_back.len(), 1);
-        assert!(rig.keys("").iter().any(|key| key.ends_with("_NEEDS_ATTENTION.html")), "the page does not wait");
+        assert!(
+            rig.keys("").iter().any(|key| key.ends_with("_NEEDS_ATTENTION.html")),
+            "the page does not wait"
+        );
         rig.mend();
         rig.handle(&event);
         rig.sweep();
@@ -91,7 +100,10 @@ fn each_outcome_is_counted_once() {
     rig.put(BAD.0, BAD.1);
     rig.wait(6);
     let line = rig.nudge().0.metrics.line("f", 5).unwrap();
-    assert_eq!([&line["FilesAccepted"], &line["FilesRejected"], &line["SecondsToTable"][0]], [1, 1, 7]);
+    assert_eq!(
+        [&line["FilesAccepted"], &line["FilesRejected"], &line["SecondsToTable"][0]],
+        [1, 1, 7]
+    );
     assert_eq!(line["_aws"]["CloudWatchMetrics"][0]["Metrics"].as_array().unwrap().len(), 3);
     assert_eq!(rig.nudge().0.metrics.line("f", 5), None);
 }

@@ -8,12 +8,18 @@ use crate::testing::{Rig, notification, sqs_batch};
 const FILE: (&str, &str) = ("a.csv", "id,v\n1,a\n");
 
 pub(super) fn denied(name: &str) -> Fault {
-    Fault::Denied { action: "s3:ListBucket", resource: name.to_owned(), detail: "AccessDenied".to_owned() }
+    Fault::Denied {
+        action: "s3:ListBucket",
+        resource: name.to_owned(),
+        detail: "AccessDenied".to_owned(),
+    }
 }
 
 #[test]
 fn failed_look_is_never_taken_for_empty_or_missing() {
-    for (verb, part) in [("list", "parking/t/"), ("list", "athena-copies"), ("tables", "t"), ("read", "_cache")] {
+    for (verb, part) in
+        [("list", "parking/t/"), ("list", "athena-copies"), ("tables", "t"), ("read", "_cache")]
+    {
         let rig = Rig::with(&[FILE]);
         rig.fail(verb, part, denied);
         let (reply, calls) = rig.nudge();
@@ -124,7 +130,8 @@ fn stuck_folder_holds_no_other_up_and_is_sent_on_at_the_deadline() {
         delay: if call.name.contains("stuck") { u32::MAX - 1 } else { 0 },
         ..Treatment::default()
     });
-    let event = sqs_batch(&["parking/stuck/a.csv", "parking/t/a.csv"].map(|key| notification(key, true)));
+    let event =
+        sqs_batch(&["parking/stuck/a.csv", "parking/t/a.csv"].map(|key| notification(key, true)));
     let run = |rig: &Rig| {
         let cutoff = async {
             for _ in 0..500 {
@@ -145,7 +152,8 @@ fn stuck_folder_holds_no_other_up_and_is_sent_on_at_the_deadline() {
 fn file_past_a_limit_is_refused_without_being_read() {
     let rig = Rig::new();
     rig.put("huge.csv", FILE.1);
-    rig.world.objects.borrow_mut().get_mut("parking/t/huge.csv").unwrap().object.size = (5 << 30) + 1;
+    rig.world.objects.borrow_mut().get_mut("parking/t/huge.csv").unwrap().object.size =
+        (5 << 30) + 1;
     assert!(!rig.nudge().1.iter().any(|call| call.verb == "read"));
     rig.assert_attention(&["limit of 5 GiB"]);
 

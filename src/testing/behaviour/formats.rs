@@ -18,13 +18,24 @@ fn page_says_how_to_switch_a_type_on() {
 #[test]
 fn enabled_types_share_a_table() {
     let rig = folder("");
-    rig.upload("a.xlsx", workbook(&[("Empty", ""), ("Data", "Permits issued\n\nid,v\n1,a"), ("Notes", "x")]));
+    rig.upload(
+        "a.xlsx",
+        workbook(&[("Empty", ""), ("Data", "Permits issued\n\nid,v\n1,a"), ("Notes", "x")]),
+    );
     rig.upload("b.csv", "id;v\n2;b,c\n");
     rig.upload("c.tsv.gz", [gzip("id\tv\n3\t"), gzip("c;d\n")].concat());
     rig.upload("d.tgz", gzip(tar(&[("./d.txt", "id|v\n4|d\n")])));
-    rig.upload("e.zip", zip(&[("q/e.xlsx", &workbook(&[("S", "id,v\n5")])), ("__MACOSX/q/._e.xlsx", b"\0")]));
+    rig.upload(
+        "e.zip",
+        zip(&[("q/e.xlsx", &workbook(&[("S", "id,v\n5")])), ("__MACOSX/q/._e.xlsx", b"\0")]),
+    );
     assert_eq!(rig.query("t"), ["id|v", "1|a", "2|b,c", "3|c;d", "4|d", "5|"]);
-    rig.assert_ready(&["a.xlsx (sheet Data)", "Sheets left out: Empty, Notes.", "d.tgz/d.txt", "Permits issued"]);
+    rig.assert_ready(&[
+        "a.xlsx (sheet Data)",
+        "Sheets left out: Empty, Notes.",
+        "d.tgz/d.txt",
+        "Permits issued",
+    ]);
 }
 
 #[test]
@@ -32,7 +43,9 @@ fn cells_come_out_as_they_were_seen() {
     let mut book = Workbook::new();
     book.add_worksheet().set_hidden(true).write(0, 0, "hidden").unwrap();
     let sheet = book.add_worksheet().set_active(true);
-    let as_moment = |text, format| (ExcelDateTime::parse_from_str(text).unwrap(), Format::new().set_num_format(format));
+    let as_moment = |text, format| {
+        (ExcelDateTime::parse_from_str(text).unwrap(), Format::new().set_num_format(format))
+    };
     sheet.write_row(0, 0, ["n", "value"]).unwrap();
     sheet.write_column(1, 0, 10..22).unwrap();
     sheet.write_column(1, 1, [447_700_900_123.0, 1e21, 0.1 + 0.2, 0.000_001_5]).unwrap();
@@ -98,7 +111,9 @@ fn digits_and_times_follow_their_format() {
     ] {
         let mut book = Workbook::new();
         let sheet = book.add_worksheet().write(0, 0, "value").unwrap();
-        sheet.write_number_with_format(1, 0, number, &Format::new().set_num_format(format)).unwrap();
+        sheet
+            .write_number_with_format(1, 0, number, &Format::new().set_num_format(format))
+            .unwrap();
         let rig = folder("");
         rig.upload("a.xlsx", book.save_to_buffer().unwrap());
         assert_eq!(rig.query("t"), ["value", shown], "{number} as {format}");
@@ -109,7 +124,11 @@ fn digits_and_times_follow_their_format() {
 fn styled_blank_and_empty_result_are_not_taken_for_unsaved_formulas() {
     let mut book = Workbook::new();
     let padded = Format::new().set_num_format("000");
-    let sheet = book.add_worksheet().set_formula_result_default("").write_row(0, 0, ["ref", "fee"]).unwrap();
+    let sheet = book
+        .add_worksheet()
+        .set_formula_result_default("")
+        .write_row(0, 0, ["ref", "fee"])
+        .unwrap();
     sheet.write_with_format(1, 0, 7, &padded).unwrap().write_blank(1, 1, &padded).unwrap();
     sheet.write_with_format(2, 0, 8, &padded).unwrap().write(2, 1, Formula::new("=T(1)")).unwrap();
     let rig = folder("");
@@ -189,17 +208,32 @@ fn odd_members_fail_alone_and_their_names_stay_labels() {
     );
     rig.upload("b.tar", tar(&[("twice.csv", "id\n3\n"), ("twice.csv", "id\n4\n")]));
     assert_eq!(rig.query("t"), ["id", "1", "2", "3"]);
-    assert!(rig.keys("parking/athena-copies/").iter().all(|key| key.matches('/').count() <= 4 && !key.contains("..")));
-    rig.assert_attention(&["a.zip/in.zip", "a.zip/b.pdf", "Left out by exclude", "two files of this name"]);
+    assert!(
+        rig.keys("parking/athena-copies/")
+            .iter()
+            .all(|key| key.matches('/').count() <= 4 && !key.contains(".."))
+    );
+    rig.assert_attention(&[
+        "a.zip/in.zip",
+        "a.zip/b.pdf",
+        "Left out by exclude",
+        "two files of this name",
+    ]);
     assert!(!rig.nudge().1.iter().any(|call| call.writes()));
 }
 
 #[test]
 fn zip_member_hidden_by_a_namesake_is_reported() {
     // The library will not write one name twice.
-    let distinct = zip(&[("one.csv", b"id\n1\n"), ("two.csv", b"id\n2\n"), ("other.csv", b"id\n3\n")]);
-    let repeated = regex::bytes::Regex::new("two.csv").unwrap().replace_all(&distinct, b"one.csv").into_owned();
-    for (settings, table, rows) in [("", "t", &["id", "2", "3"][..]), ("split = 'file'", "t__one", &["id", "2"])] {
+    let distinct =
+        zip(&[("one.csv", b"id\n1\n"), ("two.csv", b"id\n2\n"), ("other.csv", b"id\n3\n")]);
+    let repeated = regex::bytes::Regex::new("two.csv")
+        .unwrap()
+        .replace_all(&distinct, b"one.csv")
+        .into_owned();
+    for (settings, table, rows) in
+        [("", "t", &["id", "2", "3"][..]), ("split = 'file'", "t__one", &["id", "2"])]
+    {
         let rig = folder(settings);
         rig.upload("a.zip", repeated.clone());
         assert_eq!(rig.query(table), rows);
@@ -211,9 +245,15 @@ fn zip_member_hidden_by_a_namesake_is_reported() {
 #[test]
 fn each_sheet_makes_a_table_that_goes_with_its_last_file() {
     let rig = folder("split = 'sheet'\ntyped = true");
-    rig.upload("a.xlsx", workbook(&[("Permits", "id\n1"), ("Bay List", "bay\nB1"), ("Bay-List", "bay\nB9")]));
+    rig.upload(
+        "a.xlsx",
+        workbook(&[("Permits", "id\n1"), ("Bay List", "bay\nB1"), ("Bay-List", "bay\nB9")]),
+    );
     rig.upload("b.xlsx", workbook(&[("PERMITS", "id\n2")]));
-    assert_eq!(rig.names(), ["t__bay_list", "t__bay_list__typed", "t__permits", "t__permits__typed"]);
+    assert_eq!(
+        rig.names(),
+        ["t__bay_list", "t__bay_list__typed", "t__permits", "t__permits__typed"]
+    );
     assert_eq!([rig.query("t__permits").len(), rig.query("t__bay_list").len()], [3, 2]);
     rig.assert_attention(&["would both make the table t__bay_list"]);
     rig.upload("a.xlsx", "damaged");
@@ -225,7 +265,11 @@ fn each_sheet_makes_a_table_that_goes_with_its_last_file() {
 #[test]
 fn split_by_file_reports_a_clash_and_the_first_keeps_the_name() {
     let rig = folder("split = 'file'");
-    for (name, text) in [("Bay List.csv", "bay\nB1\n"), ("bay-list.csv", "bay\nB2\n"), ("Bay List.csv", "bay\nB3\n")] {
+    for (name, text) in [
+        ("Bay List.csv", "bay\nB1\n"),
+        ("bay-list.csv", "bay\nB2\n"),
+        ("Bay List.csv", "bay\nB3\n"),
+    ] {
         rig.upload(name, text);
     }
     rig.upload("q.zip", zip(&[("q/fees.csv", b"fee\n5\n")]));

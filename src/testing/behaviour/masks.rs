@@ -7,7 +7,10 @@ const MASK: (&str, &str) = ("_columns.csv", "Header Name,PII Data\nid,N\nPlate,Y
 /// Nothing that the function wrote holds the personal value, in any spelling.
 #[track_caller]
 fn assert_hidden(rig: &Rig) {
-    let ours = rig.keys("").into_iter().filter(|key| crate::naming::is_generated(key) && !key.ends_with("_cache.json"));
+    let ours = rig
+        .keys("")
+        .into_iter()
+        .filter(|key| crate::naming::is_generated(key) && !key.ends_with("_cache.json"));
     let written: String = ours.filter_map(|key| rig.text(&format!("/{key}"))).collect();
     let all = format!(
         "{written}{:?}{:?}{:?}",
@@ -40,7 +43,13 @@ fn copies_made_before_the_mask_go_at_once() {
 
 #[test]
 fn mask_survives_any_change_of_settings() {
-    for settings in ["rename = { plate = 'reg' }", "header_row = 0", "delimiter = ';'", "split = 'file'", "nonsense"] {
+    for settings in [
+        "rename = { plate = 'reg' }",
+        "header_row = 0",
+        "delimiter = ';'",
+        "split = 'file'",
+        "nonsense",
+    ] {
         let rig = Rig::with(&[MASK, FILE]);
         rig.delete("_columns.csv");
         rig.upload("_table.toml", settings);
@@ -52,7 +61,11 @@ fn mask_survives_any_change_of_settings() {
 
 #[test]
 fn headerless_table_stays_masked_as_its_folder_is_deleted() {
-    let rig = Rig::with(&[("_table.toml", "header_row = 0"), MASK, ("a.csv", "1,AB12 CDE\n2,AB12 CDE\n")]);
+    let rig = Rig::with(&[
+        ("_table.toml", "header_row = 0"),
+        MASK,
+        ("a.csv", "1,AB12 CDE\n2,AB12 CDE\n"),
+    ]);
     for name in ["_columns.csv", "_table.toml"] {
         rig.delete(name);
         assert_eq!(rig.query("t")[1..], ["1|***", "2|***"]);
@@ -66,7 +79,10 @@ fn headerless_table_stays_masked_as_its_folder_is_deleted() {
 fn personal_column_that_is_not_there_is_a_mistake() {
     let rig = Rig::with(&[("_columns.csv", "Header Name,PII Data\nplat,Y\n"), FILE]);
     assert!(rig.names().is_empty());
-    rig.assert_attention(&["_columns.csv, line 2: plat is marked as PII", "The columns are: id, plate."]);
+    rig.assert_attention(&[
+        "_columns.csv, line 2: plat is marked as PII",
+        "The columns are: id, plate.",
+    ]);
 
     let rig = Rig::with(&[MASK, FILE, ("a.csv", "id,reg\n1,AB12 CDE\n")]);
     assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
@@ -76,16 +92,25 @@ fn personal_column_that_is_not_there_is_a_mistake() {
 #[test]
 fn names_that_may_be_data_are_not_offered_as_columns() {
     let mask = ("_columns.csv", "Header Name,PII Data\nsurname,Y\n");
-    let rig = Rig::with(&[mask, ("a.csv", "surname,ward\nLee,East\n"), ("a.csv", "Okafor,South\nPatel,East\n")]);
+    let rig = Rig::with(&[
+        mask,
+        ("a.csv", "surname,ward\nLee,East\n"),
+        ("a.csv", "Okafor,South\nPatel,East\n"),
+    ]);
     rig.assert_attention(&["surname is marked as PII"]);
     assert!(!rig.text("_NEEDS_ATTENTION.html").unwrap().to_lowercase().contains("okafor"));
 }
 
 #[test]
 fn mask_cannot_land_on_a_heading_with_the_same_name() {
-    for (rows, header, name) in [("Reg #,Y\nReg,N", "Reg,Reg #", "reg_1"), ("車,Y", "#,車", "column_1")] {
+    for (rows, header, name) in
+        [("Reg #,Y\nReg,N", "Reg,Reg #", "reg_1"), ("車,Y", "#,車", "column_1")]
+    {
         let file = format!("{header}\nyes,AB12 CDE\n");
-        let rig = Rig::with(&[("_columns.csv", &format!("Header Name,PII Data\n{rows}\n")), ("a.csv", &file)]);
+        let rig = Rig::with(&[
+            ("_columns.csv", &format!("Header Name,PII Data\n{rows}\n")),
+            ("a.csv", &file),
+        ]);
         rig.assert_attention(&["_columns.csv, line 2", &format!("Write {name} under Header Name")]);
         assert_hidden(&rig);
         rig.upload("_columns.csv", format!("Header Name,PII Data\n{name},Y\n"));
@@ -95,7 +120,12 @@ fn mask_cannot_land_on_a_heading_with_the_same_name() {
 
 #[test]
 fn headerless_file_with_a_column_that_is_not_listed_is_rejected() {
-    let rig = Rig::with(&[("_table.toml", "header_row = 0"), MASK, ("a.csv", "1,x\n"), ("a.csv", "1,N,AB12 CDE\n")]);
+    let rig = Rig::with(&[
+        ("_table.toml", "header_row = 0"),
+        MASK,
+        ("a.csv", "1,x\n"),
+        ("a.csv", "1,N,AB12 CDE\n"),
+    ]);
     rig.assert_attention(&["has 3 columns, but _columns.csv lists 2"]);
     assert_hidden(&rig);
 }
@@ -136,8 +166,11 @@ fn headings_that_change_places_as_the_settings_change_mask_nothing_else() {
 
 #[test]
 fn split_table_stays_masked_as_its_folder_is_deleted() {
-    let rig =
-        Rig::with(&[("_table.toml", "header_row = 0\nsplit = 'file'"), MASK, ("a.csv", "x,AB12 CDE\ny,AB12 CDE\n")]);
+    let rig = Rig::with(&[
+        ("_table.toml", "header_row = 0\nsplit = 'file'"),
+        MASK,
+        ("a.csv", "x,AB12 CDE\ny,AB12 CDE\n"),
+    ]);
     for name in ["_columns.csv", "_table.toml"] {
         rig.delete(name);
         assert_hidden(&rig);
@@ -147,7 +180,12 @@ fn split_table_stays_masked_as_its_folder_is_deleted() {
 #[test]
 fn file_that_has_lost_its_header_adds_no_unmasked_columns() {
     for settings in ["match_columns = 'by_name'", "split = 'file'"] {
-        let rig = Rig::with(&[("_table.toml", settings), MASK, FILE, ("b.csv", "2,AB12 CDE\n3,AB12 CDE\n")]);
+        let rig = Rig::with(&[
+            ("_table.toml", settings),
+            MASK,
+            FILE,
+            ("b.csv", "2,AB12 CDE\n3,AB12 CDE\n"),
+        ]);
         rig.assert_attention(&["masked columns cannot be found"]);
         assert_hidden(&rig);
     }

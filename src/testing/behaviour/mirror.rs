@@ -4,7 +4,10 @@ const MIRROR: &str = "parking/athena-copies/t/";
 const CACHE: &str = "/parking/athena-copies/t/_cache.json";
 
 fn repaired() -> Rig {
-    Rig::with(&[("a.csv", "id,path,z\n1,D:\\new,\"say \"\"hi\"\"\"\n\n2\n"), ("b.csv", "id,path,z\n3,x,y\n")])
+    Rig::with(&[
+        ("a.csv", "id,path,z\n1,D:\\new,\"say \"\"hi\"\"\"\n\n2\n"),
+        ("b.csv", "id,path,z\n3,x,y\n"),
+    ])
 }
 
 const ROWS: [&str; 4] = ["id|path|z", r#"1|D:\new|say "hi""#, "2|NULL|NULL", "3|x|y"];
@@ -28,7 +31,11 @@ fn prefix_that_the_table_left_stays_half_an_hour() {
     assert!(rig.is_direct());
     rig.wait(29 * 60);
     rig.sweep();
-    assert_eq!(copies(&rig).len(), 1, "the deleted upload's copy goes at once, and the other stays");
+    assert_eq!(
+        copies(&rig).len(),
+        1,
+        "the deleted upload's copy goes at once, and the other stays"
+    );
     rig.wait(60);
     rig.sweep();
     assert!(copies(&rig).is_empty());
@@ -70,12 +77,18 @@ fn upload_into_the_reserved_folder_is_left_alone() {
 fn damaged_cache_is_rebuilt_and_nothing_else_is_written() {
     let rig = repaired();
     let good = rig.text(CACHE).unwrap();
-    for damaged in
-        [String::new(), "{}".to_owned(), good[..good.len() / 2].to_owned(), good.replace("\"rows\":1", "\"rows\":7")]
-    {
+    for damaged in [
+        String::new(),
+        "{}".to_owned(),
+        good[..good.len() / 2].to_owned(),
+        good.replace("\"rows\":1", "\"rows\":7"),
+    ] {
         rig.put(CACHE, damaged);
         let (_, calls) = rig.nudge();
-        assert_eq!(calls.iter().filter(|call| call.writes()).map(|call| &call.name).collect::<Vec<_>>(), [&CACHE[1..]]);
+        assert_eq!(
+            calls.iter().filter(|call| call.writes()).map(|call| &call.name).collect::<Vec<_>>(),
+            [&CACHE[1..]]
+        );
         assert_eq!(rig.text(CACHE).unwrap(), good);
     }
 }

@@ -46,7 +46,8 @@ fn text(rng: &mut Rng) -> String {
     let delimiter = rng.choice([",", ",", ";", "|", ", "]).unwrap();
     let mut lines = vec![["Name", "Fee", "Day"].join(delimiter)];
     for _ in 0..rng.usize(1..6) {
-        let cells = (0..rng.choice([3, 3, 3, 3, 3, 3, 3, 0, 2, 4]).unwrap()).map(|_| rng.choice(CELLS).unwrap());
+        let cells = (0..rng.choice([3, 3, 3, 3, 3, 3, 3, 0, 2, 4]).unwrap())
+            .map(|_| rng.choice(CELLS).unwrap());
         lines.push(cells.collect::<Vec<_>>().join(delimiter));
     }
     rng.choice(TOPS).unwrap().to_owned() + &lines.join("\n")
@@ -62,7 +63,8 @@ fn stored_for(seed: u64) -> Vec<String> {
         6 => rig.upload("a.zip", zip(&[("a.csv", text.as_bytes())])),
         _ => rig.upload("a.csv", &text),
     }
-    let cache: Value = serde_json::from_str(&rig.text("/parking/athena-copies/t/_cache.json").unwrap()).unwrap();
+    let cache: Value =
+        serde_json::from_str(&rig.text("/parking/athena-copies/t/_cache.json").unwrap()).unwrap();
     let verdicts = cache[1]["cache"]["verdicts"].as_object().unwrap().values();
     let copies = rig.keys("parking/athena-copies/").into_iter().filter(|key| key.ends_with(".csv"));
     let copies = copies.filter_map(|key| rig.text(&format!("/{key}")));

@@ -33,9 +33,12 @@ fn byte_order_mark_beats_the_encoding_setting() {
 
 #[test]
 fn files_left_out_on_request_need_no_attention() {
-    for settings in
-        ["include = ['a*']", "exclude = ['[!a]*']", "include_regex = '^a'", "include = '**/a.csv'\nsubfolders = true"]
-    {
+    for settings in [
+        "include = ['a*']",
+        "exclude = ['[!a]*']",
+        "include_regex = '^a'",
+        "include = '**/a.csv'\nsubfolders = true",
+    ] {
         let name = if settings.contains("subfolders") { "a/x/a.csv" } else { "a.csv" };
         let rig = set(settings, &[(name, A.1), B, ("notes/é.txt", "x")]);
         assert_eq!(rig.query("t"), ["id|v", "1|a"], "{settings}");
@@ -47,7 +50,8 @@ fn files_left_out_on_request_need_no_attention() {
 
 #[test]
 fn added_columns_follow_the_files_own() {
-    let settings = "subfolders = true\nfile_columns = true\nname_pattern = '(?<Year>\\d{4})/(?<v>x)?'";
+    let settings =
+        "subfolders = true\nfile_columns = true\nname_pattern = '(?<Year>\\d{4})/(?<v>x)?'";
     let rig = set(settings, &[("2026/a\nb.csv", "Permits issued\n\nid,v\n1\n2,b\n"), B]);
     let file = "s3://uploads/parking/t/2026/a b.csv|2026/a b.csv|2026-01-15T09:00:02Z";
     let expected = [
@@ -74,7 +78,10 @@ fn replace_takes_the_latest_readable_file() {
 
 #[test]
 fn by_name_columns_keep_their_places() {
-    let rig = set("match_columns = 'by_name'", &[A, ("b.tsv", "w\tid\nx\t2\n"), ("a.csv", "z,v,id\ny,a,1\n")]);
+    let rig = set(
+        "match_columns = 'by_name'",
+        &[A, ("b.tsv", "w\tid\nx\t2\n"), ("a.csv", "z,v,id\ny,a,1\n")],
+    );
     assert_eq!(rig.query("t"), ["id|v|w|z", "1|a||y", "2||x|NULL"]);
     rig.delete("b.tsv");
     assert_eq!(rig.query("t"), ["id|v|z", "1|a|y"]);
@@ -94,7 +101,10 @@ fn views_come_and_go_with_their_settings() {
 
 #[test]
 fn file_with_no_key_column_is_rejected() {
-    let rig = set("update = 'upsert'\nkey = ['id']\nmatch_columns = 'by_name'", &[A, ("b.csv", "ref,v\n7,x\n8,y\n")]);
+    let rig = set(
+        "update = 'upsert'\nkey = ['id']\nmatch_columns = 'by_name'",
+        &[A, ("b.csv", "ref,v\n7,x\n8,y\n")],
+    );
     assert_eq!(rig.query("t").len(), 2);
     rig.assert_attention(&["b.csv", "no column id"]);
 }
@@ -102,7 +112,8 @@ fn file_with_no_key_column_is_rejected() {
 #[test]
 fn page_counts_misfits_and_explains_unclear_dates() {
     let columns = "Header Name,Header Type,Header Desc\nn,Int,A count\nday,Date,\nnope,Text,\n";
-    let rig = Rig::with(&[("_columns.csv", columns), ("a.csv", "n,day\n1,01/02/2026\nx,\n-,\n1.5,\n")]);
+    let rig =
+        Rig::with(&[("_columns.csv", columns), ("a.csv", "n,day\n1,01/02/2026\nx,\n-,\n1.5,\n")]);
     rig.assert_ready(&[
         "2 values do not fit the type of n",
         "line 3, line 5",
@@ -114,7 +125,9 @@ fn page_counts_misfits_and_explains_unclear_dates() {
 
 #[test]
 fn mistake_holds_the_table_until_it_is_mended() {
-    for before in ["", "file_columns = true", "rename = { v = 'w' }", "update = 'upsert'\nkey = 'id'"] {
+    for before in
+        ["", "file_columns = true", "rename = { v = 'w' }", "update = 'upsert'\nkey = 'id'"]
+    {
         for mistake in ["updat = 1", "update = 'upsert'\nkey = 'nope'"] {
             let rig = set(before, &[A, B]);
             let (names, rows) = (rig.names(), rig.query("t"));
@@ -153,5 +166,6 @@ fn mistake_never_falls_back_to_the_defaults() {
     let rig = set("exclude = ['a*'", &[A]);
     assert!(rig.names().is_empty());
     rig.assert_attention(&["_table.toml, line 1"]);
-    Rig::with(&[A, ("_table.toml.txt", "typed = true")]).assert_attention(&["rename it to exactly _table.toml"]);
+    Rig::with(&[A, ("_table.toml.txt", "typed = true")])
+        .assert_attention(&["rename it to exactly _table.toml"]);
 }

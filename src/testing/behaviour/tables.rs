@@ -10,7 +10,11 @@ fn python_table(names: &[&str]) -> Table {
         name: "t".into(),
         columns: names
             .iter()
-            .map(|name| Column { name: name.to_string(), kind: "string".into(), ..Column::default() })
+            .map(|name| Column {
+                name: name.to_string(),
+                kind: "string".into(),
+                ..Column::default()
+            })
             .collect(),
         location: "s3://uploads/parking/t/".into(),
         serde: Some("org.apache.hadoop.hive.serde2.OpenCSVSerde".into()),
@@ -33,7 +37,11 @@ fn clean_folder_is_read_in_place() {
     assert_eq!(table.columns[0].comment.as_deref(), Some("Permit ID"));
     assert_eq!(table.serde_parameters.values().collect::<Vec<_>>(), ["\\", "\"", ","]);
     assert_eq!(table.parameters["skip.header.line.count"], "1");
-    rig.assert_ready(&["2 rows from 2 files", "header comes from jan.csv", r#"FROM "parking_user_uploads_db"."t""#]);
+    rig.assert_ready(&[
+        "2 rows from 2 files",
+        "header comes from jan.csv",
+        r#"FROM "parking_user_uploads_db"."t""#,
+    ]);
 }
 
 #[test]
@@ -41,7 +49,11 @@ fn rejected_file_contributes_no_rows() {
     for (name, text, words) in [
         ("b.csv", "Zone,Permit ID\nSouth,2\n", "Moved, so in another order: zone, permit_id"),
         ("b.csv", "Permit ID,Fee\n2,5\n", "Added: fee. Missing: zone."),
-        ("b.csv", "Permit ID|Zone\n2|South\n", "separated by a pipe, but the table's files use a comma"),
+        (
+            "b.csv",
+            "Permit ID|Zone\n2|South\n",
+            "separated by a pipe, but the table's files use a comma",
+        ),
         ("b.tsv", "Permit ID\tZone\n2\tSouth\n", "made of .csv files"),
         ("b.csv", "Permit ID,Zone\n2,South\n3,a,b\n", "Line 3 has 3 values"),
         ("b.CSV", "Permit ID,Zone\n2,South\n", "lowercase"),
@@ -59,7 +71,11 @@ fn rejected_file_contributes_no_rows() {
 
 #[test]
 fn column_with_no_heading_may_be_empty_in_a_later_file() {
-    let rig = Rig::with(&[("a.csv", "id,v,\n1,a,late\n"), ("b.csv", "x\n9\n"), ("c.csv", "id,v,\n2,b,\n")]);
+    let rig = Rig::with(&[
+        ("a.csv", "id,v,\n1,a,late\n"),
+        ("b.csv", "x\n9\n"),
+        ("c.csv", "id,v,\n2,b,\n"),
+    ]);
     assert_eq!(rig.query("t"), ["id|v|unnamed_2", "1|a|late", "2|b|"]);
     rig.delete("a.csv");
     assert_eq!(rig.query("t"), ["id|v", "2|b"]);
@@ -90,7 +106,11 @@ fn tsv_with_commas_is_one_column_and_the_page_says_so() {
 
 #[test]
 fn header_in_force_stays_while_a_file_has_it() {
-    let rig = Rig::with(&[("b.csv", "id,fee\n1,5\n"), ("a.csv", "x,y\n8,9\n"), ("b.csv", "id,fee\n1,7\n")]);
+    let rig = Rig::with(&[
+        ("b.csv", "id,fee\n1,5\n"),
+        ("a.csv", "x,y\n8,9\n"),
+        ("b.csv", "id,fee\n1,7\n"),
+    ]);
     assert_eq!(rig.query("t"), ["id|fee", "1|7"]);
     rig.delete("b.csv");
     assert_eq!(rig.query("t"), ["x|y", "8|9"]);
@@ -108,7 +128,12 @@ fn table_keeps_its_columns_while_nothing_is_readable() {
 
 #[test]
 fn table_goes_with_the_last_csv_and_the_page_with_the_last_upload() {
-    let rig = Rig::with(&[JANUARY, ("_draft.csv", "a\n1\n"), ("old/a.csv", "a\n1\n"), ("_table.toml", "")]);
+    let rig = Rig::with(&[
+        JANUARY,
+        ("_draft.csv", "a\n1\n"),
+        ("old/a.csv", "a\n1\n"),
+        ("_table.toml", ""),
+    ]);
     rig.delete("jan.csv");
     assert!(rig.names().is_empty());
     rig.assert_attention(&["_draft.csv", "There is no table yet"]);
@@ -142,7 +167,11 @@ fn second_folder_gets_the_name_when_the_first_empties() {
 fn folder_with_no_usable_name_is_told() {
     let rig = Rig::with(&[("/parking/数据/a.csv", "a\n1\n")]);
     assert!(rig.names().is_empty());
-    assert!(rig.text("/parking/数据/_NEEDS_ATTENTION.html").unwrap().contains("No table name can be made"));
+    assert!(
+        rig.text("/parking/数据/_NEEDS_ATTENTION.html")
+            .unwrap()
+            .contains("No table name can be made")
+    );
 }
 
 #[test]
@@ -171,7 +200,10 @@ fn what_others_add_to_a_table_is_kept() {
     rig.set_table(&table);
     rig.upload("jan.csv", "PERMIT ID,ZONE\n2,South\n3,East\n");
     let after = rig.table("t");
-    assert_eq!((after.description, &after.parameters["steward"]), (table.description, &"parking".to_owned()));
+    assert_eq!(
+        (after.description, &after.parameters["steward"]),
+        (table.description, &"parking".to_owned())
+    );
     assert_eq!(after.columns[0].comment, table.columns[0].comment);
     assert_eq!(after.columns[1].comment.as_deref(), Some("ZONE"));
 }
@@ -210,7 +242,10 @@ fn sweep_backfills_and_removes_orphans() {
 fn page_escapes_what_users_wrote_and_stays_small() {
     let rig = Rig::new();
     for file in 0..2_000 {
-        rig.put(&format!("<i>{file}.csv"), if file % 2 == 0 { "<b>,v\n<script>,1\n" } else { "<u>,w\n1,2\n" });
+        rig.put(
+            &format!("<i>{file}.csv"),
+            if file % 2 == 0 { "<b>,v\n<script>,1\n" } else { "<u>,w\n1,2\n" },
+        );
     }
     rig.deliver();
     rig.assert_attention(&["960 more files"]);

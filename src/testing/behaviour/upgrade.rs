@@ -51,7 +51,9 @@ fn released() -> (Rig, Release) {
     let (rig, release): (Rig, Release) = (Rig::new(), serde_json::from_slice(&json).unwrap());
     rig.world.now.set(release.now);
     rig.world.changes.set(release.changes);
-    rig.world.objects.replace(release.objects.iter().map(|o| (o.key.clone(), o.stored())).collect());
+    rig.world
+        .objects
+        .replace(release.objects.iter().map(|o| (o.key.clone(), o.stored())).collect());
     let tables = release.tables.iter().map(|t| ((DATABASE.to_owned(), t.name.clone()), t.clone()));
     rig.world.tables.replace(tables.collect());
     (rig, release)
@@ -82,7 +84,10 @@ fn takeover_of_format_1_writes_nothing() {
 #[test]
 fn takeover_of_format_1_needs_no_cache() {
     let (rig, release) = released();
-    rig.keys("").iter().filter(|key| key.ends_with("_cache.json")).for_each(|key| rig.world.erase(key));
+    rig.keys("")
+        .iter()
+        .filter(|key| key.ends_with("_cache.json"))
+        .for_each(|key| rig.world.erase(key));
     rig.sweep();
     assert_same_tables(&rig, &release);
 }

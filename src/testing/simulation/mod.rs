@@ -16,7 +16,9 @@ fn number(variable: &str) -> Option<u64> {
 
 /// Why `seed` fails, if it does.
 fn failure(seed: u64, looks_again: bool, verbose: bool) -> Option<String> {
-    catch_unwind(|| Simulation::new(seed, looks_again, verbose).run()).unwrap_or(Err("a panic".to_owned())).err()
+    catch_unwind(|| Simulation::new(seed, looks_again, verbose).run())
+        .unwrap_or(Err("a panic".to_owned()))
+        .err()
 }
 
 #[test]
@@ -27,10 +29,14 @@ fn every_seed_converges() {
     let seeds = number("SIMULATION_SEEDS").unwrap_or(USUAL_SEEDS);
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let failures: Vec<(u64, String)> = std::thread::scope(|scope| {
-        let share =
-            |first| (first..seeds).step_by(threads).filter_map(|seed| Some((seed, failure(seed, true, false)?)));
-        let running: Vec<_> =
-            (0..threads as u64).map(|first| scope.spawn(move || share(first).take(5).collect::<Vec<_>>())).collect();
+        let share = |first| {
+            (first..seeds)
+                .step_by(threads)
+                .filter_map(|seed| Some((seed, failure(seed, true, false)?)))
+        };
+        let running: Vec<_> = (0..threads as u64)
+            .map(|first| scope.spawn(move || share(first).take(5).collect::<Vec<_>>()))
+            .collect();
         running.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     assert!(failures.is_empty(), "replay one with SIMULATION_SEED: {failures:#?}");
@@ -39,7 +45,8 @@ fn every_seed_converges() {
 
 #[test]
 fn without_the_second_look_seeds_fail_and_replay() {
-    let failures: Vec<_> = (0..300).filter_map(|seed| Some((seed, failure(seed, false, false)?))).collect();
+    let failures: Vec<_> =
+        (0..300).filter_map(|seed| Some((seed, failure(seed, false, false)?))).collect();
     println!("{} of 300 seeds fail", failures.len());
     let (seed, reason) = failures.first().expect("the simulation should notice");
     assert_eq!(failure(*seed, false, false).as_ref(), Some(reason));

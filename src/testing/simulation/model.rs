@@ -73,7 +73,8 @@ fn tables(world: &World) -> Vec<Table> {
 
 fn ids(world: &World, table: &Table) -> Vec<String> {
     let at = table.columns.iter().position(|column| column.name == "id").unwrap_or(0);
-    let mut ids: Vec<String> = world.query(table).into_iter().map(|row| row[at].clone().unwrap_or_default()).collect();
+    let mut ids: Vec<String> =
+        world.query(table).into_iter().map(|row| row[at].clone().unwrap_or_default()).collect();
     ids.sort();
     ids
 }
@@ -81,7 +82,11 @@ fn ids(world: &World, table: &Table) -> Vec<String> {
 impl Rows {
     fn text(&self) -> String {
         let line = |cell: &dyn Fn(&str) -> String| {
-            self.header.iter().map(|name| cell(name)).collect::<Vec<_>>().join(&self.delimiter.to_string())
+            self.header
+                .iter()
+                .map(|name| cell(name))
+                .collect::<Vec<_>>()
+                .join(&self.delimiter.to_string())
         };
         let rows = self.ids.iter().map(|id| line(&|name| id.replacen("id", name, 1)) + "\n");
         line(&str::to_owned) + "\n" + &rows.collect::<String>()
@@ -92,7 +97,12 @@ impl Model {
     pub(super) fn new(rng: &mut Rng) -> Self {
         let folders = vec![Folder::default(); if rng.u8(..5) == 0 { 2 } else { 1 }];
         let has_settings = rng.bool();
-        Self { folders, has_settings, has_workbooks: has_settings && rng.u8(..40) == 0, origins: BTreeMap::new() }
+        Self {
+            folders,
+            has_settings,
+            has_workbooks: has_settings && rng.u8(..40) == 0,
+            origins: BTreeMap::new(),
+        }
     }
 
     pub(super) fn folders(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -104,14 +114,22 @@ impl Model {
         let at = rng.usize(..self.folders.len());
         let (name, contents) = match rng.u8(..20) {
             0..4 if self.has_settings => {
-                let settings = if self.has_workbooks { BY_SHEET } else { rng.choice(SETTINGS).unwrap() };
+                let settings =
+                    if self.has_workbooks { BY_SHEET } else { rng.choice(SETTINGS).unwrap() };
                 self.folders[at].settings = if rng.u8(..5) == 0 { "" } else { settings };
-                ("_table.toml", Some(self.folders[at].settings.into()).filter(|text: &Vec<u8>| !text.is_empty()))
+                (
+                    "_table.toml",
+                    Some(self.folders[at].settings.into())
+                        .filter(|text: &Vec<u8>| !text.is_empty()),
+                )
             }
             4..6 if self.has_settings => {
                 let row = if rng.u8(..4) == 0 { "" } else { rng.choice(COLUMNS).unwrap() };
                 self.folders[at].columns = row;
-                ("_columns.csv", (!row.is_empty()).then(|| format!("Header Name,PII Data\n{row}\n").into()))
+                (
+                    "_columns.csv",
+                    (!row.is_empty()).then(|| format!("Header Name,PII Data\n{row}\n").into()),
+                )
             }
             6 if let Some(ours) = rng.choice(
                 world
@@ -124,12 +142,19 @@ impl Model {
                 world.erase(&ours.object.key);
                 return format!("someone deletes {}", ours.object.key);
             }
-            7..13 if let Some(name) = rng.choice(self.folders[at].uploads.keys().copied().collect::<Vec<_>>()) => {
+            7..13
+                if let Some(name) =
+                    rng.choice(self.folders[at].uploads.keys().copied().collect::<Vec<_>>()) =>
+            {
                 self.folders[at].uploads.remove(name);
                 (name, None)
             }
             _ => {
-                let name = if self.has_workbooks && rng.bool() { "c.xlsx" } else { rng.choice(NAMES).unwrap() };
+                let name = if self.has_workbooks && rng.bool() {
+                    "c.xlsx"
+                } else {
+                    rng.choice(NAMES).unwrap()
+                };
                 let (contents, rows) = self.file(name, rng);
                 self.folders[at].uploads.insert(name, (world.now.get(), rows));
                 (name, Some(contents))
@@ -145,10 +170,15 @@ impl Model {
     }
 
     fn file(&mut self, name: &'static str, rng: &mut Rng) -> (Vec<u8>, Vec<Rows>) {
-        let delimiter = if name.ends_with(".tsv") { '\t' } else { rng.choice([',', ',', ',', ',', '|']).unwrap() };
+        let delimiter = if name.ends_with(".tsv") {
+            '\t'
+        } else {
+            rng.choice([',', ',', ',', ',', '|']).unwrap()
+        };
         let mut rows = |sheet, delimiter| {
             let first = self.origins.len();
-            let ids: Vec<String> = (first..first + rng.usize(1..3)).map(|row| format!("id:{row}")).collect();
+            let ids: Vec<String> =
+                (first..first + rng.usize(1..3)).map(|row| format!("id:{row}")).collect();
             self.origins.extend(ids.iter().map(|id| (id.clone(), name)));
             Rows { sheet, header: rng.choice(HEADERS).unwrap(), delimiter, ids }
         };
@@ -156,8 +186,11 @@ impl Model {
             let mut sheets = vec![rows(Some("x"), ','), rows(Some("y"), ',')];
             sheets.truncate(rng.usize(1..=2));
             let texts: Vec<String> = sheets.iter().map(Rows::text).collect();
-            let named: Vec<_> =
-                sheets.iter().zip(&texts).map(|(rows, text)| (rows.sheet.unwrap(), text.as_str())).collect();
+            let named: Vec<_> = sheets
+                .iter()
+                .zip(&texts)
+                .map(|(rows, text)| (rows.sheet.unwrap(), text.as_str()))
+                .collect();
             return (workbook(&named), sheets);
         }
         let rows = rows(None, delimiter);
@@ -183,14 +216,20 @@ impl Model {
                 format!("{} shows a row twice: {ids:?}", table.name)
             })?;
             for row in world.query(&table) {
-                for (column, cell) in table.columns.iter().zip(&row).filter(|(column, _)| !column.name.starts_with('_'))
+                for (column, cell) in table
+                    .columns
+                    .iter()
+                    .zip(&row)
+                    .filter(|(column, _)| !column.name.starts_with('_'))
                 {
                     let right = match cell.as_deref().unwrap_or_default() {
                         cell if column.is_masked() => cell == "***",
                         "" => column.name == "w",
                         cell => cell.starts_with(&format!("{}:", column.name)),
                     };
-                    ensure(right, || format!("{} has {row:?} under {:?}", table.name, table.column_names()))?;
+                    ensure(right, || {
+                        format!("{} has {row:?} under {:?}", table.name, table.column_names())
+                    })?;
                 }
             }
         }
@@ -201,40 +240,61 @@ impl Model {
     pub(super) fn check_settled(&self, world: &World) -> Result<(), String> {
         let tables = tables(world);
         for (prefix, folder) in self.folders().zip(&self.folders) {
-            let is_own = |table: &&Table| table.parameters["upload_catalog.folder"] == format!("{BUCKET}{prefix}");
-            let pages = world.under(prefix).iter().filter(|stored| stored.object.key.ends_with(".html")).count();
-            ensure(pages == usize::from(!folder.uploads.is_empty()), || format!("{prefix} has {pages} pages"))?;
+            let is_own = |table: &&Table| {
+                table.parameters["upload_catalog.folder"] == format!("{BUCKET}{prefix}")
+            };
+            let pages = world
+                .under(prefix)
+                .iter()
+                .filter(|stored| stored.object.key.ends_with(".html"))
+                .count();
+            ensure(pages == usize::from(!folder.uploads.is_empty()), || {
+                format!("{prefix} has {pages} pages")
+            })?;
             if folder.settings == "broken" || folder.columns.ends_with("broken") {
                 for table in tables.iter().filter(is_own) {
                     let gone = |id: &String| !folder.uploads.contains_key(self.origins[id]);
-                    ensure(table.location.contains("/athena-copies/"), || "a held table reads its folder".into())?;
-                    ensure(!ids(world, table).iter().any(gone), || "a held table has a deleted file's rows".into())?;
+                    ensure(table.location.contains("/athena-copies/"), || {
+                        "a held table reads its folder".into()
+                    })?;
+                    ensure(!ids(world, table).iter().any(gone), || {
+                        "a held table has a deleted file's rows".into()
+                    })?;
                 }
                 continue;
             }
             let mut groups = folder.groups();
             for table in tables.iter().filter(is_own) {
-                let group = groups.remove(&table.name).ok_or_else(|| format!("{} has no files", table.name))?;
+                let group = groups
+                    .remove(&table.name)
+                    .ok_or_else(|| format!("{} has no files", table.name))?;
                 folder.check_table(table, &group, world)?;
             }
             for (name, _) in groups.iter().filter(|(_, files)| !files.is_empty()) {
-                ensure(tables.iter().any(|table| table.name == *name), || format!("{prefix} should have made {name}"))?;
+                ensure(tables.iter().any(|table| table.name == *name), || {
+                    format!("{prefix} should have made {name}")
+                })?;
             }
         }
         let views = world.tables.borrow().len() - tables.len();
-        let upserts = tables.iter().filter(|table| table.column_names().iter().any(|name| name == "_line")).count();
+        let upserts = tables
+            .iter()
+            .filter(|table| table.column_names().iter().any(|name| name == "_line"))
+            .count();
         ensure(views <= upserts, || "a view has outlived its table".into())
     }
 
     /// After a later sweep, the mirror holds only what tables read, and the caches of folders with uploads.
     pub(super) fn check_tidy(&self, world: &World) -> Result<(), String> {
-        let read: BTreeSet<String> = tables(world).into_iter().map(|table| table.location).collect();
+        let read: BTreeSet<String> =
+            tables(world).into_iter().map(|table| table.location).collect();
         for stored in world.under("parking/athena-copies/") {
             let (prefix, name) = stored.object.key.rsplit_once('/').unwrap();
             let has_uploads = |(own, folder): (&str, &Folder)| {
                 own == prefix.replace("athena-copies/", "") + "/" && !folder.uploads.is_empty()
             };
-            let is_cache = name == "_cache.json" && self.folders().zip(&self.folders).any(has_uploads);
+            let is_cache =
+                name == "_cache.json" && self.folders().zip(&self.folders).any(has_uploads);
             ensure(is_cache || read.contains(&format!("{BUCKET}{prefix}/")), || {
                 format!("{} is stale", stored.object.key)
             })?;
@@ -251,8 +311,12 @@ impl Folder {
     fn groups(&self) -> BTreeMap<String, Vec<Chosen<'_>>> {
         let mut groups: BTreeMap<String, Vec<Chosen>> = BTreeMap::new();
         for (&name, (time, all)) in &self.uploads {
-            let ours = name.ends_with("sv") || (name.ends_with(".xlsx") && self.settings == BY_SHEET);
-            if !ours || name.starts_with('_') || (name.contains('/') && !self.settings.starts_with("subfolders")) {
+            let ours =
+                name.ends_with("sv") || (name.ends_with(".xlsx") && self.settings == BY_SHEET);
+            if !ours
+                || name.starts_with('_')
+                || (name.contains('/') && !self.settings.starts_with("subfolders"))
+            {
                 continue;
             }
             let table = |sheet: Option<&str>| match sheet {
@@ -264,7 +328,10 @@ impl Folder {
             if !name.ends_with(".xlsx") {
                 groups.entry(table(None)).or_default();
             }
-            for rows in all.iter().filter(|_| !(self.settings.starts_with("exclude") && name.starts_with('b'))) {
+            for rows in all
+                .iter()
+                .filter(|_| !(self.settings.starts_with("exclude") && name.starts_with('b')))
+            {
                 groups.entry(table(rows.sheet)).or_default().push((*time, name, rows));
             }
         }
@@ -272,8 +339,10 @@ impl Folder {
     }
 
     fn check_table(&self, table: &Table, files: &[Chosen], world: &World) -> Result<(), String> {
-        let layout: serde_json::Value = serde_json::from_str(&table.parameters["upload_catalog.layout"]).unwrap();
-        let own: Vec<String> = table.column_names().into_iter().filter(|name| !name.starts_with('_')).collect();
+        let layout: serde_json::Value =
+            serde_json::from_str(&table.parameters["upload_catalog.layout"]).unwrap();
+        let own: Vec<String> =
+            table.column_names().into_iter().filter(|name| !name.starts_with('_')).collect();
         let latest = files.iter().map(|&(time, name, _)| (time, name)).max();
         let fits = |&&(time, name, rows): &&Chosen| match self.settings {
             "update = 'replace'" => Some((time, name)) == latest,
@@ -285,13 +354,20 @@ impl Folder {
                     && layout["extension"] == name[name.len() - 3..]
             }
         };
-        let mut expected: Vec<String> = files.iter().filter(fits).flat_map(|(.., rows)| rows.ids.clone()).collect();
+        let mut expected: Vec<String> =
+            files.iter().filter(fits).flat_map(|(.., rows)| rows.ids.clone()).collect();
         expected.sort();
         let found = ids(world, table);
         ensure(found == expected, || format!("{} has {found:?}, not {expected:?}", table.name))?;
-        ensure(expected.is_empty() == files.is_empty(), || format!("{} has a layout that no file fits", table.name))?;
-        ensure(table.parameters["upload_catalog.rows"] == found.len().to_string(), || "the row count is wrong".into())?;
+        ensure(expected.is_empty() == files.is_empty(), || {
+            format!("{} has a layout that no file fits", table.name)
+        })?;
+        ensure(table.parameters["upload_catalog.rows"] == found.len().to_string(), || {
+            "the row count is wrong".into()
+        })?;
         let masked = table.columns.iter().any(|column| column.is_masked());
-        ensure(self.columns.is_empty() || masked == self.columns.ends_with('Y'), || "the mask is wrong".into())
+        ensure(self.columns.is_empty() || masked == self.columns.ends_with('Y'), || {
+            "the mask is wrong".into()
+        })
     }
 }

@@ -52,8 +52,13 @@ impl Simulation {
             let delay = if chance.u8(..12) == 0 { chance.u32(..150) } else { chance.u32(..2) };
             let fails = faults_left > 0 && chance.u8(..30) == 0;
             faults_left -= u32::from(fails);
-            let detail = chance.choice(["SlowDown", "InternalError", "timed out"]).unwrap().to_owned();
-            let fault = fails.then(|| Fault::Failed { action: call.verb, resource: call.name.clone(), detail });
+            let detail =
+                chance.choice(["SlowDown", "InternalError", "timed out"]).unwrap().to_owned();
+            let fault = fails.then(|| Fault::Failed {
+                action: call.verb,
+                resource: call.name.clone(),
+                detail,
+            });
             Treatment { delay, fault, lands: chance.bool() }
         })));
         let mut function = worker(&world);
@@ -84,7 +89,9 @@ impl Simulation {
         self.model.check_settled(&self.world)?;
 
         self.world.calls.take();
-        self.model.folders().for_each(|folder| self.send(notification(&format!("{folder}a.csv"), true)));
+        self.model
+            .folders()
+            .for_each(|folder| self.send(notification(&format!("{folder}a.csv"), true)));
         self.drain()?;
         if let Some(write) = self.world.calls.take().iter().find(|call| call.writes()) {
             return Err(format!("one more pass made the write {write:?}"));
@@ -170,23 +177,35 @@ impl Simulation {
         let mut messages: Vec<Message> = visible.take(self.rng.usize(1..=6)).collect();
         messages.iter_mut().for_each(|message| message.receipts += 1);
         if !messages.is_empty() {
-            let event = sqs_deliveries(messages.iter().map(|message| (&message.body, message.receipts)));
+            let event =
+                sqs_deliveries(messages.iter().map(|message| (&message.body, message.receipts)));
             let function = self.function.clone();
-            let running = async move { function.handle(&event, now + 600, std::future::pending()).await };
+            let running =
+                async move { function.handle(&event, now + 600, std::future::pending()).await };
             self.workers[at] = Some(Invocation { messages, running: running.boxed_local() });
         }
     }
 
     fn poll(&mut self, at: usize) {
         let calls = self.world.calls.borrow().len();
-        let polled = self.workers[at].as_mut().unwrap().running.poll_unpin(&mut Context::from_waker(Waker::noop()));
+        let polled = self.workers[at]
+            .as_mut()
+            .unwrap()
+            .running
+            .poll_unpin(&mut Context::from_waker(Waker::noop()));
         for call in &self.world.calls.borrow()[calls..] {
             self.say(|| format!("worker {at} starts {} {}", call.verb, call.name));
         }
         if let Poll::Ready(reply) = polled {
             let messages = self.workers[at].take().unwrap().messages;
             self.say(|| format!("worker {at} ends, handing back {:?}", reply.handed_back));
-            self.hand_back(reply.handed_back.iter().map(|id| messages[id.parse::<usize>().unwrap()].clone()).collect());
+            self.hand_back(
+                reply
+                    .handed_back
+                    .iter()
+                    .map(|id| messages[id.parse::<usize>().unwrap()].clone())
+                    .collect(),
+            );
         }
     }
 
