@@ -10,7 +10,7 @@ use aws_config::{BehaviorVersion, SdkConfig};
 use aws_sdk_s3::config::http::HttpResponse;
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
 
-use crate::fault::Fault;
+use crate::service_error::ServiceError;
 
 pub(crate) const ATTEMPT_TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -38,7 +38,7 @@ pub(crate) fn fault<E>(
     action: &'static str,
     resource: &str,
     error: &SdkError<E, HttpResponse>,
-) -> Fault
+) -> ServiceError
 where
     E: ProvideErrorMetadata + Error + 'static,
 {
@@ -51,12 +51,12 @@ where
     };
     match (code, status) {
         ("AccessDenied" | "AccessDeniedException" | "AuthorizationError", _) | ("", Some(403)) => {
-            Fault::Denied { action, resource, detail }
+            ServiceError::Denied { action, resource, detail }
         }
         ("ValidationException" | "InvalidInputException" | "KeyTooLongError", _) => {
-            Fault::Refused { action, resource, detail }
+            ServiceError::Refused { action, resource, detail }
         }
-        ("", None | Some(..400)) => Fault::failed(action, resource, error),
-        _ => Fault::Failed { action, resource, detail },
+        ("", None | Some(..400)) => ServiceError::failed(action, resource, error),
+        _ => ServiceError::Failed { action, resource, detail },
     }
 }

@@ -5,22 +5,6 @@ use crate::naming::Department;
 const DEFAULT_DEPARTMENTS: &str =
     "parking,housing,data-and-insight,child-fam-services,env-services,revenues";
 
-#[derive(Debug, thiserror::Error)]
-#[error("{variable} {cure}")]
-pub(crate) struct BadConfig {
-    variable: &'static str,
-    cure: String,
-}
-
-impl BadConfig {
-    pub(crate) fn no_region() -> Self {
-        Self {
-            variable: "AWS_REGION",
-            cure: "must be set to the bucket's region, or an AWS profile must give one".into(),
-        }
-    }
-}
-
 #[derive(Debug)]
 pub(crate) struct Config {
     pub bucket: String,
@@ -37,66 +21,83 @@ pub(crate) fn environment(variable: &str) -> Option<String> {
 }
 
 impl Config {
-    pub(crate) fn read(lookup: Lookup) -> Result<Self, BadConfig> {
-        // CloudFormation passes an unused parameter as an empty variable.
-        let optional = |variable, what: &str, valid: &dyn Fn(&str) -> bool| match lookup(variable) {
-            Some(value) if value.is_empty() => Ok(None),
-            Some(value) if !valid(&value) => {
-                Err(BadConfig { variable, cure: format!("must be {what}, not {value:?}") })
-            }
-            value => Ok(value),
-        };
-        let is_bucket = |name: &str| {
-            name.len() >= 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
-        };
-        let is_account = |id: &str| id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit());
-        let is_topic = |arn: &str| {
-            matches!(arn.split(':').collect::<Vec<_>>()[..], ["arn", _, "sns", _, _, _])
-        };
-        let bucket =
-            optional("UPLOADS_BUCKET", "a bucket's name, with no s3:// or folder", &is_bucket)?;
+    /// An error starts with the variable's name, and says what it must be.
+    pub(crate) fn read(lookup: Lookup) -> Result<Self, String> {
+        let bucket = optional(
+            lookup,
+            "UPLOADS_BUCKET",
+            "a bucket's name, with no s3:// or folder",
+            is_bucket,
+        )?;
         Ok(Self {
-            bucket: bucket.ok_or(BadConfig {
-                variable: "UPLOADS_BUCKET",
-                cure: "must be set to the bucket's name".into(),
-            })?,
+            bucket: bucket.ok_or("UPLOADS_BUCKET must be set to the bucket's name")?,
             departments: departments(lookup)?,
             bucket_owner: optional(
+                lookup,
                 "EXPECTED_BUCKET_OWNER",
                 "an account id of 12 digits",
-                &is_account,
+                is_account,
             )?,
-            alert_topic: optional("ALERT_TOPIC_ARN", "the ARN of an SNS topic", &is_topic)?,
-            queue_url: optional("QUEUE_URL", "the URL of an SQS queue", &|url| {
+            alert_topic: optional(lookup, "ALERT_TOPIC_ARN", "the ARN of an SNS topic", is_topic)?,
+            queue_url: optional(lookup, "QUEUE_URL", "the URL of an SQS queue", |url| {
                 url.starts_with("http")
             })?,
         })
     }
 }
 
-pub(crate) fn departments(lookup: Lookup) -> Result<Vec<Department>, BadConfig> {
-    let bad = |cure: String| BadConfig { variable: "DEPARTMENTS", cure };
+fn optional(
+    lookup: Lookup,
+    variable: &str,
+    what: &str,
+    is_valid: fn(&str) -> bool,
+) -> Result<Option<String>, String> {
+    // CloudFormation passes an unused parameter as an empty variable.
+    match lookup(variable).filter(|value| !value.is_empty()) {
+        Some(value) if !is_valid(&value) => {
+            Err(format!("{variable} must be {what}, not {value:?}"))
+        }
+        value => Ok(value),
+    }
+}
+
+fn is_bucket(name: &str) -> bool {
+    name.len() >= 3 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c))
+}
+
+fn is_account(id: &str) -> bool {
+    id.len() == 12 && id.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_topic(arn: &str) -> bool {
+    matches!(arn.split(':').collect::<Vec<_>>()[..], ["arn", _, "sns", _, _, _])
+}
+
+pub(crate) fn departments(lookup: Lookup) -> Result<Vec<Department>, String> {
     let list = lookup("DEPARTMENTS").unwrap_or_else(|| DEFAULT_DEPARTMENTS.to_owned());
     let mut departments: Vec<Department> = Vec::new();
     for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
         let department = Department::new(name).ok_or_else(|| {
-            bad(format!("has {name:?}, but a department takes only letters, digits, - and _"))
+            format!(
+                "DEPARTMENTS has {name:?}, but a department takes only letters, digits, - and _"
+            )
         })?;
         match departments.iter().find(|other| other.database() == department.database()) {
             Some(other) if *other == department => {}
             Some(other) => {
-                return Err(bad(format!(
-                    "has {} and {name}, which would share one database",
+                return Err(format!(
+                    "DEPARTMENTS has {} and {name}, which would share one database",
                     other.name()
-                )));
+                ));
             }
             None => departments.push(department),
         }
     }
     if departments.is_empty() {
-        return Err(bad(
-            "is empty: list the departments with commas between them, or unset it".into()
-        ));
+        return Err(
+            "DEPARTMENTS is empty: list the departments with commas between them, or unset it"
+                .into(),
+        );
     }
     Ok(departments)
 }
@@ -105,7 +106,7 @@ pub(crate) fn departments(lookup: Lookup) -> Result<Vec<Department>, BadConfig> 
 mod tests {
     use super::*;
 
-    fn read(variable: &str, value: &str) -> Result<Config, BadConfig> {
+    fn read(variable: &str, value: &str) -> Result<Config, String> {
         let set = [(variable, value), ("UPLOADS_BUCKET", "uploads")];
         Config::read(&|wanted| {
             set.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.to_string())
@@ -131,10 +132,7 @@ mod tests {
             ("ALERT_TOPIC_ARN", "alerts"),
             ("QUEUE_URL", "events"),
         ] {
-            assert!(
-                read(variable, value).unwrap_err().to_string().starts_with(variable),
-                "{variable}={value}"
-            );
+            assert!(read(variable, value).unwrap_err().starts_with(variable), "{variable}={value}");
         }
     }
 }

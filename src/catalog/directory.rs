@@ -5,29 +5,40 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use serde::Serialize;
 
 use super::Catalog;
-use crate::fault::Fault;
+use crate::model::Table;
+use crate::service_error::ServiceError;
 use crate::store::replace_file;
-use crate::table::Table;
 
 pub(crate) struct DirectoryCatalog {
     root: PathBuf,
 }
 
-fn fault(action: &'static str, path: &Path, error: &io::Error) -> Fault {
+fn fault(action: &'static str, path: &Path, error: &io::Error) -> ServiceError {
     let resource = path.display().to_string();
     match error.kind() {
         ErrorKind::InvalidFilename => {
-            Fault::Refused { action, resource, detail: error.to_string() }
+            ServiceError::Refused { action, resource, detail: error.to_string() }
         }
-        _ => Fault::failed(action, resource, error),
+        _ => ServiceError::failed(action, resource, error),
     }
 }
 
-fn load(path: &Path) -> Result<Option<Table>, Fault> {
-    let damaged =
-        |error| io::Error::other(format!("it is damaged ({error}); delete it to have it rebuilt"));
+/// What a file holds.
+#[derive(Serialize)]
+struct Saved {
+    #[serde(flatten)]
+    table: Table,
+    partitioned: bool,
+}
+
+fn damaged(error: serde_json::Error) -> io::Error {
+    io::Error::other(format!("it is damaged ({error}); delete it to have it rebuilt"))
+}
+
+fn load(path: &Path) -> Result<Option<Table>, ServiceError> {
     match fs::read(path).and_then(|json| serde_json::from_slice(&json).map_err(damaged)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         loaded => loaded.map(Some).map_err(|error| fault("reading", path, &error)),
@@ -43,18 +54,22 @@ impl DirectoryCatalog {
         self.root.join(database).join(format!("{name}.json"))
     }
 
-    fn save(&self, database: &str, table: &Table, replaces: Option<&str>) -> Result<(), Fault> {
+    fn save(
+        &self,
+        database: &str,
+        table: &Table,
+        replaces: Option<&str>,
+    ) -> Result<(), ServiceError> {
         let path = self.path(database, &table.name);
         if load(&path)?.map(|stored| stored.version.unwrap_or_default()).as_deref() != replaces {
-            return Err(Fault::changed(&table.name));
+            return Err(ServiceError::changed(&table.name));
         }
         let version = replaces
             .and_then(|version| version.parse::<u64>().ok())
             .map_or(0, |v| v.wrapping_add(1));
-        let json = serde_json::to_string_pretty(&Table {
-            version: Some(version.to_string()),
-            ..table.clone()
-        });
+        let partitioned = !table.storage.partition_keys.is_empty();
+        let table = Table { version: Some(version.to_string()), ..table.clone() };
+        let json = serde_json::to_string_pretty(&Saved { table, partitioned });
         let written =
             json.map_err(io::Error::from).and_then(|json| replace_file(&path, &(json + "\n")));
         written.map_err(|error| fault("writing", &path, &error))
@@ -63,7 +78,7 @@ impl DirectoryCatalog {
 
 #[async_trait(?Send)]
 impl Catalog for DirectoryCatalog {
-    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, Fault> {
+    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, ServiceError> {
         let folder = self.root.join(database);
         let mut paths: Vec<PathBuf> =
             match fs::read_dir(&folder).and_then(|all| all.map(|e| Ok(e?.path())).collect()) {
@@ -79,15 +94,15 @@ impl Catalog for DirectoryCatalog {
         paths.iter().filter_map(|path| load(path).transpose()).collect()
     }
 
-    async fn create(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.save(database, table, None)
     }
 
-    async fn update(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn update(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.save(database, table, Some(table.version.as_deref().unwrap_or_default()))
     }
 
-    async fn delete(&self, database: &str, name: &str) -> Result<(), Fault> {
+    async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError> {
         let path = self.path(database, name);
         match fs::remove_file(&path) {
             Err(error) if error.kind() != ErrorKind::NotFound => {

@@ -11,8 +11,8 @@ use aws_sdk_glue::types::{self, DatabaseInput, SerDeInfo, StorageDescriptor, Tab
 
 use super::Catalog;
 use crate::aws;
-use crate::fault::Fault;
-use crate::table::{Column, Table};
+use crate::model::{CatalogColumn, Storage, Table};
+use crate::service_error::ServiceError;
 
 const NOT_FOUND: Option<&str> = Some("EntityNotFoundException");
 const EXISTS: Option<&str> = Some("AlreadyExistsException");
@@ -27,13 +27,13 @@ impl GlueCatalog {
         Self { client: aws_sdk_glue::Client::new(sdk) }
     }
 
-    async fn create_database(&self, database: &str) -> Result<(), Fault> {
+    async fn create_database(&self, database: &str) -> Result<(), ServiceError> {
         let input = DatabaseInput::builder()
             .name(database)
             .description("Tables kept in step with uploaded files")
             .build();
         let input =
-            input.map_err(|error| Fault::failed("glue:CreateDatabase", database, &error))?;
+            input.map_err(|error| ServiceError::failed("glue:CreateDatabase", database, &error))?;
         match self.client.create_database().database_input(input).send().await {
             Err(error) if ![EXISTS, CONCURRENT].contains(&error.code()) => {
                 Err(aws::fault("glue:CreateDatabase", &format!("database/{database}"), &error))
@@ -48,13 +48,13 @@ fn fault<E>(
     database: &str,
     name: &str,
     error: SdkError<E, HttpResponse>,
-) -> Fault
+) -> ServiceError
 where
     E: ProvideErrorMetadata + Error + 'static,
 {
     let resource = format!("table/{database}/{name}");
     if [NOT_FOUND, EXISTS, CONCURRENT].contains(&error.code()) {
-        Fault::changed(resource)
+        ServiceError::changed(resource)
     } else {
         aws::fault(action, &resource, &error)
     }
@@ -62,7 +62,7 @@ where
 
 #[async_trait(?Send)]
 impl Catalog for GlueCatalog {
-    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, Fault> {
+    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, ServiceError> {
         let expression = (!prefix.is_empty()).then(|| format!("{prefix}*"));
         let mut pages = self
             .client
@@ -83,9 +83,9 @@ impl Catalog for GlueCatalog {
         Ok(tables)
     }
 
-    async fn create(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         let input = to_glue(table)
-            .map_err(|error| Fault::failed("glue:CreateTable", &table.name, &error))?;
+            .map_err(|error| ServiceError::failed("glue:CreateTable", &table.name, &error))?;
         let request = self.client.create_table().database_name(database).table_input(input);
         let mut created = request.clone().send().await;
         if created.as_ref().is_err_and(|error| error.code() == NOT_FOUND) {
@@ -93,7 +93,8 @@ impl Catalog for GlueCatalog {
             created = request.send().await;
         }
         if created.as_ref().is_err_and(|error| error.code() == EXISTS) {
-            // Lake Formation leaves a table that we may not see out of listings. Asking for it says so.
+            // Lake Formation leaves a table that we may not see out of listings. Asking for it says
+            // so.
             let seen =
                 self.client.get_table().database_name(database).name(&table.name).send().await;
             seen.map_err(|error| fault("glue:GetTable", database, &table.name, error))?;
@@ -101,16 +102,16 @@ impl Catalog for GlueCatalog {
         created.map(drop).map_err(|error| fault("glue:CreateTable", database, &table.name, error))
     }
 
-    async fn update(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn update(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         let input = to_glue(table)
-            .map_err(|error| Fault::failed("glue:UpdateTable", &table.name, &error))?;
+            .map_err(|error| ServiceError::failed("glue:UpdateTable", &table.name, &error))?;
         let request = self.client.update_table().database_name(database).table_input(input);
         // The counts change with every upload, and archived versions have a quota.
         let updated = request.set_version_id(table.version.clone()).skip_archive(true).send().await;
         updated.map(drop).map_err(|error| fault("glue:UpdateTable", database, &table.name, error))
     }
 
-    async fn delete(&self, database: &str, name: &str) -> Result<(), Fault> {
+    async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError> {
         match self.client.delete_table().database_name(database).name(name).send().await {
             Err(error) if error.code() != NOT_FOUND => {
                 Err(fault("glue:DeleteTable", database, name, error))
@@ -120,65 +121,87 @@ impl Catalog for GlueCatalog {
     }
 }
 
-fn from_glue(table: types::Table) -> Table {
-    let sorted = |map: Option<HashMap<String, String>>| map.into_iter().flatten().collect();
-    // Glue may give back an empty text for one that was left out.
-    let filled = |text: Option<String>| text.filter(|text| !text.is_empty());
-    let storage = table.storage_descriptor.unwrap_or_else(|| StorageDescriptor::builder().build());
-    let serde = storage.serde_info.unwrap_or_else(|| SerDeInfo::builder().build());
-    let column = |column: types::Column| Column {
+fn sorted(map: Option<HashMap<String, String>>) -> BTreeMap<String, String> {
+    map.into_iter().flatten().collect()
+}
+
+fn unless_empty(map: &BTreeMap<String, String>) -> Option<HashMap<String, String>> {
+    (!map.is_empty()).then(|| map.clone().into_iter().collect())
+}
+
+/// Glue may give back an empty text for one that was left out.
+fn filled(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+fn columns_from_glue(columns: Option<Vec<types::Column>>) -> Vec<CatalogColumn> {
+    let columns = columns.into_iter().flatten().map(|column| CatalogColumn {
         name: column.name,
         kind: column.r#type.unwrap_or_default(),
         comment: filled(column.comment),
         parameters: sorted(column.parameters),
-    };
+    });
+    columns.collect()
+}
+
+fn columns_to_glue(columns: &[CatalogColumn]) -> Result<Vec<types::Column>, BuildError> {
+    let columns = columns.iter().map(|column| {
+        let builder = types::Column::builder().name(&column.name).r#type(&column.kind);
+        builder
+            .set_comment(column.comment.clone())
+            .set_parameters(unless_empty(&column.parameters))
+            .build()
+    });
+    columns.collect()
+}
+
+fn from_glue(table: types::Table) -> Table {
+    let descriptor =
+        table.storage_descriptor.unwrap_or_else(|| StorageDescriptor::builder().build());
+    let serde = descriptor.serde_info.unwrap_or_else(|| SerDeInfo::builder().build());
     Table {
         name: table.name,
-        columns: storage.columns.into_iter().flatten().map(column).collect(),
-        location: storage.location.unwrap_or_default(),
-        serde: filled(serde.serialization_library),
-        serde_parameters: sorted(serde.parameters),
-        storage_parameters: sorted(storage.parameters),
+        columns: columns_from_glue(descriptor.columns),
+        storage: Storage {
+            location: descriptor.location.unwrap_or_default(),
+            serde: filled(serde.serialization_library),
+            serde_parameters: sorted(serde.parameters),
+            parameters: sorted(descriptor.parameters),
+            partition_keys: columns_from_glue(table.partition_keys),
+        },
         parameters: sorted(table.parameters),
         view_text: filled(table.view_original_text),
         description: filled(table.description),
         keeper: filled(table.owner),
-        partitioned: table.partition_keys.is_some_and(|keys| !keys.is_empty()),
         version: table.version_id,
     }
 }
 
 fn to_glue(table: &Table) -> Result<TableInput, BuildError> {
-    let map = |map: &BTreeMap<String, String>| {
-        (!map.is_empty()).then(|| map.clone().into_iter().collect())
-    };
-    let column = |column: &Column| {
-        let builder = types::Column::builder().name(&column.name).r#type(&column.kind);
-        builder.set_comment(column.comment.clone()).set_parameters(map(&column.parameters)).build()
-    };
-    let serde = SerDeInfo::builder().set_serialization_library(table.serde.clone());
-    let storage = StorageDescriptor::builder()
-        .set_columns(Some(table.columns.iter().map(column).collect::<Result<_, _>>()?))
-        .serde_info(serde.set_parameters(map(&table.serde_parameters)).build())
-        .set_parameters(map(&table.storage_parameters))
+    let storage = &table.storage;
+    let serde = SerDeInfo::builder().set_serialization_library(storage.serde.clone());
+    let descriptor = StorageDescriptor::builder()
+        .set_columns(Some(columns_to_glue(&table.columns)?))
+        .serde_info(serde.set_parameters(unless_empty(&storage.serde_parameters)).build())
+        .set_parameters(unless_empty(&storage.parameters))
         .number_of_buckets(-1);
     let input = TableInput::builder()
         .name(&table.name)
         .set_description(table.description.clone())
         .set_owner(table.keeper.clone())
-        .set_parameters(map(&table.parameters))
-        .set_partition_keys(Some(Vec::new()));
+        .set_parameters(unless_empty(&table.parameters))
+        .set_partition_keys(Some(columns_to_glue(&storage.partition_keys)?));
     match &table.view_text {
         Some(text) => input
             .table_type("VIRTUAL_VIEW")
             .view_original_text(text)
             .view_expanded_text("/* Presto View */")
-            .storage_descriptor(storage.build()),
+            .storage_descriptor(descriptor.build()),
         None => input.table_type("EXTERNAL_TABLE").storage_descriptor(
-            storage
-                .location(&table.location)
-                .input_format("org.apache.hadoop.mapred.TextInputFormat")
-                .output_format("org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat")
+            descriptor
+                .location(&storage.location)
+                .input_format(Storage::INPUT_FORMAT)
+                .output_format(Storage::OUTPUT_FORMAT)
                 .build(),
         ),
     }

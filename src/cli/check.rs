@@ -7,14 +7,15 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Failure, print};
+use super::error::CommandError;
+use super::print;
 use crate::catalog::NoCatalog;
-use crate::naming::{Department, Object, TableFolder, normalise};
-use crate::reconcile::{Preview, Reconciler, Sources};
-use crate::report::printable;
+use crate::desired::{DesiredFolder, DesiredTable, Rows};
+use crate::model::FileReport;
+use crate::naming::{Department, Object, TableFolder, normalise, printable};
+use crate::reconcile::{Preview, Reconciler};
 use crate::settings::SettingsFile;
 use crate::store::DirectoryStore;
-use crate::table::{Design, Outcome, TableDesign};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -31,22 +32,22 @@ pub(super) struct Arguments {
     table: Option<String>,
 }
 
-pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
+pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> {
     let (directory, file) = locate(&arguments.path)?;
     let folder = stand_in(&directory)?;
     let store = DirectoryStore::mounted(&directory, &folder.prefix());
     let only = file.map(|file| with_settings(&store, &folder, &file)).transpose()?;
     let reconciler = Reconciler::new(Rc::new(store), Rc::new(NoCatalog), None);
     let preview = reconciler.preview(&folder, only).await?;
-    let design = &preview.design;
-    let table = choose(design, &arguments)?;
+    let desired = &preview.desired;
+    let table = choose(desired, &arguments)?;
 
     let mut out = io::stdout().lock();
     if arguments.json {
-        writeln!(out, "{:#}", to_json(design, table))?;
+        writeln!(out, "{:#}", to_json(desired, table))?;
     } else if arguments.rows {
-        print::notices(&mut io::stderr(), design)?;
-        design
+        print::notices(&mut io::stderr(), desired)?;
+        desired
             .files
             .iter()
             .filter(|file| file.has_messages())
@@ -56,41 +57,52 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         }
     } else {
         writeln!(out, "{}", printable(&arguments.path.display().to_string()))?;
-        print::tables(&mut out, design, "")?;
-        print::files(&mut out, design)?;
+        print::tables(&mut out, desired, "")?;
+        print::files(&mut out, desired)?;
     }
-    Ok(ExitCode::from(u8::from(design.has_rejections())))
+    Ok(ExitCode::from(u8::from(desired.has_rejections())))
 }
 
 /// The table folder, and the name of the one file in it that is meant, if any.
-fn locate(path: &Path) -> Result<(PathBuf, Option<String>), Failure> {
-    let unreadable =
-        |error: io::Error| Failure::Usage(format!("cannot read {}: {error}", path.display()));
-    let metadata = path.metadata().map_err(unreadable)?;
+fn locate(path: &Path) -> Result<(PathBuf, Option<String>), CommandError> {
+    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
     if metadata.is_dir() {
-        return Ok((path.canonicalize().map_err(unreadable)?, None));
+        return Ok((path.canonicalize().map_err(|error| unreadable(path, &error))?, None));
     }
     let name = path.file_name().and_then(|name| name.to_str()).filter(|_| metadata.is_file());
     let name = name.ok_or_else(|| {
-        Failure::Usage(format!("{} is not an ordinary file with a UTF-8 name", path.display()))
+        CommandError::Usage(format!("{} is not an ordinary file with a UTF-8 name", path.display()))
     })?;
     let parent = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
     // A settings file says nothing by itself, so its whole folder is checked.
     let is_settings = SettingsFile::BOTH.iter().any(|file| file.name() == name);
-    Ok((parent.canonicalize().map_err(unreadable)?, (!is_settings).then(|| name.to_owned())))
+    Ok((
+        parent.canonicalize().map_err(|error| unreadable(path, &error))?,
+        (!is_settings).then(|| name.to_owned()),
+    ))
 }
 
-/// A place in the bucket for `directory`. Where it happens to be on disk must not get a file rejected.
-fn stand_in(directory: &Path) -> Result<TableFolder, Failure> {
-    let name = |path: Option<&Path>| path?.file_name()?.to_str().map(str::to_owned);
-    let department = name(directory.parent())
+fn unreadable(path: &Path, error: &io::Error) -> CommandError {
+    CommandError::Usage(format!("cannot read {}: {error}", path.display()))
+}
+
+fn last_name(path: &Path) -> Option<String> {
+    path.file_name()?.to_str().map(str::to_owned)
+}
+
+/// A place in the bucket for `directory`. Where it happens to be on disk must not get a file
+/// rejected.
+fn stand_in(directory: &Path) -> Result<TableFolder, CommandError> {
+    let department = directory
+        .parent()
+        .and_then(last_name)
         .and_then(|name| Department::new(&name))
         .or_else(|| Department::new("department"));
-    let own = name(Some(directory)).filter(|name| !normalise(name).is_empty()).unwrap_or_default();
+    let own = last_name(directory).filter(|name| !normalise(name).is_empty()).unwrap_or_default();
     let folder = department
         .and_then(|d| d.folder(&own).filter(|_| !own.is_empty()).or_else(|| d.folder("table")));
     folder.ok_or_else(|| {
-        Failure::Usage(format!("{} cannot stand for a table folder", directory.display()))
+        CommandError::Usage(format!("{} cannot stand for a table folder", directory.display()))
     })
 }
 
@@ -98,7 +110,7 @@ fn with_settings(
     store: &DirectoryStore,
     folder: &TableFolder,
     file: &str,
-) -> Result<Vec<Object>, Failure> {
+) -> Result<Vec<Object>, CommandError> {
     let names = SettingsFile::BOTH.map(SettingsFile::name).into_iter().chain([file]);
     Ok(names
         .filter_map(|name| store.find(&folder.key(name)).transpose())
@@ -106,81 +118,78 @@ fn with_settings(
 }
 
 fn choose<'a>(
-    design: &'a Design,
+    desired: &'a DesiredFolder,
     arguments: &Arguments,
-) -> Result<Option<&'a TableDesign>, Failure> {
-    let names = || {
-        design
-            .tables
-            .iter()
-            .map(|table| table.definition.name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ")
-    };
+) -> Result<Option<&'a DesiredTable>, CommandError> {
+    let names = desired
+        .tables
+        .iter()
+        .map(|table| table.definition.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ");
     match &arguments.table {
-        Some(name) => match design.tables.iter().find(|table| table.definition.name == *name) {
-            None => Err(Failure::Usage(format!(
-                "there is no table {name}. The tables are: {}",
-                names()
+        Some(name) => match desired.tables.iter().find(|table| table.definition.name == *name) {
+            None => Err(CommandError::Usage(format!(
+                "there is no table {name}. The tables are: {names}"
             ))),
             table => Ok(table),
         },
-        None if arguments.rows && design.tables.len() > 1 => Err(Failure::Usage(format!(
-            "this makes several tables. Choose one with --table: {}",
-            names()
+        None if arguments.rows && desired.tables.len() > 1 => Err(CommandError::Usage(format!(
+            "this makes several tables. Choose one with --table: {names}"
         ))),
-        None => Ok(design.tables.first()),
+        None => Ok(desired.tables.first()),
     }
 }
 
-fn to_json(design: &Design, table: Option<&TableDesign>) -> Value {
-    let file = |file: &Outcome| {
-        json!({
-            "name": file.name,
-            "status": file.status,
-            "delimiter": file.sniffed.map(|(delimiter, _)| delimiter),
-            "header_line": file.sniffed.map(|(_, line)| line),
-            "rows": file.rows,
-            "messages": file.messages(),
-            "table": file.table,
-        })
-    };
-    let summary = |TableDesign { definition, counts, .. }: &TableDesign| {
-        let columns = definition.column_names();
-        json!({"name": definition.name, "columns": columns, "rows": counts.rows})
-    };
+fn file_json(file: &FileReport) -> Value {
+    json!({
+        "name": file.name,
+        "status": file.status,
+        "delimiter": file.sniffed.map(|(delimiter, _)| delimiter),
+        "header_line": file.sniffed.map(|(_, line)| line),
+        "rows": file.rows,
+        "messages": file.messages(),
+        "table": file.table,
+    })
+}
+
+fn table_json(DesiredTable { definition, counts, .. }: &DesiredTable) -> Value {
+    json!({"name": definition.name, "columns": definition.column_names(), "rows": counts.rows})
+}
+
+fn to_json(desired: &DesiredFolder, table: Option<&DesiredTable>) -> Value {
     json!({
         "columns": table.map(|table| table.definition.column_names()).unwrap_or_default(),
-        "files": design.files.iter().map(file).collect::<Vec<_>>(),
-        "tables": design.tables.iter().map(summary).collect::<Vec<_>>(),
-        "messages": design.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "needs_attention": design.needs_attention(),
+        "files": desired.files.iter().map(file_json).collect::<Vec<_>>(),
+        "tables": desired.tables.iter().map(table_json).collect::<Vec<_>>(),
+        "messages": desired.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "needs_attention": desired.needs_attention(),
     })
 }
 
 async fn print_rows(
     out: io::StdoutLock<'_>,
-    table: &TableDesign,
+    table: &DesiredTable,
     preview: &Preview,
     reconciler: &Reconciler,
-) -> Result<(), Failure> {
-    let Some((shape, files)) = &table.rows else { return Ok(()) };
+) -> Result<(), CommandError> {
+    let Rows::From { schema, sources } = &table.rows else { return Ok(()) };
     let on_terminal = out.is_terminal();
     let mut writer = csv::Writer::from_writer(out);
     let mut written = writer.write_record(table.definition.column_names());
-    let sources = Sources::new(reconciler);
-    for source in files {
-        let write = |cells: &mut dyn Iterator<Item = &str>| {
+    let uploads = reconciler.uploads();
+    for source in sources {
+        let read = uploads.each_row(source, schema, &preview.settings.read, |cells| {
             // CSV has no NULL, so a missing cell is an empty one.
-            let cells = cells.chain(std::iter::repeat_with(|| "")).take(shape.columns.len());
+            let cells = cells.chain(std::iter::repeat_with(|| "")).take(schema.columns.len());
             written = if on_terminal {
                 writer.write_record(cells.map(printable))
             } else {
                 writer.write_record(cells)
             };
             written.is_ok()
-        };
-        sources.each_row(source, shape, &preview.settings.read, write).await?;
+        });
+        read.await?;
         if written.is_err() {
             break;
         }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod error;
 mod print;
 mod sync;
 
@@ -9,18 +10,16 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::config::BadConfig;
-use crate::fault::Fault;
-use crate::report::printable;
-
-const COULD_NOT_RUN: u8 = 2;
+use self::error::{COULD_NOT_RUN, CommandError};
+use crate::naming::printable;
 
 /// Keeps an Athena table in step with each <department>/<table>/ folder of CSV uploads.
 #[derive(Parser)]
 #[command(
     version,
-    after_help = "Environment: UPLOADS_BUCKET, DEPARTMENTS (comma-separated), EXPECTED_BUCKET_OWNER, ALERT_TOPIC_ARN, \
-                  and the AWS SDK's own."
+    after_help = "\
+        Environment: UPLOADS_BUCKET, DEPARTMENTS (comma-separated), EXPECTED_BUCKET_OWNER, \
+        ALERT_TOPIC_ARN, and the AWS SDK's own."
 )]
 struct Arguments {
     #[command(subcommand)]
@@ -36,18 +35,6 @@ enum Command {
     Check(check::Arguments),
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Config(#[from] BadConfig),
-    #[error(transparent)]
-    Fault(#[from] Fault),
-    #[error("cannot write the output: {0}")]
-    Output(#[from] io::Error),
-    #[error("{0}")]
-    Usage(String),
-}
-
 pub(crate) async fn run() -> ExitCode {
     let ended = match Arguments::parse().command {
         Command::Sync(arguments) => sync::run(arguments).await,
@@ -56,11 +43,11 @@ pub(crate) async fn run() -> ExitCode {
     match ended {
         Ok(code) => code,
         // As after `| head`.
-        Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
+        Err(CommandError::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => {
             ExitCode::from(COULD_NOT_RUN)
         }
-        Err(failure) => {
-            eprintln!("upload-catalog: {}", printable(&failure.to_string()));
+        Err(error) => {
+            eprintln!("upload-catalog: {}", printable(&error.to_string()));
             ExitCode::from(COULD_NOT_RUN)
         }
     }

@@ -1,12 +1,18 @@
-//! Designs and plans as text for a terminal.
+//! Folders and plans as text for a terminal.
 
 use std::io::{self, Write};
 
-use crate::report::{counted, printable};
-use crate::table::{Design, Outcome, Plan, TableWrite};
+use crate::desired::DesiredFolder;
+use crate::model::FileReport;
+use crate::naming::{counted, printable};
+use crate::plan::{Plan, TableWrite};
 
-pub(super) fn tables(out: &mut impl Write, design: &Design, qualifier: &str) -> io::Result<()> {
-    for table in &design.tables {
+pub(super) fn tables(
+    out: &mut impl Write,
+    desired: &DesiredFolder,
+    qualifier: &str,
+) -> io::Result<()> {
+    for table in &desired.tables {
         let (rows, files) =
             (counted(table.counts.rows, "row"), counted(table.counts.files as u64, "file"));
         let home = if table.reads_the_folder() { "in place" } else { "from copies" };
@@ -20,20 +26,20 @@ pub(super) fn tables(out: &mut impl Write, design: &Design, qualifier: &str) -> 
             writeln!(out, "  view {qualifier}{}", view.name)?;
         }
     }
-    if design.tables.is_empty() {
+    if desired.tables.is_empty() {
         writeln!(out, "  no table")?;
     }
     Ok(())
 }
 
-pub(super) fn notices(out: &mut impl Write, design: &Design) -> io::Result<()> {
-    design
+pub(super) fn notices(out: &mut impl Write, desired: &DesiredFolder) -> io::Result<()> {
+    desired
         .notices
         .iter()
         .try_for_each(|notice| writeln!(out, "  {}", printable(&notice.to_string())))
 }
 
-pub(super) fn file(out: &mut impl Write, file: &Outcome) -> io::Result<()> {
+pub(super) fn file(out: &mut impl Write, file: &FileReport) -> io::Result<()> {
     let rows = if file.status.gives_rows() {
         format!(" ({})", counted(file.rows, "row"))
     } else {
@@ -45,9 +51,9 @@ pub(super) fn file(out: &mut impl Write, file: &Outcome) -> io::Result<()> {
         .try_for_each(|message| writeln!(out, "            {}", printable(message)))
 }
 
-pub(super) fn files(out: &mut impl Write, design: &Design) -> io::Result<()> {
-    notices(out, design)?;
-    design.files.iter().try_for_each(|outcome| file(out, outcome))
+pub(super) fn files(out: &mut impl Write, desired: &DesiredFolder) -> io::Result<()> {
+    notices(out, desired)?;
+    desired.files.iter().try_for_each(|report| file(out, report))
 }
 
 /// `done` tells what happened from what would.

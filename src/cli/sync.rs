@@ -8,16 +8,16 @@ use std::rc::Rc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{COULD_NOT_RUN, Failure, print};
+use super::error::{COULD_NOT_RUN, CommandError};
+use super::print;
 use crate::catalog::DirectoryCatalog;
-use crate::config::{self, Config, environment};
-use crate::fault::Fault;
-use crate::naming::{Department, Place};
-use crate::reconcile::{Progress, Reconciler, Record};
-use crate::report::printable;
+use crate::config::{self, environment};
+use crate::connect::connect;
+use crate::desired::DesiredFolder;
+use crate::naming::{Department, Place, printable};
+use crate::reconcile::{Progress, Reconciler, RunLog};
+use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store};
-use crate::table::Design;
-use crate::{aws, connect};
 
 /// How often a folder that keeps changing is tried.
 const MAX_ROUNDS: usize = 5;
@@ -34,12 +34,12 @@ pub(super) struct Arguments {
     dry_run: bool,
 }
 
-pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
+pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> {
     let (reconciler, departments) = match &arguments.dir {
         Some(dir) => on_directory(dir).await?,
         None => {
-            let config = Config::read(&environment)?;
-            (connect(&config, &aws::load().await)?, config.departments)
+            let connection = connect().await.map_err(CommandError::Usage)?;
+            (connection.reconciler, connection.config.departments)
         }
     };
     let mut places = chosen(&reconciler, &departments, arguments.prefix.as_deref()).await?;
@@ -54,20 +54,22 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
         let name = printable(&place.to_string());
         progress.set_message(name.clone());
         let mut text = Vec::new();
-        let as_heir = !seen.insert(place.clone());
+        let woken_for_name = !seen.insert(place.clone());
         let ended = match arguments.dry_run {
             true => preview(&reconciler, &place, &mut text).await,
-            false => reconcile(&reconciler, &place, as_heir, &mut text).await.map(|mut heirs| {
-                heirs.retain(|heir| !places.contains(heir));
-                progress.inc_length(heirs.len() as u64);
-                places.extend(heirs);
-            }),
+            false => reconcile(&reconciler, &place, woken_for_name, &mut text).await.map(
+                |mut waiting| {
+                    waiting.retain(|other| !places.contains(other));
+                    progress.inc_length(waiting.len() as u64);
+                    places.extend(waiting);
+                },
+            ),
         };
         shown |= !text.is_empty();
         progress.suspend(|| {
-            if let Err(failure) = &ended {
+            if let Err(error) = &ended {
                 faults += 1;
-                eprintln!("upload-catalog: {name}: {}", printable(&failure.to_string()));
+                eprintln!("upload-catalog: {name}: {}", printable(&error.to_string()));
             }
             let mut out = io::stdout().lock();
             if text.is_empty() {
@@ -89,14 +91,15 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, Failure> {
     Ok(ExitCode::from(if faults > 0 { COULD_NOT_RUN } else { 0 }))
 }
 
-async fn on_directory(dir: &Path) -> Result<(Reconciler, Vec<Department>), Failure> {
+async fn on_directory(dir: &Path) -> Result<(Reconciler, Vec<Department>), CommandError> {
     if !dir.is_dir() {
-        return Err(Failure::Usage(format!(
+        return Err(CommandError::Usage(format!(
             "{} is not a directory. Give --dir one that stands for the bucket.",
             dir.display()
         )));
     }
-    let (store, departments) = (DirectoryStore::new(dir), config::departments(&environment)?);
+    let (store, departments) =
+        (DirectoryStore::new(dir), config::departments(&environment).map_err(CommandError::Usage)?);
     for name in store.list_level("").await?.folders.iter().filter(|name| !name.starts_with('.')) {
         if !departments.iter().any(|department| department.name() == name) {
             eprintln!("Skipping {}/, which is not in DEPARTMENTS.", printable(name));
@@ -109,11 +112,12 @@ async fn chosen(
     reconciler: &Reconciler,
     departments: &[Department],
     prefix: Option<&str>,
-) -> Result<VecDeque<Place>, Failure> {
+) -> Result<VecDeque<Place>, CommandError> {
     let only = prefix.filter(|prefix| !prefix.is_empty()).map(|prefix| {
         Place::of(&format!("{}/", prefix.trim_end_matches('/')), departments).ok_or_else(|| {
-            Failure::Usage(format!(
-                "{prefix} is not under a department in DEPARTMENTS. Give a prefix like parking/permits."
+            CommandError::Usage(format!(
+                "{prefix} is not under a department in DEPARTMENTS. Give a prefix like \
+                 parking/permits."
             ))
         })
     });
@@ -133,39 +137,46 @@ async fn chosen(
 async fn reconcile(
     reconciler: &Reconciler,
     place: &Place,
-    as_heir: bool,
+    woken_for_name: bool,
     out: &mut Vec<u8>,
-) -> Result<Vec<Place>, Failure> {
-    let mut record = Record::default();
+) -> Result<Vec<Place>, CommandError> {
+    let mut log = RunLog::default();
     let mut end = Ok(Progress::Unfinished);
     for _ in 0..MAX_ROUNDS {
         if matches!(end, Ok(Progress::Unfinished)) {
-            end = reconciler.reconcile(place, None, &mut record).await;
+            end = reconciler.reconcile(place, None, &mut log).await;
         }
     }
-    record.table_writes.iter().try_for_each(|write| print::table_write(out, write, true))?;
+    log.table_writes.iter().try_for_each(|write| print::table_write(out, write, true))?;
     if end? == Progress::Unfinished {
-        return Err(Fault::changed("the folder").into());
+        return Err(ServiceError::changed("the folder").into());
     }
-    print_place(out, place, &record.design, &record.loose_files)?;
-    Ok(if record.may_have_freed_a_name(as_heir) {
-        reconciler.heirs(place).await?
+    print_place(out, place, &log.desired, &log.loose_files)?;
+    Ok(if log.may_have_freed_a_name(woken_for_name) {
+        reconciler.waiting_for_name(place).await?
     } else {
         Vec::new()
     })
 }
 
-async fn preview(reconciler: &Reconciler, place: &Place, out: &mut Vec<u8>) -> Result<(), Failure> {
+async fn preview(
+    reconciler: &Reconciler,
+    place: &Place,
+    out: &mut Vec<u8>,
+) -> Result<(), CommandError> {
     match place {
-        Place::Department(department) => {
-            print_place(out, place, &Design::default(), &reconciler.loose_files(department).await?)
-        }
+        Place::Department(department) => print_place(
+            out,
+            place,
+            &DesiredFolder::default(),
+            &reconciler.loose_files(department).await?,
+        ),
         Place::Folder(folder) => {
             let preview = reconciler.preview(folder, None).await?;
-            if !preview.plan.is_empty() || !preview.design.files.is_empty() {
+            if !preview.plan.is_empty() || !preview.desired.files.is_empty() {
                 print::plan(out, &preview.plan)?;
             }
-            print_place(out, place, &preview.design, &[])
+            print_place(out, place, &preview.desired, &[])
         }
     }
 }
@@ -173,12 +184,12 @@ async fn preview(reconciler: &Reconciler, place: &Place, out: &mut Vec<u8>) -> R
 fn print_place(
     out: &mut Vec<u8>,
     place: &Place,
-    design: &Design,
+    desired: &DesiredFolder,
     loose: &[(String, String)],
-) -> Result<(), Failure> {
-    if !design.files.is_empty() {
-        print::tables(out, design, &format!("{}.", place.department().database()))?;
-        print::files(out, design)?;
+) -> Result<(), CommandError> {
+    if !desired.files.is_empty() {
+        print::tables(out, desired, &format!("{}.", place.department().database()))?;
+        print::files(out, desired)?;
     }
     for (key, reason) in loose {
         writeln!(out, "  rejected  {}\n            {reason}", printable(key))?;

@@ -29,9 +29,8 @@ pub(crate) struct Department(String);
 impl Department {
     /// Takes only names that make a valid database name.
     pub(crate) fn new(name: &str) -> Option<Self> {
-        let allowed = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        ((1..=200).contains(&name.len()) && name.chars().all(allowed))
-            .then(|| Self(name.to_owned()))
+        let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
+        ((1..=200).contains(&name.len()) && is_plain).then(|| Self(name.to_owned()))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -86,10 +85,6 @@ impl TableFolder {
         format!("{}{}/", self.department.mirror_prefix(), self.name)
     }
 
-    pub(crate) fn cache_key(&self) -> String {
-        self.mirror_prefix() + CACHE
-    }
-
     /// Empty when the folder's name has no Latin letter or digit.
     pub(crate) fn table_name(&self) -> String {
         normalise(&self.name)
@@ -105,7 +100,8 @@ pub(crate) enum Place {
 }
 
 impl Place {
-    /// The place that `key` belongs to, or `None` outside the allow-list. A copy belongs to its upload's folder.
+    /// The place that `key` belongs to, or `None` outside the allow-list. A copy belongs to its
+    /// upload's folder.
     pub(crate) fn of(key: &str, departments: &[Department]) -> Option<Self> {
         let (first, rest) = key.split_once('/')?;
         let department = departments.iter().find(|department| department.0 == first)?;
@@ -122,6 +118,29 @@ impl Place {
             Self::Folder(folder) => &folder.department,
             Self::Department(department) => department,
         }
+    }
+
+    /// Empty for a department.
+    pub(crate) fn table_name(&self) -> String {
+        match self {
+            Self::Folder(folder) => folder.table_name(),
+            Self::Department(_) => String::new(),
+        }
+    }
+
+    /// Where the function keeps its own objects. No table folder can have the name that a
+    /// department uses.
+    pub(crate) fn mirror_prefix(&self) -> String {
+        match self {
+            Self::Folder(folder) => folder.mirror_prefix(),
+            Self::Department(department) => {
+                format!("{}{MIRROR_FOLDER}/", department.mirror_prefix())
+            }
+        }
+    }
+
+    pub(crate) fn cache_key(&self) -> String {
+        self.mirror_prefix() + CACHE
     }
 }
 
@@ -171,6 +190,13 @@ pub(crate) fn file_name(path: &str) -> &str {
 /// A key as S3 spells it in notifications and encoded listings.
 pub(crate) fn form_decoded(key: &str) -> String {
     percent_encoding::percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
+}
+
+/// A file's name without its folders, its `.gz` and its extension.
+pub(crate) fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    let name = name.strip_suffix(".gz").unwrap_or(name);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 #[cfg(test)]

@@ -1,7 +1,15 @@
-//! Keys, departments, and table and column names.
+//! Keys, departments, table and column names, and users' text inside our sentences.
 
 mod keys;
 mod names;
+mod text;
 
-pub(crate) use keys::*;
-pub(crate) use names::*;
+pub(crate) use keys::{
+    ATTENTION_PAGE, COLUMN_SETTINGS, Department, MIRROR_FOLDER, Object, Place, READY_PAGE,
+    TABLE_SETTINGS, TableFolder, file_name, form_decoded, is_generated, is_hidden, is_litter,
+    is_page, stem,
+};
+pub(crate) use names::{
+    FILE_COLUMNS, MAX_NAME_BYTES, column_name, column_names, comment, free_name, normalise,
+};
+pub(crate) use text::{counted, cut, listed, printable, shorten};

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::cut;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -49,21 +50,24 @@ pub(crate) fn column_name(heading: &str, position: usize) -> String {
     }
 }
 
-/// One distinct name for each heading. A heading that really is `x_1` keeps that name, even after two `x`.
+/// One distinct name for each heading. A heading that really is `x_1` keeps that name, even after
+/// two `x`.
 pub(crate) fn column_names(headings: &[impl AsRef<str>]) -> Vec<String> {
     let wanted: Vec<String> =
         headings.iter().enumerate().map(|(i, heading)| column_name(heading.as_ref(), i)).collect();
     let mut taken: HashSet<String> = wanted.iter().cloned().collect();
     let mut seen = HashSet::new();
-    let distinct = |name: &String| {
+    let mut names = Vec::new();
+    for name in wanted {
         if seen.insert(name.clone()) {
-            return name.clone();
+            names.push(name);
+        } else {
+            let repeat = free_name(&name, |candidate| taken.contains(candidate));
+            taken.insert(repeat.clone());
+            names.push(repeat);
         }
-        let repeat = free_name(name, |candidate| taken.contains(candidate));
-        taken.insert(repeat.clone());
-        repeat
-    };
-    wanted.iter().map(distinct).collect()
+    }
+    names
 }
 
 /// The first of `name`, `name_1`, `name_2`, … that is not taken.
@@ -81,16 +85,6 @@ pub(crate) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 pub(crate) fn comment(text: &str) -> String {
     let plain = text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
     cut(&plain, MAX_NAME_BYTES).to_owned()
-}
-
-/// At most `bytes` of `text`, ending on a whole character.
-pub(crate) fn cut(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
-/// Like [`cut`], but shows that something is missing.
-pub(crate) fn shorten(text: &str, bytes: usize) -> String {
-    if text.len() > bytes { format!("{}…", cut(text, bytes)) } else { text.to_owned() }
 }
 
 #[cfg(test)]

@@ -9,8 +9,8 @@ use aws_sdk_sqs::types::SendMessageBatchRequestEntry;
 
 use super::{Alerts, Queue};
 use crate::aws::fault;
-use crate::fault::Fault;
 use crate::report::Alert;
+use crate::service_error::ServiceError;
 
 pub(crate) struct SnsAlerts {
     sdk: SdkConfig,
@@ -26,13 +26,14 @@ impl SnsAlerts {
 
 #[async_trait(?Send)]
 impl Alerts for SnsAlerts {
-    async fn publish(&self, alert: &Alert) -> Result<(), Fault> {
+    async fn publish(&self, alert: &Alert) -> Result<(), ServiceError> {
         const ACTION: &str = "sns:Publish";
         let department = MessageAttributeValue::builder()
             .data_type("String")
             .string_value(&alert.department)
             .build();
-        let department = department.map_err(|error| Fault::failed(ACTION, &self.topic, &error))?;
+        let department =
+            department.map_err(|error| ServiceError::failed(ACTION, &self.topic, &error))?;
         let client = self.client.get_or_init(|| aws_sdk_sns::Client::new(&self.sdk));
         let request = client.publish().topic_arn(&self.topic);
         let request = request
@@ -57,19 +58,20 @@ impl SqsQueue {
 
 #[async_trait(?Send)]
 impl Queue for SqsQueue {
-    async fn send(&self, bodies: &[String]) -> Result<(), Fault> {
+    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError> {
         const ACTION: &str = "sqs:SendMessage";
         const BATCH_LIMIT: usize = 10;
         let client = self.client.get_or_init(|| aws_sdk_sqs::Client::new(&self.sdk));
         for batch in bodies.chunks(BATCH_LIMIT) {
-            let entry = |(id, body): (usize, &String)| {
+            let entries = batch.iter().enumerate().map(|(id, body)| {
                 SendMessageBatchRequestEntry::builder()
                     .id(id.to_string())
                     .message_body(body)
                     .build()
-            };
-            let entries = batch.iter().enumerate().map(entry).collect::<Result<_, _>>();
-            let entries = entries.map_err(|error| Fault::failed(ACTION, &self.url, &error))?;
+            });
+            let entries = entries.collect::<Result<_, _>>();
+            let entries =
+                entries.map_err(|error| ServiceError::failed(ACTION, &self.url, &error))?;
             let reply = client
                 .send_message_batch()
                 .queue_url(&self.url)
@@ -79,7 +81,7 @@ impl Queue for SqsQueue {
             if let Some(failed) =
                 reply.map_err(|error| fault(ACTION, &self.url, &error))?.failed.pop()
             {
-                return Err(Fault::Failed {
+                return Err(ServiceError::Failed {
                     action: ACTION,
                     resource: self.url.clone(),
                     detail: failed.code,

@@ -1,19 +1,19 @@
 //! Messages that leave the function: alerts for people, and more work for itself.
 
-mod aws;
+#[cfg(feature = "aws")]
+pub(crate) mod aws;
 
 use async_trait::async_trait;
-pub(crate) use aws::{SnsAlerts, SqsQueue};
 
-use crate::fault::Fault;
 use crate::report::Alert;
+use crate::service_error::ServiceError;
 
 #[async_trait(?Send)]
 pub(crate) trait Alerts {
-    async fn publish(&self, alert: &Alert) -> Result<(), Fault>;
+    async fn publish(&self, alert: &Alert) -> Result<(), ServiceError>;
 }
 
 #[async_trait(?Send)]
 pub(crate) trait Queue {
-    async fn send(&self, bodies: &[String]) -> Result<(), Fault>;
+    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError>;
 }

@@ -1,18 +1,18 @@
-//! What one pass leaves for the next, in one object beside the mirror. It only saves work: missing, damaged or of
-//! another version, it is rebuilt. Department users can write there, so it holds digests of keys and never a key.
+//! What one pass leaves for the next, in one object beside the mirror. It only saves work: missing,
+//! damaged or of another version, it is rebuilt. Department users can write there, so it holds
+//! digests of keys and never a key.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::announce::Claim;
 use crate::digest::{digest, digest_bytes, to_json};
-use crate::file::{Header, Scanned};
+use crate::input::{Header, PartVerdict};
+use crate::model::LastResult;
 use crate::naming::Object;
-use crate::report::Told;
+use crate::report::LastAlerted;
 use crate::settings::FileText;
-use crate::table::Standing;
 
 const FORMAT: u32 = 1;
 const SEAL_DIGITS: usize = 32;
@@ -28,19 +28,30 @@ pub(super) fn verdict_id(object: &Object, options_digest: &str) -> String {
     digest(&(&object.key, &object.etag, options_digest), 20)
 }
 
-/// The part that says what has happened, where the stored one is always right.
+/// One run's undertaking to publish the alert that is due.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub at: i64,
+    pub by: u64,
+}
+
+/// What has happened so far. When another worker has stored one, it replaces ours.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
-    pub standings: BTreeMap<String, Standing>,
+    /// By file id.
+    #[serde(rename = "standings")]
+    pub last_results: BTreeMap<String, LastResult>,
+    /// Since when each generation that is kept for running queries has had no table.
     pub retired: BTreeMap<String, i64>,
-    pub told: Option<Told>,
+    #[serde(rename = "told")]
+    pub last_alerted: Option<LastAlerted>,
     pub alert_claim: Option<Claim>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Cache {
     pub history: History,
-    pub verdicts: BTreeMap<String, Vec<Scanned>>,
+    pub verdicts: BTreeMap<String, Vec<PartVerdict>>,
     pub fingerprints: BTreeMap<String, String>,
     pub settings: BTreeMap<String, FileText>,
 }
@@ -55,15 +66,8 @@ struct Stored<C> {
 }
 
 impl Cache {
-    pub(super) fn fingerprint(&self, object: &Object) -> Option<&str> {
-        self.fingerprints.get(&version_id(&object.key, &object.etag)).map(String::as_str)
-    }
-
-    pub(super) fn remember(&mut self, key: &str, etag: &str, fingerprint: &str) {
-        self.fingerprints.insert(version_id(key, etag), fingerprint.to_owned());
-    }
-
-    /// Takes in what another worker has stored. Facts about a version never change, so none is lost.
+    /// Takes in what another worker has stored. Facts about a version never change, so none is
+    /// lost.
     pub(super) fn absorb(&mut self, mut stored: Self) {
         stored.verdicts.append(&mut self.verdicts);
         stored.fingerprints.append(&mut self.fingerprints);
@@ -78,18 +82,18 @@ impl Cache {
         self.settings.retain(|id, _| ids.contains(id));
     }
 
-    /// Valid JSON whose first string is a digest of the rest.
+    /// Valid JSON whose first string is a digest of the rest, so that damage shows.
     pub(super) fn encode(&self) -> String {
         let (mut headers, mut places) = (Vec::new(), HashMap::new());
         let scans =
             self.verdicts.values().flatten().filter_map(|scanned| scanned.verdict.as_ref().ok());
-        let place = |header: &Rc<Header>| {
-            *places.entry(header.clone()).or_insert_with(|| {
-                headers.push(header.clone());
+        let header_of_scan = scans.map(|scan| {
+            *places.entry(&scan.header).or_insert_with(|| {
+                headers.push(scan.header.clone());
                 headers.len() - 1
             })
-        };
-        let header_of_scan = scans.map(|scan| &scan.header).map(place).collect();
+        });
+        let header_of_scan = header_of_scan.collect();
         let json = to_json(&Stored { format: FORMAT, cache: self, headers, header_of_scan });
         format!("[\"{}\",{json}]", digest_bytes(json.as_bytes(), SEAL_DIGITS))
     }

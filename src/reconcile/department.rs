@@ -1,81 +1,62 @@
-//! Tells a department about files that are in no table folder.
+//! One pass over a department, which tells it about files that are in no table folder.
 
-use super::{MAX_PASSES, Progress, Reconciler, Record};
-use crate::fault::Fault;
+use super::page::{is_up_to_date, write_page};
+use super::run::{Run, RunLog};
+use super::services::Services;
+use crate::model::is_upload;
 use crate::naming::{ATTENTION_PAGE, Department, MIRROR_FOLDER, Object};
-use crate::report::{Alert, Page};
-use crate::store::{Target, chunks_of};
-use crate::table::is_upload;
+use crate::plan::MirrorRecord;
+use crate::report::{Alert, LastAlerted, Page};
+use crate::service_error::ServiceError;
 
-/// The fingerprint of a page whose alert has yet to be published.
+/// Format 1 gave this fingerprint to a page whose alert could not be published.
 const UNTOLD: &str = "untold";
 
-impl Reconciler {
-    pub(super) async fn reconcile_department(
-        &self,
-        department: &Department,
-        record: &mut Record,
-    ) -> Result<Progress, Fault> {
-        for _ in 0..MAX_PASSES {
-            match self.department_pass(department, record).await {
-                Ok(false) => return Ok(Progress::InStep),
-                Ok(true) => record.wrote = true,
-                Err(Fault::Changed { .. }) => {}
-                Err(fault) => return Err(fault),
-            }
-        }
-        Ok(Progress::Unfinished)
-    }
+struct Listing {
+    /// What is directly in the department or in its reserved folder, our page among them.
+    objects: Vec<Object>,
+    has_cache: bool,
+}
 
-    /// The objects directly in the department or in its reserved folder, our page among them.
-    async fn list_loose(&self, department: &Department) -> Result<Vec<Object>, Fault> {
-        let mut level = self.store.list_level(&department.prefix()).await?;
-        if level.folders.iter().any(|name| name == MIRROR_FOLDER) {
-            level.objects.extend(self.store.list_level(&department.mirror_prefix()).await?.objects);
-        }
-        Ok(level.objects)
+pub(super) async fn pass(
+    run: &mut Run<'_>,
+    department: &Department,
+    log: &mut RunLog,
+) -> Result<(), ServiceError> {
+    let Listing { objects, has_cache } = list(run.services, department).await?;
+    if has_cache {
+        run.state.list_and_load().await?;
+    } else {
+        run.state.load(&[]).await?;
     }
+    let key = department.prefix() + ATTENTION_PAGE;
+    let there = objects.iter().find(|object| object.key == key);
+    let loose = loose(department, &objects);
+    log.loose_files = explained(department, &loose);
+    let Some(page) = Page::of_department(department, &loose) else {
+        run.state.erase(&run.writer).await?;
+        return match there {
+            Some(page) => run.writer.remove(page).await,
+            None => Ok(()),
+        };
+    };
 
-    /// Each file that is in no table folder, and what to do about it.
-    pub(crate) async fn loose_files(
-        &self,
-        department: &Department,
-    ) -> Result<Vec<(String, String)>, Fault> {
-        Ok(explained(department, &loose(department, &self.list_loose(department).await?)))
-    }
-
-    /// Whether it wrote anything.
-    async fn department_pass(
-        &self,
-        department: &Department,
-        record: &mut Record,
-    ) -> Result<bool, Fault> {
-        let key = department.prefix() + ATTENTION_PAGE;
-        let objects = self.list_loose(department).await?;
-        let there = objects.iter().find(|object| object.key == key);
-        let loose = loose(department, &objects);
-        record.loose_files = explained(department, &loose);
-        let Some(page) = Page::of_department(department, &loose) else {
-            return match there {
-                Some(page) => self.store.remove(page).await.map(|()| true),
-                None => Ok(false),
-            };
-        };
-        let fingerprint = page.fingerprint();
-        let found = match there {
-            Some(object) => self.store.fingerprint(object).await?,
-            None => UNTOLD.to_owned(),
-        };
-        if found == fingerprint {
-            return Ok(false);
-        }
-        let target = Target {
-            key: &key,
-            replaces: there.map(|object| object.etag.as_str()),
-            fingerprint: &fingerprint,
-        };
-        let etag = self.store.write(target, chunks_of(page.html())).await?;
-        for (key, reason) in &record.loose_files {
+    let is_shown = is_up_to_date(run, &page, there).await?;
+    let was_alerted = there.is_some_and(|object| run.state.fingerprint(object) != Some(UNTOLD));
+    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::of_department(was_alerted));
+    let names: Vec<&str> = loose.iter().map(|&(name, _)| name).collect();
+    let alert = Alert::loose_files(department, &run.services.bucket_uri(), &names);
+    let current = LastAlerted::of_department(true);
+    let announced = run
+        .alerter
+        .announce(&mut run.state, &run.writer, current, |last| {
+            (!last.needed_attention()).then_some(alert)
+        })
+        .await;
+    // With no record that an alert is due, a page would pass for proof that it was sent.
+    if !is_shown && (announced.is_ok() || run.state.is_stored()) {
+        write_page(run, &department.prefix(), &page, there).await?;
+        for (key, reason) in &log.loose_files {
             tracing::error!(
                 department = department.name(),
                 table = "",
@@ -85,19 +66,30 @@ impl Reconciler {
                 "file"
             );
         }
-        // Only one worker's write lands, so the page is the record of having told.
-        if let Some(alerts) = self.alerts.as_ref().filter(|_| found == UNTOLD) {
-            let names: Vec<&str> = loose.iter().map(|&(name, _)| name).collect();
-            if let Err(fault) =
-                alerts.publish(&Alert::loose_files(department, &self.store.uri(), &names)).await
-            {
-                let untold = Target { replaces: Some(&etag), fingerprint: UNTOLD, ..target };
-                self.store.write(untold, chunks_of(page.html())).await?;
-                return Err(fault);
-            }
-        }
-        Ok(true)
     }
+    if announced.is_err() && run.state.is_stored() {
+        // This gives up the claim, so that a retry need not wait for it to lapse.
+        run.state.save(&run.writer).await?;
+    }
+    announced
+}
+
+pub(super) async fn loose_files(
+    services: &Services,
+    department: &Department,
+) -> Result<Vec<(String, String)>, ServiceError> {
+    Ok(explained(department, &loose(department, &list(services, department).await?.objects)))
+}
+
+async fn list(services: &Services, department: &Department) -> Result<Listing, ServiceError> {
+    let level = services.list_level(&department.prefix()).await?;
+    let mut listing = Listing { objects: level.objects, has_cache: false };
+    if level.folders.iter().any(|name| name == MIRROR_FOLDER) {
+        let reserved = services.list_level(&department.mirror_prefix()).await?;
+        listing.objects.extend(reserved.objects);
+        listing.has_cache = reserved.folders.iter().any(|name| name == MIRROR_FOLDER);
+    }
+    Ok(listing)
 }
 
 fn loose<'a>(department: &Department, objects: &'a [Object]) -> Vec<(&'a str, &'a Object)> {

@@ -1,216 +1,174 @@
-//! The passes over one table folder.
+//! One pass over a table folder.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use futures::stream::{self, StreamExt};
-
-use super::announce::claimant;
-use super::cache::{Cache, version_id};
-use super::pace::{Halt, Pace};
-use super::persist::StoredCache;
-use super::{MAX_PASSES, Preview, Progress, REQUESTS_AT_ONCE, Reconciler, Record, Sources};
-use crate::fault::Fault;
+use super::apply::apply;
+use super::inspect::{read_settings, scan_new_files};
+use super::pace::Halt;
+use super::page::update_folder_page;
+use super::run::{Run, RunLog};
+use crate::desired::{DesiredFolder, desired_folder};
+use crate::model::{FileReport, FolderSnapshot, Status};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
-use crate::report::Told;
+use crate::plan::{Plan, plan};
+use crate::report::LastAlerted;
+use crate::service_error::ServiceError;
 use crate::settings::Settings;
-use crate::table::{Design, Known, Observed, Plan, design, plan};
 
-pub(super) struct Run<'a> {
-    pub reconciler: &'a Reconciler,
-    pub folder: &'a TableFolder,
-    pub sources: Sources<'a>,
-    pub pace: Pace<'a>,
-    pub cache: Cache,
-    pub stored: Option<StoredCache>,
-    /// Whether the cache holds work that would be lost if the run stopped now.
-    pub unsaved: bool,
-    /// The ids that the cache has a use for in this pass.
-    pub live: BTreeSet<String>,
-    pub refused: BTreeMap<String, String>,
-    pub claimant: u64,
-    /// Objects that turned out to be in archive storage, which a listing does not always show.
-    pub archived: BTreeSet<String>,
-    /// Whether this pass has written anything.
-    pub wrote: bool,
+pub(crate) struct Preview {
+    pub desired: DesiredFolder,
+    pub plan: Plan,
+    pub settings: Settings,
 }
 
-impl<'a> Run<'a> {
-    pub(super) fn new(
-        reconciler: &'a Reconciler,
-        folder: &'a TableFolder,
-        pause_at: Option<i64>,
-    ) -> Self {
-        Self {
-            reconciler,
-            folder,
-            sources: Sources::new(reconciler),
-            pace: Pace::new(reconciler, pause_at),
-            cache: Cache::default(),
-            stored: None,
-            unsaved: false,
-            live: BTreeSet::new(),
-            refused: BTreeMap::new(),
-            claimant: claimant(),
-            archived: BTreeSet::new(),
-            wrote: false,
-        }
-    }
+pub(super) async fn pass(
+    run: &mut Run<'_>,
+    folder: &TableFolder,
+    log: &mut RunLog,
+) -> Result<(), Halt> {
+    let snapshot = observe(run, folder, None).await?;
+    let settings;
+    (settings, log.desired) = decide(run, &snapshot).await?;
+    let desired = &log.desired;
+    let plan = plan_writes(run, &snapshot, desired).await?;
+    apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;
 
-    pub(super) async fn reconcile(mut self, record: &mut Record) -> Result<Progress, Fault> {
-        let mut end = Ok(Progress::Unfinished);
-        for _ in 0..MAX_PASSES {
-            self.wrote = false;
-            let passed = self.pass(record).await;
-            self.sources.close();
-            record.wrote |= self.wrote;
-            #[cfg(test)]
-            if passed.is_ok() && !self.reconciler.looks_again {
-                self.wrote = false;
-            }
-            match passed {
-                Ok(()) if self.wrote => {}
-                Ok(()) => return Ok(Progress::InStep),
-                Err(Halt::OutOfTime) => break,
-                Err(Halt::Fault(fault)) => {
-                    end = self.recover(fault).map(|()| Progress::Unfinished);
-                    if end.is_err() {
-                        break;
-                    }
-                }
-            }
-        }
-        if self.unsaved {
-            // The next run looks again anyway, so a failure here only costs it time.
-            _ = self.save_cache().await;
-        }
-        end
-    }
-
-    pub(super) async fn preview(mut self, only: Option<Vec<Object>>) -> Result<Preview, Fault> {
-        let mut passes = 0;
-        loop {
-            passes += 1;
-            let previewed = async {
-                let observed = self.observe(only.clone()).await?;
-                let (settings, design) = self.design(&observed).await?;
-                Ok(Preview { plan: self.plan(&observed, &design).await?, design, settings })
-            };
-            match previewed.await {
-                Ok(preview) => return Ok(preview),
-                Err(Halt::Fault(fault)) if passes == MAX_PASSES => return Err(fault),
-                Err(Halt::Fault(fault)) => self.recover(fault)?,
-                Err(Halt::OutOfTime) => {}
-            }
-        }
-    }
-
-    /// Prepares for another pass, if that is all that `fault` calls for.
-    fn recover(&mut self, fault: Fault) -> Result<(), Fault> {
-        match fault {
-            Fault::Changed { .. } => {}
-            Fault::Archived { key } => _ = self.archived.insert(key),
-            Fault::StaleVerdict { .. } => self.cache.verdicts.clear(),
-            other => return Err(other),
-        }
-        Ok(())
-    }
-
-    async fn pass(&mut self, record: &mut Record) -> Result<(), Halt> {
-        let observed = self.observe(None).await?;
-        let (settings, design) = self.design(&observed).await?;
-        let applied = async {
-            let plan = self.plan(&observed, &design).await?;
-            self.apply(plan, &observed, &settings, record).await?;
-            // The page does not wait for an alert that cannot be published.
-            let announced = self.announce(&design, &observed).await;
-            let shown = async {
-                self.update_page(&design, &observed, &settings).await?;
-                self.record_history(&design, record).await
-            }
-            .await;
-            Ok(announced.and(shown)?)
-        }
+    let current = LastAlerted::of(desired);
+    let announced = run
+        .alerter
+        .announce(&mut run.state, &run.writer, current, |last| last.news(desired, &snapshot))
         .await;
-        record.design = design;
-        applied
+    // The page does not wait for an alert that cannot be published.
+    let shown = match update_folder_page(run, desired, &snapshot, &settings).await {
+        Ok(()) => record_results(run, folder, desired, &mut log.news).await,
+        failed => failed,
+    };
+    Ok(announced.and(shown)?)
+}
+
+pub(super) async fn preview(
+    run: &mut Run<'_>,
+    folder: &TableFolder,
+    only: Option<Vec<Object>>,
+) -> Result<Preview, Halt> {
+    let snapshot = observe(run, folder, only).await?;
+    let (settings, desired) = decide(run, &snapshot).await?;
+    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, settings })
+}
+
+/// The folder is listed last. So a copy with no upload in that listing has really lost it, and a
+/// table is never replaced on the strength of a listing that is older than the table.
+async fn observe(
+    run: &mut Run<'_>,
+    folder: &TableFolder,
+    only: Option<Vec<Object>>,
+) -> Result<FolderSnapshot, ServiceError> {
+    let mirror = run.state.list_and_load().await?;
+
+    let name = folder.table_name();
+    let mut tables = Vec::new();
+    if (1..=MAX_NAME_BYTES).contains(&name.len()) {
+        tables = run.services.tables(folder.department(), &name).await?;
+        tables.retain(|table| {
+            table
+                .name
+                .strip_prefix(&name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+        });
     }
 
-    /// The order matters. A copy listed before the folder is known to have lost its upload if the folder lacks it,
-    /// and a table read before the folder can be replaced on the strength of that listing.
-    async fn observe(&mut self, only: Option<Vec<Object>>) -> Result<Observed, Fault> {
-        let Reconciler { store, catalog, .. } = self.reconciler;
-        let mirror = self.observe_mirror().await?;
+    let mut objects = match only {
+        Some(objects) => objects,
+        None => run.services.list(&folder.prefix()).await?,
+    };
+    objects.iter_mut().for_each(|object| object.archived = run.state.is_archived(object));
+    run.state.set_listed(mirror.iter().chain(&objects));
+    let snapshot = FolderSnapshot {
+        bucket: run.services.bucket_uri(),
+        folder: folder.clone(),
+        mirror,
+        tables,
+        objects,
+    };
+    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::inferred(&snapshot));
+    Ok(snapshot)
+}
 
-        let name = self.folder.table_name();
-        let mut tables = Vec::new();
-        if (1..=MAX_NAME_BYTES).contains(&name.len()) {
-            tables = catalog.tables(&self.folder.department().database(), &name).await?;
-            tables.retain(|table| {
-                table
-                    .name
-                    .strip_prefix(&name)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
-            });
+/// The settings to read files with, which are the built-in ones while there is a mistake, and the
+/// desired folder.
+async fn decide(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+) -> Result<(Settings, DesiredFolder), Halt> {
+    let settings = read_settings(run, snapshot).await?;
+    let in_force = settings.clone().unwrap_or_default();
+    // While the settings are broken, only a table that still reads its folder has a use for
+    // verdicts.
+    let location = snapshot.location();
+    let needs_verdicts = settings.is_ok()
+        || snapshot
+            .own_tables()
+            .any(|table| table.storage.location.starts_with(location.trim_end_matches('/')));
+    let ids =
+        if needs_verdicts { scan_new_files(run, snapshot, &in_force).await? } else { Vec::new() };
+    let desired = desired_folder(
+        snapshot,
+        settings.as_ref().map_err(Vec::as_slice),
+        &run.state.findings(&ids),
+    );
+    Ok((in_force, desired))
+}
+
+async fn plan_writes(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+    desired: &DesiredFolder,
+) -> Result<Plan, ServiceError> {
+    let now = run.services.now();
+    let first = plan(snapshot, desired, &run.state, now);
+    if first.unknown.is_empty() {
+        return Ok(first);
+    }
+    run.state.fetch_fingerprints(&first.unknown).await?;
+    Ok(plan(snapshot, desired, &run.state, now))
+}
+
+/// Saves the cache, which goes with the last upload. Only the worker whose save lands reports the
+/// news.
+async fn record_results(
+    run: &mut Run<'_>,
+    folder: &TableFolder,
+    desired: &DesiredFolder,
+    news: &mut Vec<FileReport>,
+) -> Result<(), ServiceError> {
+    if desired.files.is_empty() {
+        return run.state.erase(&run.writer).await;
+    }
+    let before = std::mem::replace(&mut run.state.history().last_results, desired.results.clone());
+    run.state.forget_the_rest();
+    if let Err(error) = run.state.save(&run.writer).await {
+        run.state.history().last_results = before;
+        return Err(error);
+    }
+    for report in &desired.files {
+        if desired
+            .results
+            .get(&report.file.id)
+            .is_some_and(|now| before.get(&report.file.id) != Some(now))
+        {
+            log_file(folder, report);
+            news.push(report.clone());
         }
-
-        let mut objects = match only {
-            Some(objects) => objects,
-            None => store.list(&self.folder.prefix()).await?,
-        };
-        objects
-            .iter_mut()
-            .for_each(|object| object.archived |= self.archived.contains(&object.key));
-        self.live = mirror
-            .iter()
-            .chain(&objects)
-            .map(|object| version_id(&object.key, &object.etag))
-            .collect();
-        let observed =
-            Observed { bucket: store.uri(), folder: self.folder.clone(), mirror, tables, objects };
-        self.cache.history.told.get_or_insert_with(|| Told::evident(&observed));
-        Ok(observed)
     }
+    Ok(())
+}
 
-    /// The settings in force, which are the defaults while they have a mistake, and the folder's design.
-    async fn design(&mut self, observed: &Observed) -> Result<(Settings, Design), Halt> {
-        let settings = self.read_settings(observed).await?;
-        let in_force = settings.clone().unwrap_or_default();
-        // While the settings are broken, only a table that still reads its folder has a use for verdicts.
-        let wanted = settings.is_ok()
-            || observed
-                .own_tables()
-                .any(|table| table.location.starts_with(observed.location().trim_end_matches('/')));
-        let ids = if wanted { self.inspect(observed, &in_force).await? } else { Vec::new() };
-        let verdicts = ids
-            .iter()
-            .filter_map(|(key, id)| Some((*key, self.cache.verdicts.get(id)?.as_slice())))
-            .collect();
-        let known =
-            Known { verdicts, standings: &self.cache.history.standings, refused: &self.refused };
-        let design = design(observed, settings.as_ref().map_err(Vec::as_slice), &known);
-        Ok((in_force, design))
-    }
-
-    async fn plan(&mut self, observed: &Observed, design: &Design) -> Result<Plan, Fault> {
-        let now = self.reconciler.now();
-        let planned = |cache: &Cache| {
-            plan(observed, design, |object| cache.fingerprint(object), &cache.history.retired, now)
-        };
-        let first = planned(&self.cache);
-        if first.unknown.is_empty() {
-            return Ok(first);
-        }
-        self.learn_fingerprints(&first.unknown).await?;
-        Ok(planned(&self.cache))
-    }
-
-    pub(super) async fn learn_fingerprints(&mut self, objects: &[Object]) -> Result<(), Fault> {
-        let store = &self.reconciler.store;
-        let ask = async |object| (object, store.fingerprint(object).await);
-        let mut answers = stream::iter(objects).map(ask).buffer_unordered(REQUESTS_AT_ONCE);
-        while let Some((object, fingerprint)) = answers.next().await {
-            self.cache.remember(&object.key, &object.etag, &fingerprint?);
-        }
-        Ok(())
+fn log_file(folder: &TableFolder, report: &FileReport) {
+    let (department, table) =
+        (folder.department().name(), report.table.clone().unwrap_or(folder.table_name()));
+    let (key, file) = (&report.file.object.key, &report.name);
+    let (outcome, reason) = (report.status.to_string(), report.messages().join(" "));
+    if report.status == Status::Rejected {
+        tracing::error!(department, table, key, file, outcome, reason, "file");
+    } else {
+        tracing::info!(department, table, key, file, outcome, reason, rows = report.rows, "file");
     }
 }

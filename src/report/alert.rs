@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::printable;
-use crate::file::listed;
-use crate::naming::{ATTENTION_PAGE, Department, cut};
-use crate::table::{Design, Observed, Table};
+use crate::desired::DesiredFolder;
+use crate::model::{FolderSnapshot, Table};
+use crate::naming::{ATTENTION_PAGE, Department, cut, listed, printable};
 
 const PROBLEMS_LISTED: usize = 5;
 /// SNS takes fewer than 100 ASCII characters.
@@ -22,16 +21,15 @@ pub(crate) struct Alert {
 
 /// A folder as its department last heard of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Told {
+pub(crate) struct LastAlerted {
     attention: bool,
     /// Whether `columns` may have come from a row of data.
     doubtful: bool,
     columns: BTreeMap<String, Vec<String>>,
 }
 
-impl Told {
+impl LastAlerted {
     fn new<'a>(attention: bool, tables: impl Iterator<Item = &'a Table>) -> Self {
-        let tables = tables.filter(|table| !table.is_view());
         Self {
             attention,
             doubtful: attention,
@@ -40,46 +38,51 @@ impl Told {
     }
 
     /// What can be assumed when there is no record.
-    pub(crate) fn evident(observed: &Observed) -> Self {
-        Self::new(observed.object(ATTENTION_PAGE).is_some(), observed.own_tables())
+    pub(crate) fn inferred(snapshot: &FolderSnapshot) -> Self {
+        Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables())
     }
 
-    pub(crate) fn of(design: &Design) -> Self {
+    pub(crate) fn of_department(attention: bool) -> Self {
+        Self { attention, ..Self::default() }
+    }
+
+    pub(crate) fn needed_attention(&self) -> bool {
+        self.attention
+    }
+
+    pub(crate) fn of(desired: &DesiredFolder) -> Self {
         Self {
-            doubtful: design.has_doubts(),
+            doubtful: desired.has_doubts(),
             ..Self::new(
-                design.needs_attention(),
-                design.tables.iter().map(|table| &table.definition),
+                desired.needs_attention(),
+                desired.tables.iter().map(|table| &table.definition),
             )
         }
     }
 
-    /// The alert that is due, if `design` has news.
-    pub(crate) fn news(&self, design: &Design, observed: &Observed) -> Option<Alert> {
-        let department = observed.folder.department();
+    /// The alert that is due, if `desired` has news.
+    pub(crate) fn news(&self, desired: &DesiredFolder, snapshot: &FolderSnapshot) -> Option<Alert> {
+        let department = snapshot.folder.department();
         let mut lines = Vec::new();
-        let starts = design.needs_attention() && !self.attention;
+        let starts = desired.needs_attention() && !self.attention;
         if starts {
-            lines.push(format!("The folder {} needs attention.", observed.location()));
-            let notices = design
+            lines.push(format!("The folder {} needs attention.", snapshot.location()));
+            let notices = desired
                 .notices
                 .iter()
                 .filter(|notice| notice.needs_attention())
                 .map(ToString::to_string);
-            let files = design.files.iter().filter(|file| file.needs_attention());
+            let files = desired.files.iter().filter(|file| file.needs_attention());
             let files = files.map(|file| {
                 format!("{}: {}", file.name, file.messages().into_iter().next().unwrap_or_default())
             });
             lines.extend(notices.chain(files).take(PROBLEMS_LISTED));
             lines.push(format!("Open {ATTENTION_PAGE} in that folder for the whole list."));
         }
-        for table in &design.tables {
+        for table in &desired.tables {
             let (name, after) = (&table.definition.name, table.definition.column_names());
             let Some(before) = self.columns.get(name).filter(|before| **before != after) else {
                 continue;
-            };
-            let only_in = |a: &[String], b: &[String]| {
-                a.iter().filter(|name| !b.contains(name)).cloned().collect::<Vec<_>>()
             };
             let (added, removed) = (only_in(&after, before), only_in(before, &after));
             let mut line = format!(
@@ -87,7 +90,7 @@ impl Told {
                 department.database()
             );
             // A header that is really data would put cell values in the names.
-            if !self.doubtful && !design.has_doubts() {
+            if !self.doubtful && !desired.has_doubts() {
                 let changes = [("Added", &added), ("Removed", &removed)]
                     .into_iter()
                     .filter(|(_, names)| !names.is_empty());
@@ -102,9 +105,13 @@ impl Told {
         }
         let what = if starts { "Needs attention" } else { "Columns changed" };
         (!lines.is_empty()).then(|| {
-            Alert::new(department, &format!("{what}: {}", observed.folder.prefix()), &lines)
+            Alert::new(department, &format!("{what}: {}", snapshot.folder.prefix()), &lines)
         })
     }
+}
+
+fn only_in(names: &[String], others: &[String]) -> Vec<String> {
+    names.iter().filter(|name| !others.contains(name)).cloned().collect()
 }
 
 impl Alert {
@@ -122,7 +129,8 @@ impl Alert {
         let folder = department.prefix();
         let lines = [
             format!(
-                "The folder {bucket}{folder} needs attention: some files are in no table folder, so no table has them."
+                "The folder {bucket}{folder} needs attention: some files are in no table folder, \
+                 so no table has them."
             ),
             format!("Move them into a folder named after their table: {}.", listed(names)),
         ];

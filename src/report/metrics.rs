@@ -2,13 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::table::{Outcome, Status};
+use crate::model::FileReport;
 
 /// The format's limit for one metric.
 const MAX_VALUES: usize = 100;
 
 #[derive(Debug, Default)]
 pub(crate) struct Metrics {
+    /// In the order of `Status`.
     by_status: [u64; 4],
     seconds_to_table: Vec<i64>,
     pub faults: u64,
@@ -16,21 +17,21 @@ pub(crate) struct Metrics {
 
 impl Metrics {
     /// Counts a file whose outcome is new.
-    pub(crate) fn add_file(&mut self, file: &Outcome, now: i64) {
-        self.by_status[file.status as usize] += 1;
-        if file.status.gives_rows() {
-            self.seconds_to_table.push((now - file.object.modified).max(0));
+    pub(crate) fn add_file(&mut self, report: &FileReport, now: i64) {
+        self.by_status[report.status as usize] += 1;
+        if report.status.gives_rows() {
+            self.seconds_to_table.push((now - report.file.object.modified).max(0));
         }
     }
 
     /// `None` when there is nothing to count.
     pub(crate) fn line(&self, function: &str, now: i64) -> Option<Value> {
-        let files = |status: Status| json!(self.by_status[status as usize]);
+        let [accepted, repaired, rejected, ignored] = self.by_status.map(Value::from);
         let mut values = vec![
-            ("FilesAccepted", "Count", files(Status::Accepted)),
-            ("FilesRepaired", "Count", files(Status::Repaired)),
-            ("FilesRejected", "Count", files(Status::Rejected)),
-            ("FilesIgnored", "Count", files(Status::Ignored)),
+            ("FilesAccepted", "Count", accepted),
+            ("FilesRepaired", "Count", repaired),
+            ("FilesRejected", "Count", rejected),
+            ("FilesIgnored", "Count", ignored),
             ("Faults", "Count", json!(self.faults)),
             (
                 "SecondsToTable",
@@ -41,8 +42,15 @@ impl Metrics {
         values.retain(|(.., value)| *value != json!(0) && *value != json!([]));
         let definitions: Vec<Value> =
             values.iter().map(|(name, unit, _)| json!({"Name": name, "Unit": unit})).collect();
-        let directive = json!({"Namespace": "UploadCatalog", "Dimensions": [["FunctionName"]], "Metrics": definitions});
-        let mut line = json!({"_aws": {"Timestamp": now * 1000, "CloudWatchMetrics": [directive]}, "FunctionName": function});
+        let directive = json!({
+            "Namespace": "UploadCatalog",
+            "Dimensions": [["FunctionName"]],
+            "Metrics": definitions,
+        });
+        let mut line = json!({
+            "_aws": {"Timestamp": now * 1000, "CloudWatchMetrics": [directive]},
+            "FunctionName": function,
+        });
         for (name, _, value) in &values {
             line[name] = value.clone();
         }

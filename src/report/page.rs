@@ -6,12 +6,13 @@ use askama::Template;
 use chrono::DateTime;
 use serde::Serialize;
 
-use super::counted;
+use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
+use crate::model::{FileReport, Notice, Status};
 use crate::naming::{
-    ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, READY_PAGE, TableFolder, shorten,
+    ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, READY_PAGE, TableFolder, counted, shorten,
 };
-use crate::table::{Design, Outcome, Status, TableDesign, identifier};
+use crate::output::{Projection, TYPED, identifier};
 
 pub(crate) const SAMPLE_ROWS: usize = 5;
 pub(crate) const SAMPLED_TABLES: usize = 5;
@@ -63,7 +64,8 @@ struct TableSection {
     has_types: bool,
     columns: Vec<ColumnEntry>,
     more_columns: usize,
-    /// Stands for the sample in the fingerprint, so that no file is read until the page has to be written.
+    /// Stands for the sample in the fingerprint, so that no file is read until the page has to be
+    /// written.
     sample_source: Option<String>,
     #[serde(skip)]
     sample: Vec<Vec<String>>,
@@ -79,20 +81,18 @@ struct ColumnEntry {
 
 impl Page {
     /// `None` for a folder with no uploads.
-    pub(crate) fn of_folder(folder: &TableFolder, design: &Design) -> Option<Self> {
-        let hides_text =
-            design.tables.iter().flat_map(|table| &table.columns).any(|column| column.masked);
-        let mut files: Vec<&Outcome> = design.files.iter().collect();
-        files.sort_by_key(|file| Reverse(file.object.modified));
+    pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option<Self> {
+        let hides_text = desired.has_masks();
+        let mut files: Vec<&FileReport> = desired.files.iter().collect();
+        files.sort_by_key(|file| Reverse(file.file.object.modified));
         let (problems, others): (Vec<_>, Vec<_>) =
             files.into_iter().partition(|file| file.needs_attention());
         let (noted, plain): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|f| f.status.gives_rows() && f.has_messages());
-        let notices = |attention| {
-            design.notices.iter().filter(move |n| n.needs_attention() == attention).take(40)
-        };
-        let in_tables = design.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
-        let summary = match (design.tables.len(), design.files.len() as u64) {
+        let (mistakes, notices): (Vec<_>, Vec<_>) =
+            desired.notices.iter().partition(|notice| notice.needs_attention());
+        let in_tables = desired.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
+        let summary = match (desired.tables.len(), desired.files.len() as u64) {
             (_, 0) => return None,
             (0, _) => {
                 "There is no table yet, because none of the files here could be used.".to_owned()
@@ -101,19 +101,19 @@ impl Page {
         };
         let database = folder.department().database();
         Some(Self {
-            attention: design.needs_attention(),
+            attention: desired.needs_attention(),
             folder: folder.prefix(),
             summary,
-            mistakes: notices(true).map(ToString::to_string).collect(),
-            notices: notices(false).map(ToString::to_string).collect(),
+            mistakes: sentences(&mistakes),
+            notices: sentences(&notices),
             problems: FileList::new(&[problems], hides_text),
-            tables: design
+            tables: desired
                 .tables
                 .iter()
                 .take(DETAILED_TABLES)
                 .map(|table| TableSection::new(table, &database))
                 .collect(),
-            more_tables: design
+            more_tables: desired
                 .tables
                 .iter()
                 .skip(DETAILED_TABLES)
@@ -128,14 +128,14 @@ impl Page {
         department: &Department,
         loose: &[(&str, &Object)],
     ) -> Option<Self> {
-        let entry = |&(name, object): &(&str, &Object)| FileEntry {
+        let entries = loose.iter().map(|&(name, object)| FileEntry {
             name: name.to_owned(),
             status: Status::Rejected,
             facts: uploaded(object),
             messages: vec![Self::loose_file_reason(department, name)],
             skipped: Vec::new(),
-        };
-        let shown: Vec<FileEntry> = loose.iter().take(FILES_OF_EACH_SORT).map(entry).collect();
+        });
+        let shown: Vec<FileEntry> = entries.take(FILES_OF_EACH_SORT).collect();
         (!loose.is_empty()).then(|| Self {
             attention: true,
             folder: department.prefix(),
@@ -168,17 +168,27 @@ impl Page {
     pub(crate) fn set_sample(&mut self, table: usize, rows: Vec<Vec<String>>) {
         if let Some(section) = self.tables.get_mut(table) {
             let width = section.columns.len().min(COLUMNS_SAMPLED);
-            let cell = |row: &[String], at| {
-                row.get(at).map_or(String::new(), |cell: &String| shorten(cell, CELL_BYTES))
-            };
-            section.sample =
-                rows.iter().map(|row| (0..width).map(|at| cell(row, at)).collect()).collect();
+            section.sample = rows.iter().map(|row| sampled_cells(row, width)).collect();
         }
     }
 
     pub(crate) fn html(&self) -> String {
         self.to_string()
     }
+}
+
+fn sentences(notices: &[&Notice]) -> Vec<String> {
+    notices.iter().take(40).map(ToString::to_string).collect()
+}
+
+fn sampled_cells(row: &[String], width: usize) -> Vec<String> {
+    (0..width)
+        .map(|at| row.get(at).map_or(String::new(), |cell| shorten(cell, CELL_BYTES)))
+        .collect()
+}
+
+fn query(database: &str, table: &str) -> String {
+    format!("SELECT * FROM {}.{} LIMIT 10;", identifier(database), identifier(table))
 }
 
 fn uploaded(object: &Object) -> String {
@@ -191,7 +201,7 @@ fn rest(count: usize) -> Option<String> {
 }
 
 impl FileList {
-    fn new(sorts: &[Vec<&Outcome>], hides_text: bool) -> Self {
+    fn new(sorts: &[Vec<&FileReport>], hides_text: bool) -> Self {
         let shown: Vec<FileEntry> = sorts
             .iter()
             .flat_map(|sort| sort.iter().take(FILES_OF_EACH_SORT))
@@ -202,7 +212,7 @@ impl FileList {
 }
 
 impl FileEntry {
-    fn new(file: &Outcome, hides_text: bool) -> Self {
+    fn new(file: &FileReport, hides_text: bool) -> Self {
         let rows = if file.status.gives_rows() {
             counted(file.rows, "row")
         } else {
@@ -222,7 +232,7 @@ impl FileEntry {
         Self {
             name: file.name.clone(),
             status: file.status,
-            facts: format!("{rows}, {}", uploaded(&file.object)),
+            facts: format!("{rows}, {}", uploaded(&file.file.object)),
             messages: file.messages().into_iter().take(20).collect(),
             skipped: skipped.collect(),
         }
@@ -234,9 +244,9 @@ impl TableSection {
         self.columns.iter().any(|column| !column.remark.is_empty())
     }
 
-    fn new(table: &TableDesign, database: &str) -> Self {
+    fn new(table: &DesiredTable, database: &str) -> Self {
         let name = &table.definition.name;
-        let typed = table.views.iter().find(|view| view.name.ends_with("__typed"));
+        let typed = table.views.iter().find(|view| view.name.ends_with(TYPED));
         let columns =
             table.columns.iter().take(COLUMNS_LISTED).enumerate().map(|(at, column)| ColumnEntry {
                 heading: shorten(column.heading.as_deref().unwrap_or_default(), 120),
@@ -245,16 +255,13 @@ impl TableSection {
                     .and_then(|view| view.columns.get(at))
                     .map(|column| column.kind.clone())
                     .unwrap_or_default(),
-                remark: match (column.masked, &column.description) {
+                remark: match (column.mask.is_on(), &column.description) {
                     (true, _) => "Personal data: shown as ***".to_owned(),
                     (false, description) => {
                         shorten(description.as_deref().unwrap_or_default(), 255)
                     }
                 },
             });
-        let query = |name: &str| {
-            format!("SELECT * FROM {}.{} LIMIT 10;", identifier(database), identifier(name))
-        };
         Self {
             name: name.clone(),
             database: database.to_owned(),
@@ -263,16 +270,21 @@ impl TableSection {
                 counted(table.counts.rows, "row"),
                 counted(table.counts.files as u64, "file")
             ),
-            query: query(name),
-            header_from: table.header_from.clone(),
+            query: query(database, name),
+            header_from: table.sources().first().map(|oldest| oldest.file.name()),
             copied: !table.reads_the_folder(),
-            views: table.views.iter().map(|view| query(&view.name)).collect(),
+            views: table.views.iter().map(|view| query(database, &view.name)).collect(),
             has_types: typed.is_some(),
             columns: columns.collect(),
             more_columns: table.columns.len().saturating_sub(COLUMNS_LISTED),
-            sample_source: table.sample().map(|(shape, source)| {
+            sample_source: table.sample().map(|(schema, source)| {
                 digest(
-                    &(&source.object.etag, &source.part, &source.scan, shape.projection(source)),
+                    &(
+                        &source.file.object.etag,
+                        &source.file.part,
+                        &source.scan,
+                        Projection::new(schema, source),
+                    ),
                     16,
                 )
             }),

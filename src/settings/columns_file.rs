@@ -1,16 +1,16 @@
 //! Reads `_columns.csv`, with the same reader as any upload.
 
-use super::{ColumnSetting, Mistake, Settings, SettingsFile};
-use crate::file::types::{Declared, MomentForm, Type};
-use crate::file::{Format, Kind, Problem, ReadOptions, Reader, Reading, Refusal};
+use super::{ColumnSetting, Settings, SettingsError, SettingsFile};
+use crate::input::{DialectHints, FileError, Format, ReadOptions, Reader, Rejection};
 use crate::naming::{column_names, shorten};
+use crate::types::{Declared, MomentForm, Type};
 
 const FILE: SettingsFile = SettingsFile::Columns;
 const HEADING: &str = "Header Name,Header Type,Header Format,Header Desc,PII Data";
 const FIELDS: [&str; 5] =
     ["header_name", "header_type", "header_format", "header_desc", "pii_data"];
 
-pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
+pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
     let rows = match rows(text) {
         Ok(rows) => rows,
         Err(mistakes) => return mistakes,
@@ -23,7 +23,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
         let name = settings.read.rename.get(&name).cloned().unwrap_or(name);
         match (
             check_places(&heading, [&format, &description], &personal),
-            declared(&kind, &format, settings.read.formats.contains(&Format::Xlsx)),
+            declared(&kind, &format, settings.read.formats.has_workbooks()),
             yes_or_no(&personal),
         ) {
             (Ok(()), Ok(declared), Ok(personal)) => {
@@ -50,16 +50,17 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<Mistake> {
 /// A row's line, and its trimmed cells in the order of `FIELDS`.
 type Line = (u64, [String; 5]);
 
-fn rows(text: &str) -> Result<Vec<Line>, Vec<Mistake>> {
+fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
     let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
     let options = ReadOptions::default();
-    let outcome = Reader::read_all(&options, Reading::of(Kind::Csv), text.as_bytes(), |row| {
-        rows.push((row.line, row.cells().map(|cell| cell.trim().to_owned()).collect()));
-    });
+    let outcome =
+        Reader::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
+            rows.push((row.line, row.cells().map(|cell| cell.trim().to_owned()).collect()));
+        });
     let scan = match outcome.verdict {
         Ok(scan) => scan,
-        Err(Refusal { problems, .. }) if problems == [Problem::Empty] => return Ok(Vec::new()),
-        Err(Refusal { problems, .. }) => {
+        Err(Rejection { problems, .. }) if problems == [FileError::Empty] => return Ok(Vec::new()),
+        Err(Rejection { problems, .. }) => {
             return Err(problems
                 .iter()
                 .map(|problem| FILE.mistake(None, problem.to_string()))
@@ -76,10 +77,15 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<Mistake>> {
         ]);
     }
     let places = FIELDS.map(|field| names.iter().position(|name| name == field));
-    let ordered = |cells: &[String]| {
-        places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default())
-    };
-    Ok(rows.iter().map(|(line, cells)| (*line, ordered(cells))).collect())
+    Ok(rows
+        .iter()
+        .map(|(line, cells)| {
+            (
+                *line,
+                places.map(|place| place.and_then(|at| cells.get(at)).cloned().unwrap_or_default()),
+            )
+        })
+        .collect())
 }
 
 /// A `Y` that is a comma short must not pass for a column with nothing to mask.
@@ -105,8 +111,8 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
     }
     let of = Type::named(kind).ok_or_else(|| {
         format!(
-            "{} is not a type. Use Text, String, Int, Long, Double, Float, Decimal, Date, Time, Date time, Timestamp \
-             or Boolean.",
+            "{} is not a type. Use Text, String, Int, Long, Double, Float, Decimal, Date, Time, \
+             Date time, Timestamp or Boolean.",
             shorten(kind, 80)
         )
     })?;
@@ -115,7 +121,8 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
     }
     let form = MomentForm::new(format).filter(|form| form.suits(of)).ok_or_else(|| {
         format!(
-            "{} is not a format for a {kind}. Write it like dd/MM/yyyy, dd-MMM-yy, HH:mm or yyyy-MM-dd HH:mm:ss.",
+            "{} is not a format for a {kind}. Write it like dd/MM/yyyy, dd-MMM-yy, HH:mm or \
+             yyyy-MM-dd HH:mm:ss.",
             shorten(format, 80)
         )
     })?;

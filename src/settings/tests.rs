@@ -3,7 +3,7 @@ use super::{Settings, SettingsFile, Update};
 fn parse(table: &[u8], columns: &str) -> Result<Settings, String> {
     let texts =
         [SettingsFile::Table.decode(table), SettingsFile::Columns.decode(columns.as_bytes())];
-    Settings::parse(Some(&texts[0]), Some(&texts[1])).map_err(|mistakes| mistakes[0].to_string())
+    super::parse(Some(&texts[0]), Some(&texts[1])).map_err(|mistakes| mistakes[0].to_string())
 }
 
 #[test]

@@ -12,8 +12,8 @@ use tempfile::NamedTempFile;
 
 use super::{Chunks, Level, Store, Target, chunks_of};
 use crate::digest::digest;
-use crate::fault::Fault;
 use crate::naming::{MIRROR_FOLDER, Object};
+use crate::service_error::ServiceError;
 
 /// Holds what S3 would keep as metadata.
 const FINGERPRINTS: &str = ".upload-catalog";
@@ -43,23 +43,23 @@ impl DirectoryStore {
         self.root.join(FINGERPRINTS).join(digest(key, 32))
     }
 
-    fn fault(&self, action: &'static str, key: &str) -> impl Fn(io::Error) -> Fault + use<> {
+    fn fault(&self, action: &'static str, key: &str) -> impl Fn(io::Error) -> ServiceError + use<> {
         let path = self.path(key).display().to_string();
-        move |error| Fault::failed(action, &path, &error)
+        move |error| ServiceError::failed(action, &path, &error)
     }
 
     /// The file at `key`, if there is one.
-    pub(crate) fn find(&self, key: &str) -> Result<Option<Object>, Fault> {
+    pub(crate) fn find(&self, key: &str) -> Result<Option<Object>, ServiceError> {
         let metadata =
             if_found(fs::metadata(self.path(key))).map_err(self.fault("reading", key))?;
         Ok(metadata.filter(Metadata::is_file).map(|metadata| object(key, &metadata)))
     }
 
-    fn expect(&self, key: &str, etag: Option<&str>) -> Result<(), Fault> {
+    fn expect(&self, key: &str, etag: Option<&str>) -> Result<(), ServiceError> {
         if self.find(key)?.map(|object| object.etag).as_deref() == etag {
             Ok(())
         } else {
-            Err(Fault::changed(key))
+            Err(ServiceError::changed(key))
         }
     }
 
@@ -125,11 +125,20 @@ fn object(key: &str, metadata: &Metadata) -> Object {
     }
 }
 
+/// The next `size` bytes, or `None` if the file is no longer as listed. Unlike an object, it can
+/// change under its reader.
+fn read_unchanged(file: &File, listed: &Object, size: u64) -> io::Result<Option<Vec<u8>>> {
+    let mut chunk = Vec::with_capacity(size as usize);
+    file.take(size).read_to_end(&mut chunk)?;
+    Ok((object(&listed.key, &file.metadata()?).etag == listed.etag).then_some(chunk))
+}
+
 /// A hidden file beside `path`, to be renamed over it once it is whole.
 fn draft_for(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
-    // The name marks it as litter to any listing that sees it. Made this way, it has the usual permissions.
+    // The name marks it as litter to any listing that sees it. Made this way, it has the usual
+    // permissions.
     tempfile::Builder::new().prefix("._").make_in(folder, |path| File::create_new(path))
 }
 
@@ -146,7 +155,7 @@ impl Store for DirectoryStore {
         "s3://local/".to_owned()
     }
 
-    async fn list(&self, prefix: &str) -> Result<Vec<Object>, Fault> {
+    async fn list(&self, prefix: &str) -> Result<Vec<Object>, ServiceError> {
         let (mut objects, mut prefixes) = (Vec::new(), vec![prefix.to_owned()]);
         while let Some(prefix) = prefixes.pop() {
             let level = self.list_level(&prefix).await?;
@@ -157,29 +166,29 @@ impl Store for DirectoryStore {
         Ok(objects)
     }
 
-    async fn list_level(&self, prefix: &str) -> Result<Level, Fault> {
+    async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
         self.level(prefix).map_err(self.fault("listing", prefix))
     }
 
-    async fn read(&self, object: &Object, range: Range<u64>) -> Result<Chunks<'static>, Fault> {
+    async fn read(
+        &self,
+        object: &Object,
+        range: Range<u64>,
+    ) -> Result<Chunks<'static>, ServiceError> {
         self.expect(&object.key, Some(&object.etag))?;
         let fault = self.fault("reading", &object.key);
         let mut file = File::open(self.path(&object.key)).map_err(&fault)?;
         file.seek(SeekFrom::Start(range.start)).map_err(&fault)?;
         let listed = object.clone();
-        let read = move |start: u64| {
-            let size = (range.end - start).min(CHUNK_BYTES);
-            let mut chunk = Vec::with_capacity(size as usize);
-            (&file).take(size).read_to_end(&mut chunk).map_err(&fault)?;
-            // Unlike an object, a file can change under its reader.
-            let unchanged =
-                self::object(&listed.key, &file.metadata().map_err(&fault)?).etag == listed.etag;
-            if unchanged { Ok(chunk.into()) } else { Err(Fault::changed(&listed.key)) }
-        };
-        Ok(stream::iter(range.step_by(CHUNK_BYTES as usize)).map(read).boxed_local())
+        let starts = stream::iter(range.clone().step_by(CHUNK_BYTES as usize));
+        let chunks = starts.map(move |start| {
+            let chunk = read_unchanged(&file, &listed, (range.end - start).min(CHUNK_BYTES));
+            chunk.map_err(&fault)?.map(Into::into).ok_or_else(|| ServiceError::changed(&listed.key))
+        });
+        Ok(chunks.boxed_local())
     }
 
-    async fn fingerprint(&self, object: &Object) -> Result<String, Fault> {
+    async fn fingerprint(&self, object: &Object) -> Result<String, ServiceError> {
         self.expect(&object.key, Some(&object.etag))?;
         let stored = if_found(fs::read(self.fingerprint_path(&object.key)))
             .map_err(self.fault("reading", &object.key))?;
@@ -187,7 +196,11 @@ impl Store for DirectoryStore {
         Ok(stored.strip_prefix(&object.etag).unwrap_or_default().to_owned())
     }
 
-    async fn write(&self, target: Target<'_>, mut body: Chunks<'_>) -> Result<String, Fault> {
+    async fn write(
+        &self,
+        target: Target<'_>,
+        mut body: Chunks<'_>,
+    ) -> Result<String, ServiceError> {
         let (path, fault) = (self.path(target.key), self.fault("writing", target.key));
         let mut draft = draft_for(&path).map_err(&fault)?;
         while let Some(chunk) = body.try_next().await? {
@@ -201,7 +214,7 @@ impl Store for DirectoryStore {
         Ok(etag)
     }
 
-    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, Fault> {
+    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, ServiceError> {
         let body = if source.size == 0 {
             chunks_of("")
         } else {
@@ -210,7 +223,7 @@ impl Store for DirectoryStore {
         self.write(target, body).await
     }
 
-    async fn remove(&self, object: &Object) -> Result<(), Fault> {
+    async fn remove(&self, object: &Object) -> Result<(), ServiceError> {
         let key = &object.key;
         if self.find(key)?.is_some() {
             self.expect(key, Some(&object.etag))?;
@@ -218,7 +231,8 @@ impl Store for DirectoryStore {
         for path in [self.path(key), self.fingerprint_path(key)] {
             if_found(fs::remove_file(path)).map_err(self.fault("removing", key))?;
         }
-        // In S3 a prefix goes with its last object. Removing a folder fails harmlessly while it holds anything.
+        // In S3 a prefix goes with its last object. Removing a folder fails harmlessly while it
+        // holds anything.
         let parents = Path::new(key).ancestors().skip(1);
         for parent in parents
             .take_while(|parent| parent.iter().nth(1).is_some_and(|name| name == MIRROR_FOLDER))

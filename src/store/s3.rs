@@ -20,8 +20,8 @@ use tokio::task::JoinSet;
 
 use super::{Chunks, Level, Store, Target};
 use crate::aws;
-use crate::fault::Fault;
 use crate::naming::{Object, form_decoded};
+use crate::service_error::ServiceError;
 
 const FINGERPRINT: &str = "fingerprint";
 /// The bucket's lifecycle rule expires old versions by this tag.
@@ -90,7 +90,12 @@ impl S3Store {
         format!("arn:aws:s3:::{}/{key}", self.bucket)
     }
 
-    fn fault<E>(&self, action: &'static str, key: &str, error: SdkError<E, HttpResponse>) -> Fault
+    fn fault<E>(
+        &self,
+        action: &'static str,
+        key: &str,
+        error: SdkError<E, HttpResponse>,
+    ) -> ServiceError
     where
         E: ProvideErrorMetadata + Error + 'static,
     {
@@ -98,15 +103,19 @@ impl S3Store {
         match (error.code(), status) {
             (Some("NoSuchBucket"), _) => aws::fault(action, &self.arn(key), &error),
             (Some("InvalidObjectState" | "ObjectNotInActiveTierError"), _) => {
-                Fault::Archived { key: key.to_owned() }
+                ServiceError::Archived { key: key.to_owned() }
             }
             (Some("PreconditionFailed" | "ConditionalRequestConflict"), _)
-            | (_, Some(404 | 409 | 412 | 416)) => Fault::changed(key),
+            | (_, Some(404 | 409 | 412 | 416)) => ServiceError::changed(key),
             _ => aws::fault(action, &self.arn(key), &error),
         }
     }
 
-    async fn list_pages(&self, prefix: &str, delimiter: Option<&str>) -> Result<Level, Fault> {
+    async fn list_pages(
+        &self,
+        prefix: &str,
+        delimiter: Option<&str>,
+    ) -> Result<Level, ServiceError> {
         // XML cannot carry every character that a key can.
         let request =
             request!(self.list_objects_v2).prefix(prefix).encoding_type(EncodingType::Url);
@@ -116,9 +125,7 @@ impl S3Store {
         while let Some(page) =
             pages.try_next().await.map_err(|error| aws::fault("s3:ListBucket", &bucket, &error))?
         {
-            let decoded = |key: &str| {
-                if page.encoding_type.is_some() { form_decoded(key) } else { key.to_owned() }
-            };
+            let decoded = if page.encoding_type.is_some() { form_decoded } else { str::to_owned };
             level.objects.extend(page.contents().iter().map(|object| Object {
                 key: decoded(object.key().unwrap_or_default()),
                 etag: object.e_tag().unwrap_or_default().to_owned(),
@@ -132,7 +139,7 @@ impl S3Store {
             if level.objects.len() > MAX_LISTED {
                 let detail =
                     "it is over the limit of 200,000 objects; move or delete some".to_owned();
-                return Err(Fault::Refused {
+                return Err(ServiceError::Refused {
                     action: "listing",
                     resource: self.arn(prefix),
                     detail,
@@ -154,7 +161,7 @@ impl S3Store {
         target: Target<'_>,
         first: Bytes,
         body: Chunks<'_>,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, ServiceError> {
         let key = target.key;
         let request = request!(self.create_multipart_upload)
             .key(key)
@@ -180,7 +187,7 @@ impl S3Store {
         id: &str,
         mut part: Bytes,
         mut body: Chunks<'_>,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, ServiceError> {
         let key = target.key;
         let (mut sending, mut sent) = (JoinSet::new(), Vec::new());
         let mut number = 0;
@@ -199,8 +206,8 @@ impl S3Store {
                 });
                 part = next_part(&mut body).await?;
             } else if let Some(joined) = sending.join_next().await {
-                let (number, reply) =
-                    joined.map_err(|error| Fault::failed("s3:PutObject", self.arn(key), &error))?;
+                let (number, reply) = joined
+                    .map_err(|error| ServiceError::failed("s3:PutObject", self.arn(key), &error))?;
                 let reply = reply.map_err(|error| self.fault("s3:PutObject", key, error))?;
                 let done = CompletedPart::builder().part_number(number).set_e_tag(reply.e_tag);
                 sent.push(done.set_checksum_crc32(reply.checksum_crc32).build());
@@ -217,7 +224,7 @@ impl S3Store {
 }
 
 /// Shorter than a full part only at the end.
-async fn next_part(body: &mut Chunks<'_>) -> Result<Bytes, Fault> {
+async fn next_part(body: &mut Chunks<'_>) -> Result<Bytes, ServiceError> {
     let (mut chunks, mut size) = (Vec::new(), 0);
     while size < PART_BYTES
         && let Some(chunk) = body.try_next().await?
@@ -234,35 +241,39 @@ impl Store for S3Store {
         format!("s3://{}/", self.bucket)
     }
 
-    async fn list(&self, prefix: &str) -> Result<Vec<Object>, Fault> {
+    async fn list(&self, prefix: &str) -> Result<Vec<Object>, ServiceError> {
         Ok(self.list_pages(prefix, None).await?.objects)
     }
 
-    async fn list_level(&self, prefix: &str) -> Result<Level, Fault> {
+    async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
         self.list_pages(prefix, Some("/")).await
     }
 
-    async fn read(&self, object: &Object, range: Range<u64>) -> Result<Chunks<'static>, Fault> {
+    async fn read(
+        &self,
+        object: &Object,
+        range: Range<u64>,
+    ) -> Result<Chunks<'static>, ServiceError> {
         let request = request!(self.get_object).key(&object.key).if_match(&object.etag);
         let reply = request.range(format!("bytes={}-{}", range.start, range.end - 1)).send().await;
         let body = reply.map_err(|error| self.fault("s3:GetObject", &object.key, error))?.body;
         let chunks = stream::try_unfold((body, self.arn(&object.key)), async |(mut body, arn)| {
             match tokio::time::timeout(aws::ATTEMPT_TIMEOUT, body.try_next()).await {
                 Ok(Ok(chunk)) => Ok(chunk.map(|chunk| (chunk, (body, arn)))),
-                Ok(Err(error)) => Err(Fault::failed("s3:GetObject", arn, &error)),
-                Err(stalled) => Err(Fault::failed("s3:GetObject", arn, &stalled)),
+                Ok(Err(error)) => Err(ServiceError::failed("s3:GetObject", arn, &error)),
+                Err(stalled) => Err(ServiceError::failed("s3:GetObject", arn, &stalled)),
             }
         });
         Ok(chunks.boxed_local())
     }
 
-    async fn fingerprint(&self, object: &Object) -> Result<String, Fault> {
+    async fn fingerprint(&self, object: &Object) -> Result<String, ServiceError> {
         let reply = request!(self.head_object).key(&object.key).if_match(&object.etag).send().await;
         let reply = reply.map_err(|error| self.fault("s3:GetObject", &object.key, error))?;
         Ok(reply.metadata.and_then(|mut metadata| metadata.remove(FINGERPRINT)).unwrap_or_default())
     }
 
-    async fn write(&self, target: Target<'_>, body: Chunks<'_>) -> Result<String, Fault> {
+    async fn write(&self, target: Target<'_>, body: Chunks<'_>) -> Result<String, ServiceError> {
         let mut body = body.fuse().boxed_local();
         let first = next_part(&mut body).await?;
         if first.len() >= PART_BYTES {
@@ -282,7 +293,7 @@ impl Store for S3Store {
             .unwrap_or_default())
     }
 
-    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, Fault> {
+    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, ServiceError> {
         let request = replacing!(request!(self.copy_object), target)
             .copy_source(format!(
                 "{}/{}",
@@ -301,13 +312,13 @@ impl Store for S3Store {
                 Ok(reply.copy_object_result.and_then(|result| result.e_tag).unwrap_or_default())
             }
             Err(error) => Err(match self.fault("s3:PutObject", target.key, error) {
-                Fault::Archived { .. } => Fault::Archived { key: source.key.clone() },
+                ServiceError::Archived { .. } => ServiceError::Archived { key: source.key.clone() },
                 other => other,
             }),
         }
     }
 
-    async fn remove(&self, object: &Object) -> Result<(), Fault> {
+    async fn remove(&self, object: &Object) -> Result<(), ServiceError> {
         match request!(self.delete_object).key(&object.key).if_match(&object.etag).send().await {
             Err(error) if error.code() != Some("NoSuchKey") => {
                 Err(self.fault("s3:DeleteObject", &object.key, error))

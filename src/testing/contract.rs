@@ -1,4 +1,5 @@
-//! One suite for every store and every catalog, so that what holds in memory holds on disk and on AWS.
+//! One suite for every store and every catalog, so that what holds in memory holds on disk and on
+//! AWS.
 
 use std::collections::BTreeMap;
 
@@ -6,15 +7,15 @@ use futures::executor::block_on;
 use futures::stream::{self, StreamExt};
 
 use super::memory::World;
-use crate::catalog::{Catalog, DirectoryCatalog, GlueCatalog};
-use crate::fault::Fault;
+use crate::catalog::{Catalog, DirectoryCatalog};
+use crate::model::{CatalogColumn, Storage, Table};
 use crate::naming::Object;
-use crate::store::{DirectoryStore, S3Store, Store, Target, chunks_of, collect};
-use crate::table::{Column, Table};
+use crate::service_error::ServiceError;
+use crate::store::{DirectoryStore, Store, Target, chunks_of, collect};
 
 #[track_caller]
-fn assert_changed<T>(result: Result<T, Fault>) {
-    assert!(matches!(result, Err(Fault::Changed { .. })), "{:?}", result.map(drop));
+fn assert_changed<T>(result: Result<T, ServiceError>) {
+    assert!(matches!(result, Err(ServiceError::Changed { .. })), "{:?}", result.map(drop));
 }
 
 async fn store_contract(store: &dyn Store) {
@@ -48,7 +49,7 @@ async fn store_contract(store: &dyn Store) {
     let chunks = || (0..20).map(|at| bytes::Bytes::from(vec![at; 1 << 20]));
     assert_changed(store.write(target, chunks_of("again")).await);
     let replacement = Target { key, replaces: Some(&etag), fingerprint: "two" };
-    let broken = stream::iter(chunks().map(Ok).chain([Err(Fault::changed("the source"))]));
+    let broken = stream::iter(chunks().map(Ok).chain([Err(ServiceError::changed("the source"))]));
     assert_changed(store.write(replacement, broken.boxed_local()).await);
     assert_eq!(only(prefix).await, first);
     let second_etag =
@@ -75,7 +76,7 @@ async fn store_contract(store: &dyn Store) {
 async fn catalog_contract(catalog: &dyn Catalog) {
     const DATABASE: &str = "contract_user_uploads_db";
     let pairs = |name: &str, value: &str| BTreeMap::from([(name.to_owned(), value.to_owned())]);
-    let column = Column {
+    let column = CatalogColumn {
         name: "id".into(),
         kind: "string".into(),
         comment: Some("É".into()),
@@ -84,10 +85,13 @@ async fn catalog_contract(catalog: &dyn Catalog) {
     let table = Table {
         name: "bays".into(),
         columns: vec![column.clone()],
-        location: "s3://uploads/d/bays/".into(),
-        serde: Some("serde".into()),
-        serde_parameters: pairs("separatorChar", "\t"),
-        storage_parameters: pairs("a", "b"),
+        storage: Storage {
+            location: "s3://uploads/d/bays/".into(),
+            serde: Some("serde".into()),
+            serde_parameters: pairs("separatorChar", "\t"),
+            parameters: pairs("a", "b"),
+            partition_keys: Vec::new(),
+        },
         parameters: pairs("c", "d"),
         description: Some("Bays".into()),
         keeper: Some("parking".into()),
@@ -141,16 +145,17 @@ fn directory_keeps_the_contract() {
     block_on(catalog_contract(&DirectoryCatalog::new(root.path())));
 }
 
+#[cfg(feature = "aws")]
 #[tokio::test]
 #[ignore = "needs the lab: `make e2e` runs it"]
 async fn aws_keeps_the_contract() {
     assert!(std::env::var("AWS_ENDPOINT_URL").unwrap().starts_with("http://127.0.0.1:"));
     let sdk = crate::aws::load().await;
-    store_contract(&S3Store::new(
+    store_contract(&crate::store::s3::S3Store::new(
         &sdk,
         &std::env::var("UPLOADS_BUCKET").unwrap(),
         Some("000000000000"),
     ))
     .await;
-    catalog_contract(&GlueCatalog::new(&sdk)).await;
+    catalog_contract(&crate::catalog::glue::GlueCatalog::new(&sdk)).await;
 }

@@ -1,4 +1,5 @@
-//! S3, Glue, SNS and SQS in memory. Every call pauses before and after its effect, so a scheduler can interleave them.
+//! S3, Glue, SNS and SQS in memory. Every call pauses before and after its effect, so a scheduler
+//! can interleave them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
@@ -9,12 +10,12 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use crate::catalog::Catalog;
-use crate::fault::Fault;
+use crate::model::Table;
 use crate::naming::{Object, is_generated};
 use crate::notify::{Alerts, Queue};
 use crate::report::Alert;
+use crate::service_error::ServiceError;
 use crate::store::{Chunks, Level, Store, Target, chunks_of, collect};
-use crate::table::Table;
 
 pub(crate) const BUCKET: &str = "s3://uploads/";
 
@@ -34,7 +35,7 @@ impl Call {
 #[derive(Default)]
 pub(crate) struct Treatment {
     pub delay: u32,
-    pub fault: Option<Fault>,
+    pub fault: Option<ServiceError>,
     /// The call takes effect, and only its reply is lost to `fault`.
     pub lands: bool,
 }
@@ -110,12 +111,13 @@ impl World {
             .collect()
     }
 
-    /// What Athena would return for `table`, with `None` for NULL. It shares no code with the product.
+    /// What Athena would return for `table`, with `None` for NULL. It shares no code with the
+    /// product.
     pub(crate) fn query(&self, table: &Table) -> Vec<Vec<Option<String>>> {
-        let prefix = table.location.strip_prefix(BUCKET).unwrap();
+        let prefix = table.storage.location.strip_prefix(BUCKET).unwrap();
         let mut parser = csv::ReaderBuilder::new();
         parser.has_headers(false).flexible(true).escape(Some(b'\\'));
-        parser.delimiter(table.serde_parameters["separatorChar"].as_bytes()[0]);
+        parser.delimiter(table.storage.serde_parameters["separatorChar"].as_bytes()[0]);
         let mut lines = String::new();
         for Stored { object, bytes, .. } in self.under(prefix) {
             if !object.key[prefix.len()..].split('/').any(|part| part.starts_with(['_', '.'])) {
@@ -144,8 +146,8 @@ impl World {
         &self,
         verb: &'static str,
         name: &str,
-        effect: impl FnOnce() -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
+        effect: impl FnOnce() -> Result<T, ServiceError>,
+    ) -> Result<T, ServiceError> {
         let call = Call { verb, name: name.to_owned() };
         let treatment = self
             .meddler
@@ -164,18 +166,18 @@ impl World {
         reply
     }
 
-    fn version(&self, object: &Object) -> Result<Stored, Fault> {
+    fn version(&self, object: &Object) -> Result<Stored, ServiceError> {
         let stored = self.objects.borrow().get(&object.key).cloned();
         stored
             .filter(|stored| stored.object.etag == object.etag)
-            .ok_or_else(|| Fault::changed(&object.key))
+            .ok_or_else(|| ServiceError::changed(&object.key))
     }
 
-    fn put_ours(&self, target: Target, bytes: Bytes) -> Result<String, Fault> {
+    fn put_ours(&self, target: Target, bytes: Bytes) -> Result<String, ServiceError> {
         assert!(is_generated(target.key), "wrote to {}, which is not ours", target.key);
         let there = self.objects.borrow().get(target.key).map(|stored| stored.object.etag.clone());
         if there.as_deref() != target.replaces {
-            return Err(Fault::changed(target.key));
+            return Err(ServiceError::changed(target.key));
         }
         Ok(self.put(target.key, bytes, target.fingerprint))
     }
@@ -185,11 +187,11 @@ impl World {
         database: &str,
         table: &Table,
         replaces: Option<&String>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), ServiceError> {
         let id = (database.to_owned(), table.name.clone());
         let mut tables = self.tables.borrow_mut();
         if tables.get(&id).map(|stored| stored.version.as_ref().unwrap()) != replaces {
-            return Err(Fault::changed(&table.name));
+            return Err(ServiceError::changed(&table.name));
         }
         self.changes.update(|changes| changes + 1);
         // As in Glue, the count starts again when a table is made again.
@@ -205,14 +207,14 @@ impl Store for World {
         BUCKET.to_owned()
     }
 
-    async fn list(&self, prefix: &str) -> Result<Vec<Object>, Fault> {
+    async fn list(&self, prefix: &str) -> Result<Vec<Object>, ServiceError> {
         self.call("list", prefix, || {
             Ok(self.under(prefix).into_iter().map(|stored| stored.object).collect())
         })
         .await
     }
 
-    async fn list_level(&self, prefix: &str) -> Result<Level, Fault> {
+    async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
         let mut level = Level::default();
         for object in self.list(prefix).await? {
             match object.key[prefix.len()..].split_once('/') {
@@ -224,27 +226,31 @@ impl Store for World {
         Ok(level)
     }
 
-    async fn read(&self, object: &Object, range: Range<u64>) -> Result<Chunks<'static>, Fault> {
+    async fn read(
+        &self,
+        object: &Object,
+        range: Range<u64>,
+    ) -> Result<Chunks<'static>, ServiceError> {
         let slice = |stored: Stored| {
             chunks_of(stored.bytes.slice(range.start as usize..range.end as usize))
         };
         self.call("read", &object.key, || self.version(object).map(slice)).await
     }
 
-    async fn fingerprint(&self, object: &Object) -> Result<String, Fault> {
+    async fn fingerprint(&self, object: &Object) -> Result<String, ServiceError> {
         self.call("head", &object.key, || Ok(self.version(object)?.fingerprint)).await
     }
 
-    async fn write(&self, target: Target<'_>, body: Chunks<'_>) -> Result<String, Fault> {
+    async fn write(&self, target: Target<'_>, body: Chunks<'_>) -> Result<String, ServiceError> {
         let bytes = collect(body).await?;
         self.call("write", target.key, || self.put_ours(target, bytes.into())).await
     }
 
-    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, Fault> {
+    async fn copy(&self, source: &Object, target: Target<'_>) -> Result<String, ServiceError> {
         self.call("copy", target.key, || self.put_ours(target, self.version(source)?.bytes)).await
     }
 
-    async fn remove(&self, object: &Object) -> Result<(), Fault> {
+    async fn remove(&self, object: &Object) -> Result<(), ServiceError> {
         assert!(is_generated(&object.key), "removed {}, which is not ours", object.key);
         let remove = || match self.objects.borrow().contains_key(&object.key) {
             true => self.version(object).map(drop),
@@ -256,7 +262,7 @@ impl Store for World {
 
 #[async_trait(?Send)]
 impl Catalog for World {
-    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, Fault> {
+    async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, ServiceError> {
         let wanted = |(own, name): &(String, String)| own == database && name.starts_with(prefix);
         let found = || {
             self.tables
@@ -269,18 +275,18 @@ impl Catalog for World {
         self.call("tables", prefix, || Ok(found())).await
     }
 
-    async fn create(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.call("create", &table.name, || self.save_table(database, table, None)).await
     }
 
-    async fn update(&self, database: &str, table: &Table) -> Result<(), Fault> {
+    async fn update(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.call("update", &table.name, || {
             self.save_table(database, table, Some(table.version.as_ref().unwrap()))
         })
         .await
     }
 
-    async fn delete(&self, database: &str, name: &str) -> Result<(), Fault> {
+    async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError> {
         self.call("delete", name, || {
             Ok(_ = self.tables.borrow_mut().remove(&(database.to_owned(), name.to_owned())))
         })
@@ -290,7 +296,7 @@ impl Catalog for World {
 
 #[async_trait(?Send)]
 impl Alerts for World {
-    async fn publish(&self, alert: &Alert) -> Result<(), Fault> {
+    async fn publish(&self, alert: &Alert) -> Result<(), ServiceError> {
         self.call(
             "publish",
             &alert.subject,
@@ -302,7 +308,7 @@ impl Alerts for World {
 
 #[async_trait(?Send)]
 impl Queue for World {
-    async fn send(&self, bodies: &[String]) -> Result<(), Fault> {
+    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError> {
         self.call("send", "", || Ok(_ = self.sent.borrow_mut().extend_from_slice(bodies))).await
     }
 }

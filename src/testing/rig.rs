@@ -7,11 +7,11 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::memory::{BUCKET, Call, Treatment, World};
-use crate::fault::Fault;
-use crate::lambda::{Reply, Scope, Worker};
+use crate::model::Table;
 use crate::naming::{ATTENTION_PAGE, Department, READY_PAGE};
 use crate::reconcile::Reconciler;
-use crate::table::Table;
+use crate::service_error::ServiceError;
+use crate::worker::{Reply, Scope, Worker};
 
 pub(super) const DATABASE: &str = "parking_user_uploads_db";
 pub(super) const FOLDER: &str = "parking/t/";
@@ -19,7 +19,8 @@ pub(super) const FOLDER: &str = "parking/t/";
 pub(crate) fn notification(key: &str, created: bool) -> String {
     let name = if created { "ObjectCreated:Put" } else { "ObjectRemoved:Delete" };
     let key = utf8_percent_encode(key, NON_ALPHANUMERIC).to_string();
-    json!({"Records": [{"eventName": name, "s3": {"bucket": {"name": "uploads"}, "object": {"key": key}}}]}).to_string()
+    let s3 = json!({"bucket": {"name": "uploads"}, "object": {"key": key}});
+    json!({"Records": [{"eventName": name, "s3": s3}]}).to_string()
 }
 
 /// Each message's id is its position.
@@ -30,7 +31,8 @@ pub(crate) fn sqs_batch(bodies: &[String]) -> Value {
 /// Each body comes with the number of times that it has been received, this one included.
 pub(super) fn sqs_deliveries<'a>(messages: impl Iterator<Item = (&'a String, u32)>) -> Value {
     let records = messages.enumerate().map(|(id, (body, count))| {
-        json!({"messageId": id.to_string(), "body": body, "attributes": {"ApproximateReceiveCount": count.to_string()}})
+        let attributes = json!({"ApproximateReceiveCount": count.to_string()});
+        json!({"messageId": id.to_string(), "body": body, "attributes": attributes})
     });
     json!({"Records": records.collect::<Vec<_>>()})
 }
@@ -130,7 +132,12 @@ impl Rig {
     }
 
     /// Fails each `verb` call on a name that holds `part`, until [`Self::mend`].
-    pub(crate) fn fail(&self, verb: &'static str, part: &'static str, fault: fn(&str) -> Fault) {
+    pub(crate) fn fail(
+        &self,
+        verb: &'static str,
+        part: &'static str,
+        fault: fn(&str) -> ServiceError,
+    ) {
         self.meddle(move |_, call| {
             let fault = (call.verb == verb && call.name.contains(part)).then(|| fault(&call.name));
             Treatment { fault, ..Treatment::default() }
@@ -174,7 +181,7 @@ impl Rig {
     }
 
     pub(crate) fn is_direct(&self) -> bool {
-        self.table("t").location == format!("{BUCKET}{FOLDER}")
+        self.table("t").storage.location == format!("{BUCKET}{FOLDER}")
     }
 
     pub(crate) fn keys(&self, prefix: &str) -> Vec<String> {

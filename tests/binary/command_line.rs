@@ -86,7 +86,8 @@ fn sync_keeps_a_directory_in_step() {
 
 #[test]
 fn sync_of_an_emptied_folder_passes_its_table_name_on() {
-    // As an interrupted run leaves it: the table has gone, and the folder that wants the name has not been told.
+    // As an interrupted run leaves it: the table has gone, and the folder that wants the name has
+    // not been told.
     let root = directory(&[("parking/Bay List/a.csv", "Bay,Street\nB1,Mill Row\n")]);
     let ran = run(&root, &["sync", "--dir", ".", "parking/bay-list"]);
     assert_eq!(ran.code, 0, "{}", ran.err);
@@ -158,6 +159,7 @@ fn file_name_cannot_steer_the_terminal() {
     assert!(ran.out.contains("\\u{1b}[2J.csv") && !ran.out.contains('\u{1b}'));
 }
 
+#[cfg(feature = "aws")]
 #[test]
 fn bad_configuration_stops_the_start_and_names_the_variable() {
     let root = directory(&[]);
@@ -174,6 +176,7 @@ fn bad_configuration_stops_the_start_and_names_the_variable() {
     );
 }
 
+#[cfg(feature = "aws")]
 #[test]
 fn sync_that_cannot_reach_aws_says_which_call_failed() {
     let ran = run_with(
@@ -186,4 +189,11 @@ fn sync_that_cannot_reach_aws_says_which_call_failed() {
         "{}",
         ran.err
     );
+}
+
+#[cfg(not(feature = "aws"))]
+#[test]
+fn sync_without_the_aws_feature_says_how_to_get_it() {
+    let ran = run_with(directory(&[]).path(), &["sync"], &[("UPLOADS_BUCKET", "uploads")]);
+    assert!(ran.code == 2 && ran.err.contains("without --no-default-features"), "{}", ran.err);
 }

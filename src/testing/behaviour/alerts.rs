@@ -1,5 +1,7 @@
+use futures::FutureExt;
+
 use super::faults::denied;
-use crate::testing::Rig;
+use crate::testing::{Rig, notification, sqs_batch};
 
 const GOOD: (&str, &str) = ("a.csv", "id,v\n1,secret\n");
 const BAD: (&str, &str) = ("b.csv", "id,v\n1,secret,secret\n");
@@ -67,8 +69,8 @@ fn alert_that_could_not_be_published_is_tried_again() {
         let rig = Rig::new();
         rig.fail("publish", "", denied);
         rig.put(path, BAD.1);
-        let event = crate::testing::notification(&rig.world.events.take()[0].0, true);
-        let event = crate::testing::sqs_batch(&[event]);
+        let event = notification(&rig.world.events.take()[0].0, true);
+        let event = sqs_batch(&[event]);
         assert_eq!(rig.handle(&event).handed_back.len(), 1);
         assert!(
             rig.keys("").iter().any(|key| key.ends_with("_NEEDS_ATTENTION.html")),
@@ -85,7 +87,7 @@ fn alert_that_could_not_be_published_is_tried_again() {
 fn racing_workers_publish_one_alert() {
     let rig = Rig::with(&[GOOD]);
     rig.put(BAD.0, BAD.1);
-    let event = crate::testing::sqs_batch(&[crate::testing::notification("parking/t/b.csv", true)]);
+    let event = sqs_batch(&[notification("parking/t/b.csv", true)]);
     let workers = (0..4).map(|_| rig.worker.handle(&event, i64::MAX, std::future::pending()));
     futures::executor::block_on(futures::future::join_all(workers));
     rig.wait(600);
@@ -106,4 +108,24 @@ fn each_outcome_is_counted_once() {
     );
     assert_eq!(line["_aws"]["CloudWatchMetrics"][0]["Metrics"].as_array().unwrap().len(), 3);
     assert_eq!(rig.nudge().0.metrics.line("f", 5), None);
+}
+
+#[test]
+fn alert_outlives_a_worker_that_dies_at_any_point() {
+    for path in [BAD.0, "/parking/loose.csv"] {
+        for polls in 0.. {
+            let rig = Rig::new();
+            rig.put(path, BAD.1);
+            let event = sqs_batch(&[notification(&rig.world.events.take()[0].0, true)]);
+            let mut running = Box::pin(rig.worker.handle(&event, i64::MAX, std::future::pending()));
+            let finished = (0..polls).any(|_| (&mut running).now_or_never().is_some());
+            drop(running);
+            rig.wait(660);
+            rig.handle(&event);
+            assert!(!subjects(&rig).is_empty(), "{path}, killed after {polls} polls");
+            if finished {
+                break;
+            }
+        }
+    }
 }

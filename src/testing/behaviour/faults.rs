@@ -1,14 +1,14 @@
 use futures::executor::block_on;
 
-use crate::fault::Fault;
+use crate::service_error::ServiceError;
 use crate::testing::memory::Treatment;
 use crate::testing::rig::sqs_deliveries;
 use crate::testing::{Rig, notification, sqs_batch};
 
 const FILE: (&str, &str) = ("a.csv", "id,v\n1,a\n");
 
-pub(super) fn denied(name: &str) -> Fault {
-    Fault::Denied {
+pub(super) fn denied(name: &str) -> ServiceError {
+    ServiceError::Denied {
         action: "s3:ListBucket",
         resource: name.to_owned(),
         detail: "AccessDenied".to_owned(),
@@ -64,7 +64,7 @@ fn archived_file_is_reported() {
     listed.world.objects.borrow_mut().get_mut("parking/t/cold.csv").unwrap().object.archived = true;
     listed.sweep();
     let found_out = Rig::with(&[FILE]);
-    found_out.fail("read", "cold", |key| Fault::Archived { key: key.to_owned() });
+    found_out.fail("read", "cold", |key| ServiceError::Archived { key: key.to_owned() });
     found_out.upload("cold.csv", "id,v\n2,b\n");
     for rig in [listed, found_out] {
         rig.assert_attention(&["cold.csv", "Glacier"]);
@@ -76,7 +76,7 @@ fn archived_file_is_reported() {
 #[test]
 fn table_that_the_catalog_refuses_is_shown_and_not_retried() {
     let rig = Rig::new();
-    rig.fail("create", "t", |name| Fault::Refused {
+    rig.fail("create", "t", |name| ServiceError::Refused {
         action: "create",
         resource: name.into(),
         detail: "too odd".into(),
@@ -176,7 +176,7 @@ fn table_that_cannot_be_updated_is_kept_as_it_is() {
     for text in [FILE.1, "id,v\n\n1,a\n"] {
         let rig = Rig::with(&[("a.csv", text)]);
         let before = rig.table("t");
-        rig.fail("update", "t", |name| Fault::Refused {
+        rig.fail("update", "t", |name| ServiceError::Refused {
             action: "update",
             resource: name.into(),
             detail: "odd".into(),

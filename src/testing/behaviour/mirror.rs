@@ -44,10 +44,10 @@ fn prefix_that_the_table_left_stays_half_an_hour() {
 #[test]
 fn prefix_is_never_used_twice() {
     let rig = repaired();
-    let first = rig.table("t").location;
+    let first = rig.table("t").storage.location;
     rig.delete("a.csv");
     rig.upload("notes.txt", "x");
-    assert_ne!(rig.table("t").location, first);
+    assert_ne!(rig.table("t").storage.location, first);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::Value;
 
 use crate::digest::digest;
-use crate::file::SCANNER_VERSION;
+use crate::input::SCANNER_VERSION;
 use crate::testing::Rig;
 use crate::testing::files::{gzip, workbook, zip};
 
@@ -53,7 +53,8 @@ fn text(rng: &mut Rng) -> String {
     rng.choice(TOPS).unwrap().to_owned() + &lines.join("\n")
 }
 
-/// The verdicts in the cache and the contents of the copies, without the names that hold the version.
+/// The verdicts in the cache and the contents of the copies, without the names that hold the
+/// version.
 fn stored_for(seed: u64) -> Vec<String> {
     let rng = &mut Rng::with_seed(seed);
     let (rig, text) = (Rig::with(&[("_table.toml", SETTINGS[seed as usize % 3])]), text(rng));
@@ -77,6 +78,7 @@ fn other_verdicts_or_copies_need_a_new_scanner_version() {
     assert_eq!(
         (SCANNER_VERSION, found.as_str()),
         PINNED,
-        "the same files now give other verdicts or copies: raise SCANNER_VERSION, then pin both here"
+        "the same files now give other verdicts or copies: raise SCANNER_VERSION, then pin both \
+         here"
     );
 }

@@ -1,24 +1,31 @@
 use std::collections::BTreeMap;
 
-use crate::table::{Column, Table};
+use crate::model::{CatalogColumn, Storage, Table};
 use crate::testing::Rig;
 
 const JANUARY: (&str, &str) = ("jan.csv", "Permit ID,Zone\n1,North\n");
 
 fn python_table(names: &[&str]) -> Table {
+    python_table_at("s3://uploads/parking/t/", names)
+}
+
+fn python_table_at(location: &str, names: &[&str]) -> Table {
     Table {
         name: "t".into(),
         columns: names
             .iter()
-            .map(|name| Column {
+            .map(|name| CatalogColumn {
                 name: name.to_string(),
                 kind: "string".into(),
-                ..Column::default()
+                ..CatalogColumn::default()
             })
             .collect(),
-        location: "s3://uploads/parking/t/".into(),
-        serde: Some("org.apache.hadoop.hive.serde2.OpenCSVSerde".into()),
-        serde_parameters: BTreeMap::from([("separatorChar".into(), ",".into())]),
+        storage: Storage {
+            location: location.into(),
+            serde: Some("org.apache.hadoop.hive.serde2.OpenCSVSerde".into()),
+            serde_parameters: BTreeMap::from([("separatorChar".into(), ",".into())]),
+            ..Storage::default()
+        },
         ..Table::default()
     }
 }
@@ -35,7 +42,7 @@ fn clean_folder_is_read_in_place() {
     assert!(rig.is_direct());
     let table = rig.table("t");
     assert_eq!(table.columns[0].comment.as_deref(), Some("Permit ID"));
-    assert_eq!(table.serde_parameters.values().collect::<Vec<_>>(), ["\\", "\"", ","]);
+    assert_eq!(table.storage.serde_parameters.values().collect::<Vec<_>>(), ["\\", "\"", ","]);
     assert_eq!(table.parameters["skip.header.line.count"], "1");
     rig.assert_ready(&[
         "2 rows from 2 files",
@@ -145,7 +152,7 @@ fn table_goes_with_the_last_csv_and_the_page_with_the_last_upload() {
 #[test]
 fn someone_elses_table_is_never_touched() {
     let rig = Rig::new();
-    rig.set_table(&Table { location: "s3://elsewhere/t/".into(), ..python_table(&["a"]) });
+    rig.set_table(&python_table_at("s3://elsewhere/t/", &["a"]));
     let before = rig.table("t");
     rig.upload(JANUARY.0, JANUARY.1);
     rig.assert_attention(&["The table name t is taken"]);
@@ -229,8 +236,7 @@ fn sweep_backfills_and_removes_orphans() {
     rig.keys("parking/t/").iter().for_each(|key| rig.world.erase(key));
     rig.set_table(&Table {
         name: "gone".into(),
-        location: "s3://uploads/parking/Gone/".into(),
-        ..python_table(&["a"])
+        ..python_table_at("s3://uploads/parking/Gone/", &["a"])
     });
     rig.put("/parking/new/a.csv", "a\n1\n");
     rig.sweep();
@@ -265,9 +271,10 @@ fn identical_files_are_noted() {
 fn what_the_first_release_stored_is_still_understood() {
     let rig = Rig::new();
     let mut table = python_table(&["id", "plate"]);
-    table.location = "s3://uploads/parking/athena-copies/t/0123456789abcdef-01234567/".into();
-    let layout = r#"{"header":["id","plate"],"extension":"csv","delimiter":"|","masked":["plate"],"headerless":false,
-        "naming":"0","label":null,"adopted_names":false}"#;
+    table.storage.location =
+        "s3://uploads/parking/athena-copies/t/0123456789abcdef-01234567/".into();
+    let layout = r#"{"header":["id","plate"],"extension":"csv","delimiter":"|","masked":["plate"],
+        "headerless":false,"naming":"0","label":null,"adopted_names":false}"#;
     table.parameters.insert("upload_catalog.folder".into(), "s3://uploads/parking/t/".into());
     table.parameters.insert("upload_catalog.layout".into(), layout.into());
     rig.set_table(&table);

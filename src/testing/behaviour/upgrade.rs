@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use serde::Deserialize;
 
+use crate::model::Table;
 use crate::naming::Object;
-use crate::table::Table;
 use crate::testing::memory::Stored;
 use crate::testing::rig::DATABASE;
 use crate::testing::{Rig, sqs_batch};

@@ -1,5 +1,6 @@
 //! The real function under a seeded scheduler: racing workers, unruly events, faults and crashes.
-//! `SIMULATION_SEEDS=100000` runs more seeds, and `SIMULATION_SEED=17` replays one and prints its steps.
+//! `SIMULATION_SEEDS=100000` runs more seeds, and `SIMULATION_SEED=17` replays one and prints its
+//! steps.
 
 mod model;
 mod scheduler;
@@ -45,10 +46,9 @@ fn every_seed_converges() {
 
 #[test]
 fn without_the_second_look_seeds_fail_and_replay() {
-    let failures: Vec<_> =
-        (0..300).filter_map(|seed| Some((seed, failure(seed, false, false)?))).collect();
-    println!("{} of 300 seeds fail", failures.len());
-    let (seed, reason) = failures.first().expect("the simulation should notice");
-    assert_eq!(failure(*seed, false, false).as_ref(), Some(reason));
-    assert_eq!(failure(*seed, true, false), None);
+    let first = (0..20_000).find_map(|seed| Some((seed, failure(seed, false, false)?)));
+    let (seed, reason) = first.expect("the simulation should notice");
+    println!("seed {seed} fails: {reason}");
+    assert_eq!(failure(seed, false, false), Some(reason));
+    assert_eq!(failure(seed, true, false), None);
 }

@@ -1,11 +1,12 @@
-//! What the simulated uploaders do, and what an analyst should then see. It shares no logic with the product.
-//! Each cell is `<column>:<row id>`, so a row in the wrong layout or shown twice gives itself away.
+//! What the simulated uploaders do, and what an analyst should then see. It shares no logic with
+//! the product. Each cell is `<column>:<row id>`, so a row in the wrong layout or shown twice gives
+//! itself away.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
-use crate::table::Table;
+use crate::model::Table;
 use crate::testing::files::workbook;
 use crate::testing::memory::{BUCKET, World};
 
@@ -205,7 +206,7 @@ impl Model {
     /// At every step: a mirror shows no row twice, one layout only, and nothing of a masked column.
     pub(super) fn check_mirrors(&self, world: &World) -> Result<(), String> {
         for table in tables(world) {
-            if !table.location.contains("/athena-copies/") {
+            if !table.storage.location.contains("/athena-copies/") {
                 ensure(!table.columns.iter().any(|column| column.is_masked()), || {
                     "a masked table reads its folder".into()
                 })?;
@@ -254,7 +255,7 @@ impl Model {
             if folder.settings == "broken" || folder.columns.ends_with("broken") {
                 for table in tables.iter().filter(is_own) {
                     let gone = |id: &String| !folder.uploads.contains_key(self.origins[id]);
-                    ensure(table.location.contains("/athena-copies/"), || {
+                    ensure(table.storage.location.contains("/athena-copies/"), || {
                         "a held table reads its folder".into()
                     })?;
                     ensure(!ids(world, table).iter().any(gone), || {
@@ -284,10 +285,11 @@ impl Model {
         ensure(views <= upserts, || "a view has outlived its table".into())
     }
 
-    /// After a later sweep, the mirror holds only what tables read, and the caches of folders with uploads.
+    /// After a later sweep, the mirror holds only what tables read, and the caches of folders with
+    /// uploads.
     pub(super) fn check_tidy(&self, world: &World) -> Result<(), String> {
         let read: BTreeSet<String> =
-            tables(world).into_iter().map(|table| table.location).collect();
+            tables(world).into_iter().map(|table| table.storage.location).collect();
         for stored in world.under("parking/athena-copies/") {
             let (prefix, name) = stored.object.key.rsplit_once('/').unwrap();
             let has_uploads = |(own, folder): (&str, &Folder)| {

@@ -8,13 +8,14 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 
 use super::model::Model;
-use crate::fault::Fault;
-use crate::lambda::{Reply, Worker};
-use crate::testing::memory::{Treatment, World};
+use crate::service_error::ServiceError;
+use crate::testing::memory::{Call, Treatment, World};
 use crate::testing::rig::{notification, sqs_deliveries, sweep_event, worker};
+use crate::worker::{Reply, Worker};
 
 const MAX_STEPS: usize = 200_000;
-/// Shorter than the real one, so that no retired prefix expires before the sweep that is meant to remove it.
+/// Shorter than the real one, so that no retired prefix expires before the sweep that is meant to
+/// remove it.
 const VISIBILITY_SECONDS: i64 = 125;
 
 #[derive(Clone)]
@@ -27,6 +28,24 @@ struct Message {
 struct Invocation {
     messages: Vec<Message>,
     running: LocalBoxFuture<'static, Reply>,
+    /// Whether its last call was the one that ends a pass, and took effect.
+    saved_the_cache: bool,
+    last_call: Option<Call>,
+}
+
+impl Invocation {
+    /// Told of each poll: the call that it started, if any, and whether it changed the world.
+    fn starts_another_pass(&mut self, started: Option<Call>, changed: bool) -> bool {
+        let is_saving = self
+            .last_call
+            .as_ref()
+            .is_some_and(|call| call.writes() && call.name.ends_with("_cache.json"));
+        self.saved_the_cache |= is_saving && changed;
+        let Some(call) = started else { return false };
+        let is_a_look = call.verb == "list";
+        self.last_call = Some(call);
+        std::mem::take(&mut self.saved_the_cache) && is_a_look
+    }
 }
 
 pub(super) struct Simulation {
@@ -40,6 +59,9 @@ pub(super) struct Simulation {
     kills_left: u32,
     slow_turns_left: u32,
     loses_events: bool,
+    /// False cuts each invocation short after its first whole pass, to show that the simulation
+    /// notices.
+    looks_again: bool,
     verbose: bool,
 }
 
@@ -54,15 +76,14 @@ impl Simulation {
             faults_left -= u32::from(fails);
             let detail =
                 chance.choice(["SlowDown", "InternalError", "timed out"]).unwrap().to_owned();
-            let fault = fails.then(|| Fault::Failed {
+            let fault = fails.then(|| ServiceError::Failed {
                 action: call.verb,
                 resource: call.name.clone(),
                 detail,
             });
             Treatment { delay, fault, lands: chance.bool() }
         })));
-        let mut function = worker(&world);
-        function.reconciler.looks_again = looks_again;
+        let function = worker(&world);
         Self {
             model: Model::new(&mut rng),
             workers: (0..rng.usize(2..=4)).map(|_| None).collect(),
@@ -74,6 +95,7 @@ impl Simulation {
             queue: Vec::new(),
             rng,
             world,
+            looks_again,
             verbose,
         }
     }
@@ -182,12 +204,17 @@ impl Simulation {
             let function = self.function.clone();
             let running =
                 async move { function.handle(&event, now + 600, std::future::pending()).await };
-            self.workers[at] = Some(Invocation { messages, running: running.boxed_local() });
+            self.workers[at] = Some(Invocation {
+                messages,
+                running: running.boxed_local(),
+                saved_the_cache: false,
+                last_call: None,
+            });
         }
     }
 
     fn poll(&mut self, at: usize) {
-        let calls = self.world.calls.borrow().len();
+        let (calls, changes) = (self.world.calls.borrow().len(), self.world.changes.get());
         let polled = self.workers[at]
             .as_mut()
             .unwrap()
@@ -196,7 +223,14 @@ impl Simulation {
         for call in &self.world.calls.borrow()[calls..] {
             self.say(|| format!("worker {at} starts {} {}", call.verb, call.name));
         }
-        if let Poll::Ready(reply) = polled {
+        let started = self.world.calls.borrow().get(calls).cloned();
+        let invocation = self.workers[at].as_mut().unwrap();
+        if invocation.starts_another_pass(started, changes != self.world.changes.get())
+            && !self.looks_again
+            && self.model.folders().count() == 1
+        {
+            self.workers[at] = None;
+        } else if let Poll::Ready(reply) = polled {
             let messages = self.workers[at].take().unwrap().messages;
             self.say(|| format!("worker {at} ends, handing back {:?}", reply.handed_back));
             self.hand_back(

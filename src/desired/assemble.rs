@@ -1,0 +1,193 @@
+//! The last stage: makes one table and its views from the files that were shared out to it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::catalog_columns::{describe, set_columns};
+use super::findings::Inputs;
+use super::group::Group;
+use super::location::location;
+use super::match_schema::{MatchedHeader, match_schema};
+use super::sifted::Sifted;
+use super::views::ViewMaker;
+use super::{DesiredTable, Rows, mask};
+use crate::model::{Counts, FileReport, Notice, Source, Status, StoredSchema, Table};
+use crate::naming::listed;
+use crate::output::OutputSchema;
+use crate::settings::SettingsError;
+
+pub(super) struct Assembler<'a> {
+    pub inputs: Inputs<'a>,
+    /// The masks in force in the folder.
+    pub masked: BTreeSet<String>,
+    /// Those of all the folder's tables, which no view may take.
+    pub table_names: BTreeSet<String>,
+    /// The rejected files that belong to no table. Each table counts them.
+    pub rejected_elsewhere: usize,
+}
+
+pub(super) struct Assembled {
+    /// `None` if no file has ever been readable.
+    pub table: Option<DesiredTable>,
+    pub files: Vec<FileReport>,
+    pub notices: Vec<Notice>,
+}
+
+impl Assembler<'_> {
+    pub(super) fn assemble(&self, name: &str, group: Group) -> Result<Assembled, SettingsError> {
+        let existing = self.inputs.snapshot.table(name).filter(|table| !table.is_view());
+        // A table that had no header is guarded more strictly when its masks are worked out.
+        let guards_masks = !self.masked.is_empty() && self.headerless_schema().is_none();
+        let inferred = existing.map(StoredSchema::inferred);
+        let (header, sifted) =
+            match_schema(group.files, inferred.as_ref(), self.inputs.settings, guards_masks);
+        let (mut table, mut files, mut notices) = (None, Vec::new(), Vec::new());
+        if let Some(header) = header {
+            let stored = self.schema_to_store(header, group.label, &sifted.kept, existing)?;
+            files = reports(&sifted.kept, &stored);
+            table = Some(self.table(name, &stored, &sifted, existing, &mut notices));
+        }
+        files.extend(sifted.left_out);
+        files.iter_mut().for_each(|file| file.table = Some(name.to_owned()));
+        Ok(Assembled { table, files, notices })
+    }
+
+    fn headerless_schema(&self) -> Option<StoredSchema> {
+        self.inputs
+            .snapshot
+            .own_tables()
+            .filter_map(StoredSchema::of)
+            .find(|schema| schema.headerless)
+    }
+
+    fn schema_to_store(
+        &self,
+        header: MatchedHeader,
+        label: Option<String>,
+        sources: &[Rc<Source>],
+        existing: Option<&Table>,
+    ) -> Result<StoredSchema, SettingsError> {
+        let MatchedHeader { names: header, extension, delimiter } = header;
+        let (stored, settings) = (existing.and_then(StoredSchema::of), self.inputs.settings);
+        // When `split` goes, the same files come to a new table, and lose their names too if they
+        // have no header.
+        let earlier = stored.clone().or_else(|| self.headerless_schema());
+        let masked =
+            mask::for_table(self.masked.clone(), &header, sources, earlier.as_ref(), settings)?;
+        let adopted_names = match (&stored, existing) {
+            (Some(stored), _) => stored.adopted_names && stored.header == header,
+            (None, Some(table)) => {
+                sources.first().is_none_or(|oldest| may_keep_names(table, &header, oldest))
+            }
+            (None, None) => false,
+        };
+        // While nothing is readable the header is still the one that the earlier settings named.
+        let (headerless, naming) = match stored.filter(|_| sources.is_empty()) {
+            Some(stored) => (stored.headerless, stored.naming),
+            None => (settings.read.is_headerless(), settings.read.naming_digest()),
+        };
+        Ok(StoredSchema {
+            header,
+            extension,
+            delimiter,
+            masked,
+            headerless,
+            naming,
+            label,
+            adopted_names,
+        })
+    }
+
+    fn table(
+        &self,
+        name: &str,
+        stored: &StoredSchema,
+        files: &Sifted,
+        existing: Option<&Table>,
+        notices: &mut Vec<Notice>,
+    ) -> DesiredTable {
+        let Inputs { snapshot, settings, .. } = self.inputs;
+        let schema = Rc::new(OutputSchema::new(
+            &stored.header,
+            stored.delimiter,
+            &stored.masked,
+            settings,
+            &snapshot.bucket,
+        ));
+        let sources = files.kept.clone();
+        let rejected_here =
+            files.left_out.iter().filter(|file| file.status == Status::Rejected).count();
+        let counts = Counts {
+            files: sources.len(),
+            rows: sources.iter().map(|source| source.scan.rows).sum(),
+            rejected_files: rejected_here + self.rejected_elsewhere,
+        };
+        for name in schema.masked_names() {
+            if settings.column(name).is_none_or(|column| column.personal.is_none()) {
+                notices.push(Notice::StillMasked(name.clone()));
+            }
+        }
+        let columns =
+            describe(&schema, &sources, existing.filter(|_| stored.adopted_names), settings);
+        let mut definition = Table::claimed(name, existing, &snapshot.location());
+        definition.store_as_csv(stored.delimiter);
+        definition.set_counts(counts);
+        stored.store_in(&mut definition);
+        set_columns(&mut definition, &columns);
+
+        let view_maker = ViewMaker {
+            inputs: self.inputs,
+            table: &definition,
+            schema: &schema,
+            sources: &sources,
+        };
+        DesiredTable {
+            views: view_maker.views(&self.table_names, notices),
+            location: location(name, &schema, &sources, self.inputs),
+            rows: Rows::From { schema, sources },
+            definition,
+            columns,
+            counts,
+        }
+    }
+}
+
+/// A report on each file in the table, with the notes that depend on the table.
+fn reports(sources: &[Rc<Source>], stored: &StoredSchema) -> Vec<FileReport> {
+    let mut first_with: HashMap<&String, String> = HashMap::new();
+    let mut reports = Vec::new();
+    for source in sources {
+        let (mut report, scan) = (FileReport::in_table(source), &source.scan);
+        let first = first_with.entry(&scan.content).or_insert_with(|| report.name.clone());
+        if *first != report.name && scan.rows > 0 {
+            report.notes.push(format!(
+                "It is identical to {first}, so the table has those rows twice. Delete one."
+            ));
+        }
+        for (name, profile) in scan.header.names.iter().zip(scan.profiles.iter()) {
+            if profile.misfits > 0 && !stored.masked.contains(name) {
+                let lines: Vec<String> =
+                    profile.misfit_lines.iter().map(|line| format!("line {line}")).collect();
+                let (count, lines) = (profile.misfits, listed(&lines));
+                let values = if count == 1 { "value does" } else { "values do" };
+                report.notes.push(format!(
+                    "{count} {values} not fit the type of {name} in _columns.csv, starting with \
+                     {lines}. The typed view has NULL there."
+                ));
+            }
+        }
+        reports.push(report);
+    }
+    reports
+}
+
+/// Whether a table of the Python function's can keep the names that analysts' queries already use.
+fn may_keep_names(table: &Table, header: &[String], oldest: &Source) -> bool {
+    let names = table.column_names();
+    let is_any_misplaced =
+        header.iter().zip(&names).any(|(own, name)| own != name && header.contains(name));
+    oldest.scan.header_line == 1
+        && names.len() == header.len()
+        && names != header
+        && !is_any_misplaced
+}

@@ -1,0 +1,40 @@
+//! What is known about a folder beyond its listings.
+
+use std::collections::BTreeMap;
+
+use crate::input::PartVerdict;
+use crate::model::{FolderSnapshot, LastResult, Reason};
+use crate::settings::Settings;
+
+pub(crate) struct Findings<'a> {
+    /// By key, for each file that `to_read` names.
+    pub verdicts: BTreeMap<&'a str, &'a [PartVerdict]>,
+    /// How each file stood after the last finished pass, by its id.
+    pub last_results: &'a BTreeMap<String, LastResult>,
+    /// Tables that the catalog refused, with its reason.
+    pub refused: &'a BTreeMap<String, String>,
+}
+
+/// All that the stages go by.
+#[derive(Clone, Copy)]
+pub(super) struct Inputs<'a> {
+    pub snapshot: &'a FolderSnapshot,
+    pub settings: &'a Settings,
+    pub findings: &'a Findings<'a>,
+}
+
+impl Inputs<'_> {
+    /// Whether this folder may have a table or view called `name`.
+    pub(super) fn check_available(&self, name: &str) -> Result<(), Reason> {
+        let snapshot = self.snapshot;
+        match (snapshot.table(name), self.findings.refused.get(name)) {
+            (Some(table), _) if !snapshot.owns(table) => {
+                let by = table.owner(&snapshot.folder.table_name());
+                let by = by.map(|by| by.strip_prefix(&snapshot.bucket).unwrap_or(&by).to_owned());
+                Err(Reason::NameTaken { table: name.to_owned(), by })
+            }
+            (_, Some(detail)) => Err(Reason::Refused(detail.clone())),
+            _ => Ok(()),
+        }
+    }
+}

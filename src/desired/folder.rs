@@ -1,0 +1,88 @@
+//! The tables that a folder should have, and what its uploader should be told.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Location;
+use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Source, Status, Table};
+use crate::output::OutputSchema;
+
+#[derive(Default)]
+pub(crate) struct DesiredFolder {
+    pub tables: Vec<DesiredTable>,
+    /// In name order.
+    pub files: Vec<FileReport>,
+    pub notices: Vec<Notice>,
+    /// What the next pass is to know of each file, by its id.
+    pub results: BTreeMap<String, LastResult>,
+}
+
+pub(crate) struct DesiredTable {
+    /// Complete but for its location, which depends on what the mirror holds.
+    pub definition: Table,
+    pub views: Vec<Table>,
+    pub columns: Vec<DescribedColumn>,
+    pub counts: Counts,
+    pub rows: Rows,
+    pub location: Location,
+}
+
+pub(crate) enum Rows {
+    /// Those of these files, oldest first.
+    From { schema: Rc<OutputSchema>, sources: Vec<Rc<Source>> },
+    /// Whatever the table had before the settings got a mistake.
+    Frozen,
+}
+
+/// A column as the catalog and the page show it.
+#[derive(Clone, Debug)]
+pub(crate) struct DescribedColumn {
+    pub name: String,
+    /// As typed. `None` for an added column, and when no file is readable.
+    pub heading: Option<String>,
+    pub description: Option<String>,
+    pub mask: Mask,
+}
+
+impl DesiredTable {
+    /// Oldest first. A frozen table has none.
+    pub(crate) fn sources(&self) -> &[Rc<Source>] {
+        match &self.rows {
+            Rows::From { sources, .. } => sources,
+            Rows::Frozen => &[],
+        }
+    }
+
+    /// The newest source that has rows to show.
+    pub(crate) fn sample(&self) -> Option<(&OutputSchema, &Source)> {
+        let Rows::From { schema, sources } = &self.rows else { return None };
+        Some((schema, sources.iter().rfind(|source| source.scan.rows > 0)?))
+    }
+
+    pub(crate) fn reads_the_folder(&self) -> bool {
+        matches!(self.location, Location::Folder)
+    }
+}
+
+impl DesiredFolder {
+    pub(crate) fn needs_attention(&self) -> bool {
+        !self.files.is_empty()
+            && (self.tables.is_empty()
+                || self.files.iter().any(FileReport::needs_attention)
+                || self.notices.iter().any(Notice::needs_attention))
+    }
+
+    /// Whether a file in a table was probably misread.
+    pub(crate) fn has_doubts(&self) -> bool {
+        self.files.iter().any(|file| file.status.gives_rows() && file.needs_attention())
+    }
+
+    pub(crate) fn has_masks(&self) -> bool {
+        self.tables.iter().flat_map(|table| &table.columns).any(|column| column.mask.is_on())
+    }
+
+    pub(crate) fn has_rejections(&self) -> bool {
+        self.files.iter().any(|file| file.status == Status::Rejected)
+            || self.notices.iter().any(Notice::needs_attention)
+    }
+}

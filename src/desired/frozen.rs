@@ -1,0 +1,190 @@
+//! What a folder should be while its settings have a mistake: each table keeps its definition and
+//! the files that it had. Nothing is rewritten, so nothing can be unmasked or read with the wrong
+//! settings.
+
+use std::collections::BTreeMap;
+
+use super::folder::DescribedColumn;
+use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
+use crate::input::{Format, OptIns, Part, Scan, Weight};
+use crate::model::{
+    Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice, Reason, Status,
+    StoredSchema, Table, upload_id, upload_id_of,
+};
+use crate::naming::is_hidden;
+use crate::output::{LATEST, TYPED};
+
+struct Freezer<'a> {
+    snapshot: &'a FolderSnapshot,
+    findings: &'a Findings<'a>,
+    /// By upload id.
+    uploads: BTreeMap<String, FilePart>,
+    /// When the settings file with the mistake was uploaded.
+    broken_at: Option<i64>,
+    /// The files that the tables still have, by the names of their copies.
+    results: BTreeMap<String, LastResult>,
+    /// The rows that the tables still have, by upload id.
+    rows: BTreeMap<String, u64>,
+}
+
+pub(super) fn folder(
+    snapshot: &FolderSnapshot,
+    mut notices: Vec<Notice>,
+    findings: &Findings,
+) -> DesiredFolder {
+    let uploads = snapshot.uploads().into_iter();
+    let uploads: BTreeMap<_, _> = uploads
+        .map(|(path, object)| (upload_id(path), FilePart::new(object, path, Part::default())))
+        .collect();
+    let mut results = findings.last_results.clone();
+    results
+        .retain(|id, result| result.status.gives_rows() && uploads.contains_key(upload_id_of(id)));
+    let broken_files =
+        notices.iter().filter_map(|notice| snapshot.object(notice.settings_file()?.name()));
+    let broken_at = broken_files.map(|object| object.modified).min();
+    let mut freezer =
+        Freezer { snapshot, findings, uploads, broken_at, results, rows: BTreeMap::new() };
+
+    let mut tables: Vec<DesiredTable> =
+        snapshot.own_tables().filter_map(|table| freezer.table(table)).collect();
+    for table in &mut tables {
+        // So that an analyst can see that something is missing.
+        table.counts.rejected_files = freezer.uploads.len() - freezer.rows.len();
+        table.definition.set_counts(table.counts);
+    }
+    notices.extend((!tables.is_empty()).then_some(Notice::Frozen));
+    let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
+    DesiredFolder { tables, files, notices, results: freezer.results }
+}
+
+impl Freezer<'_> {
+    /// `None` once the table's last file has gone.
+    fn table(&mut self, table: &Table) -> Option<DesiredTable> {
+        let (lineage, copies) = match self.snapshot.generation_of(table) {
+            Some(generation) => {
+                let own = self
+                    .snapshot
+                    .copies()
+                    .filter(|(own, ..)| *own == generation)
+                    .map(|(_, name, _)| name);
+                let kept = own.filter(|name| self.uploads.contains_key(upload_id_of(name)));
+                (generation.lineage(), kept.map(MirrorFile::kept).collect())
+            }
+            None => {
+                let schema = StoredSchema::inferred(table);
+                (
+                    Lineage::new(&(&table.name, &schema.header, schema.delimiter), &[]),
+                    self.files_it_read(&schema),
+                )
+            }
+        };
+        if copies.is_empty()
+            && self.results.is_empty()
+            && !self.uploads.values().any(is_plain_upload)
+        {
+            return None;
+        }
+        let mut total = Some(0);
+        for copy in &copies {
+            let rows = self.results.get(&copy.name).map(|result| result.rows);
+            *self.rows.entry(upload_id_of(&copy.name).to_owned()).or_default() += rows.unwrap_or(0);
+            total = total.zip(rows).map(|(total, rows)| total + rows);
+        }
+        let counts = Counts {
+            files: copies.len(),
+            rows: total.or(table.rows()).unwrap_or(0),
+            rejected_files: 0,
+        };
+        Some(unchanged(table, self.snapshot, counts, Location::Mirror(lineage, copies)))
+    }
+
+    /// For a table that still reads its folder: the files that were in it, or that were there
+    /// before the mistake and fit.
+    fn files_it_read(&mut self, schema: &StoredSchema) -> Vec<MirrorFile> {
+        // Times are whole seconds, so a tie goes to the record if there is one.
+        let has_no_record = self.findings.last_results.is_empty();
+        let cutoff = self.broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(has_no_record));
+        let mut copies = Vec::new();
+        for file in self.uploads.values().filter(|file| !file.object.archived) {
+            let before = self.results.get(&file.id);
+            if !before
+                .is_some_and(|before| before.is_about(file) && before.status == Status::Accepted)
+            {
+                let scan = scan_that_fits(file, schema, self.findings)
+                    .filter(|_| file.object.modified < cutoff);
+                let Some(scan) = scan else { continue };
+                self.results
+                    .insert(file.id.clone(), LastResult::new(file, Status::Accepted, scan.rows));
+            }
+            copies.push(MirrorFile::verbatim(&file.id, &file.object));
+        }
+        copies
+    }
+
+    fn report(&self, id: &str, file: &FilePart) -> FileReport {
+        let Some(&rows) = self.rows.get(id) else {
+            return FileReport::unread(file.clone(), Reason::Waiting);
+        };
+        let first_copy =
+            self.results.range(id.to_owned()..).next().filter(|(copy, _)| upload_id_of(copy) == id);
+        let before = first_copy.map(|(_, result)| result);
+        let mut report = FileReport::new(
+            file.clone(),
+            before.map_or(Status::Accepted, |before| before.status),
+            rows,
+        );
+        if before.is_some_and(|before| !before.is_about(file)) {
+            let note = "\
+                The table has an earlier version of it. This one waits until the settings are \
+                mended.";
+            report.notes.push(note.to_owned());
+        }
+        report
+    }
+}
+
+fn is_plain_upload(file: &FilePart) -> bool {
+    !is_hidden(&file.path)
+        && !file.path.contains('/')
+        && Format::of(&file.path, &OptIns::default()).is_ok()
+}
+
+/// The file's scan, if the table reads it correctly as it is.
+fn scan_that_fits<'a>(
+    file: &FilePart,
+    schema: &StoredSchema,
+    findings: &Findings<'a>,
+) -> Option<&'a Scan> {
+    let format = Format::of(&file.path, &OptIns::default()).ok()?;
+    let scan = findings.verdicts.get(file.object.key.as_str())?.first()?.verdict.as_ref().ok()?;
+    let same_extension = schema.extension.as_ref().is_none_or(|own| format.ending.ends_with(own));
+    let alike =
+        same_extension && scan.delimiter == schema.delimiter && scan.header.fits(&schema.header);
+    (alike && !scan.has(Weight::Repair)).then_some(scan)
+}
+
+fn unchanged(
+    table: &Table,
+    snapshot: &FolderSnapshot,
+    counts: Counts,
+    location: Location,
+) -> DesiredTable {
+    let views = snapshot.own_tables_and_views().filter(|view| {
+        view.is_view()
+            && [TYPED, LATEST].contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
+    });
+    let columns = table.columns.iter().map(|column| DescribedColumn {
+        name: column.name.clone(),
+        heading: column.comment.clone(),
+        description: None,
+        mask: column.mask(),
+    });
+    DesiredTable {
+        definition: Table::claimed(&table.name, Some(table), &snapshot.location()),
+        views: views.cloned().collect(),
+        columns: columns.collect(),
+        counts,
+        rows: Rows::Frozen,
+        location,
+    }
+}

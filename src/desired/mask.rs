@@ -1,0 +1,116 @@
+//! The fourth stage: which columns read `***`. A mask is easy to put on and hard to lose by
+//! accident.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::findings::Inputs;
+use crate::model::{Source, StoredSchema};
+use crate::naming::normalise;
+use crate::settings::{Settings, SettingsError, SettingsFile};
+
+/// The names that any table of the folder masks or `_columns.csv` marks, less those that it clears.
+pub(super) fn in_force(inputs: Inputs) -> BTreeSet<String> {
+    let settings = inputs.settings;
+    let stored =
+        inputs.snapshot.own_tables().flat_map(|table| StoredSchema::inferred(table).masked);
+    let kept = &with_aliases(stored.collect(), settings) - &listed_as(false, settings);
+    &kept | &listed_as(true, settings)
+}
+
+/// The names for which `_columns.csv` says `Y`, or those for which it says `N`.
+fn listed_as(personal: bool, settings: &Settings) -> BTreeSet<String> {
+    let listed = settings.columns.iter().filter(|column| column.personal == Some(personal));
+    with_aliases(listed.map(|column| column.name.clone()).collect(), settings)
+}
+
+/// Adds what `rename` makes of the names, and what it made them from: that matters once the rename
+/// is taken away.
+fn with_aliases(mut names: BTreeSet<String>, settings: &Settings) -> BTreeSet<String> {
+    let renames = settings.read.rename.iter();
+    let new: Vec<_> = renames
+        .clone()
+        .filter(|(old, _)| names.contains(*old))
+        .map(|(_, new)| new.clone())
+        .collect();
+    names.extend(new);
+    let old: Vec<_> =
+        renames.filter(|(_, new)| names.contains(*new)).map(|(old, _)| old.clone()).collect();
+    names.extend(old);
+    names
+}
+
+fn is_cleared(name: &str, settings: &Settings) -> bool {
+    settings.column(name).is_some_and(|column| column.personal == Some(false))
+}
+
+/// The masks of one table, given those in force in its folder.
+pub(super) fn for_table(
+    mut masked: BTreeSet<String>,
+    header: &[String],
+    sources: &[Rc<Source>],
+    stored: Option<&StoredSchema>,
+    settings: &Settings,
+) -> Result<BTreeSet<String>, SettingsError> {
+    if masked.is_empty() {
+        return Ok(masked);
+    }
+    // A second column with the same heading is `plate_1`, and just as personal.
+    let columns = sources
+        .iter()
+        .flat_map(|source| source.scan.header.headings.iter().zip(source.column_names()));
+    let twins: Vec<String> = columns
+        .filter(|(heading, name)| {
+            !masked.contains(*name)
+                && !is_cleared(name, settings)
+                && masked.contains(&normalise(heading))
+        })
+        .map(|(_, name)| name.clone())
+        .collect();
+    masked.extend(twins);
+    if let Some(stored) = stored.filter(|stored| stored.naming != settings.read.naming_digest()) {
+        masked.extend(renamed_by_settings(&masked, header, stored, settings)?);
+    }
+    Ok(masked)
+}
+
+/// When a change of settings gives the columns other names, the new names of those that were
+/// masked.
+fn renamed_by_settings(
+    masked: &BTreeSet<String>,
+    header: &[String],
+    stored: &StoredSchema,
+    settings: &Settings,
+) -> Result<Vec<String>, SettingsError> {
+    let was_masked = stored.header.iter().enumerate().filter(|(_, name)| masked.contains(*name));
+    let lost: Vec<&String> =
+        was_masked.clone().map(|(_, name)| name).filter(|name| !header.contains(name)).collect();
+    let found = header
+        .iter()
+        .filter(|name| masked.contains(*name) && !stored.header.contains(name))
+        .count();
+    let data_became_the_header = stored.headerless && !settings.read.is_headerless();
+    let in_place = header.len() == stored.header.len()
+        && !data_became_the_header
+        && !settings.matches_by_name();
+    if let Some(name) = lost.first().filter(|_| lost.len() > found && !in_place) {
+        let cure = format!(
+            "With the settings as they are now, the masked column {name} cannot be found, so its \
+             values could show elsewhere. Put the settings back, or list {name} in _columns.csv \
+             with N under PII Data."
+        );
+        return Err(SettingsFile::Table.mistake(None, cure));
+    }
+    // Headings that have only changed places take their masks with them.
+    let reordered =
+        !settings.read.is_headerless() && header.iter().all(|name| stored.header.contains(name));
+    if !in_place || reordered {
+        return Ok(Vec::new());
+    }
+    // Names given by position can slide onto other columns, so the place stays masked as well as
+    // the name.
+    Ok(was_masked
+        .map(|(at, _)| header[at].clone())
+        .filter(|name| !is_cleared(name, settings))
+        .collect())
+}

@@ -1,0 +1,164 @@
+//! The third stage: settles a table's header, and leaves out the files that do not match it.
+
+use std::collections::HashSet;
+
+use super::misaligned::{
+    without_keyless, without_lost_headers, without_swapped_headings, without_unlisted_columns,
+};
+use super::sifted::Sifted;
+use crate::input::{Delimiter, MAX_COLUMNS};
+use crate::model::{Difference, Reason, Source, StoredSchema};
+use crate::settings::{Settings, Update};
+
+pub(super) struct MatchedHeader {
+    pub names: Vec<String>,
+    pub extension: Option<String>,
+    pub delimiter: Delimiter,
+}
+
+/// The header is the stored one while no file is readable, and `None` if there is not even that.
+pub(super) fn match_schema(
+    mut files: Sifted,
+    stored: Option<&StoredSchema>,
+    settings: &Settings,
+    has_masks: bool,
+) -> (Option<MatchedHeader>, Sifted) {
+    if has_masks {
+        files = without_lost_headers(files, stored, settings);
+    }
+    files = without_unlisted_columns(files, settings);
+    let replaces = settings.update == Update::Replace;
+    if replaces {
+        files = only_the_latest(files);
+    }
+    let Some(oldest) = files.kept.first().cloned() else {
+        return (stored.map(MatchedHeader::stored), files);
+    };
+    let stored = stored.filter(|_| !replaces);
+    if settings.matches_by_name() {
+        let files = without_swapped_headings(without_keyless(files, &settings.key));
+        let (names, files) = union(files, stored);
+        let delimiter = stored.map_or(oldest.scan.delimiter, |stored| stored.delimiter);
+        return (Some(MatchedHeader { names, extension: None, delimiter }), files);
+    }
+    let header = MatchedHeader::exact(&files, &oldest, stored);
+    let table_may_be_data = files
+        .kept
+        .iter()
+        .any(|source| source.column_names() == header.names && source.header_looks_like_data());
+    let files = files.sift(|source| header.mismatch(source, has_masks, table_may_be_data));
+    (Some(header), without_swapped_headings(files))
+}
+
+/// What was wrong with an earlier file no longer matters either.
+fn only_the_latest(files: Sifted) -> Sifted {
+    let Some(latest) = files.kept.last().cloned() else { return files };
+    let Sifted { kept, left_out } =
+        files.sift(|source| (source.file.id != latest.file.id).then_some(Reason::Replaced));
+    let left_out = left_out.into_iter().map(|report| {
+        let is_older = report.file.age() < latest.file.age();
+        if is_older { report.because(vec![Reason::Replaced]) } else { report }
+    });
+    Sifted { kept, left_out: left_out.collect() }
+}
+
+/// Every column of any file. Those that the table has keep their places.
+fn union(files: Sifted, stored: Option<&StoredSchema>) -> (Vec<String>, Sifted) {
+    let stored = stored.map_or(&[][..], |stored| &stored.header);
+    let present: HashSet<&String> =
+        files.kept.iter().flat_map(|source| source.column_names()).collect();
+    let mut names: Vec<String> =
+        stored.iter().filter(|name| present.contains(name)).cloned().collect();
+    let mut known: HashSet<String> = names.iter().cloned().collect();
+    let files = files.sift(|source| {
+        let new: Vec<String> =
+            source.column_names().iter().filter(|name| !known.contains(*name)).cloned().collect();
+        if names.len() + new.len() > MAX_COLUMNS {
+            return Some(Reason::TooManyColumns);
+        }
+        known.extend(new.iter().cloned());
+        names.extend(new);
+        None
+    });
+    (names, files)
+}
+
+impl MatchedHeader {
+    fn stored(stored: &StoredSchema) -> Self {
+        Self {
+            names: stored.header.clone(),
+            extension: stored.extension.clone(),
+            delimiter: stored.delimiter,
+        }
+    }
+
+    /// The stored header stays while any file has it; otherwise the oldest file sets it. So too the
+    /// dialect.
+    fn exact(files: &Sifted, oldest: &Source, stored: Option<&StoredSchema>) -> Self {
+        // A column with no heading goes with the last file that has a value in it.
+        let widest_that_fits = stored.and_then(|stored| {
+            let fitting =
+                files.kept.iter().filter(|source| source.scan.header.fits(&stored.header));
+            fitting.map(|source| source.column_names()).max_by_key(|names| names.len())
+        });
+        let stored = stored.filter(|_| widest_that_fits.is_some());
+        let names = widest_that_fits.unwrap_or(oldest.column_names()).to_vec();
+
+        let matching = files.kept.iter().filter(|source| source.column_names() == names);
+        let mut dialects = matching
+            .filter_map(|source| Some((Some(source.plain_extension()?), source.scan.delimiter)));
+        let in_force = stored.map(|stored| (stored.extension.as_deref(), stored.delimiter));
+        let (extension, delimiter) = (dialects.clone().find(|dialect| Some(*dialect) == in_force))
+            .or_else(|| dialects.next())
+            .unwrap_or((None, stored.map_or(oldest.scan.delimiter, |stored| stored.delimiter)));
+        Self { extension: extension.map(str::to_owned), delimiter, names }
+    }
+
+    fn mismatch(
+        &self,
+        source: &Source,
+        has_masks: bool,
+        table_may_be_data: bool,
+    ) -> Option<Reason> {
+        match source.plain_extension().zip(self.extension.as_deref()) {
+            Some((own, table)) if own != table => {
+                Some(Reason::ExtensionMismatch { own, table: table.to_owned() })
+            }
+            _ if !source.scan.header.fits(&self.names) => {
+                Some(Reason::HeaderMismatch(self.difference(source, has_masks, table_may_be_data)))
+            }
+            Some(_) if source.scan.delimiter != self.delimiter => Some(Reason::DelimiterMismatch {
+                own: source.scan.delimiter,
+                table: self.delimiter,
+            }),
+            _ => None,
+        }
+    }
+
+    fn difference(&self, source: &Source, has_masks: bool, table_may_be_data: bool) -> Difference {
+        let (shared_in_file, added) = shared_and_not(source.column_names(), &self.names);
+        let (shared_in_table, missing) = shared_and_not(&self.names, source.column_names());
+        let moved = shared_in_file
+            .iter()
+            .zip(&shared_in_table)
+            .filter(|(a, b)| a != b)
+            .map(|(a, _)| a.clone());
+
+        let may_be_data =
+            shared_in_file.is_empty() && (source.header_looks_like_data() || has_masks);
+        let missing =
+            if table_may_be_data && shared_in_file.is_empty() { Vec::new() } else { missing };
+        Difference {
+            line: source.scan.header_line,
+            added: (!may_be_data).then_some(added),
+            missing,
+            moved: moved.collect(),
+        }
+    }
+}
+
+/// The `names` that are among `others`, and the rest.
+fn shared_and_not(names: &[String], others: &[String]) -> (Vec<String>, Vec<String>) {
+    let others: HashSet<&String> = others.iter().collect();
+    names.iter().cloned().partition(|name| others.contains(name))
+}

@@ -1,0 +1,82 @@
+//! Leaves out the files that would fit a table by their names, but put values where they do not
+//! belong.
+
+use std::collections::{HashMap, HashSet};
+
+use super::sifted::Sifted;
+use crate::model::{Reason, Source, StoredSchema};
+use crate::settings::Settings;
+
+/// `Cost £` and `Cost %` are `cost` and `cost_1` whichever comes first, so equal names do not show
+/// that they line up.
+pub(super) fn without_swapped_headings(files: Sifted) -> Sifted {
+    let (mut earlier, mut taken) = (HashMap::<String, String>::new(), HashSet::new());
+    let mut last_header = None;
+    files.sift(|source| {
+        let header = &source.scan.header;
+        if last_header.as_ref() == Some(header) {
+            return None;
+        }
+        let own = header.names_by_heading();
+        for (heading, &now) in &own {
+            if let Some(before) = earlier.get(heading).filter(|before| *before != now)
+                && (taken.contains(now) || header.names.contains(before))
+            {
+                return Some(Reason::HeadingsSwapped { before: before.clone(), now: now.clone() });
+            }
+        }
+        earlier.extend(own.into_iter().map(|(heading, name)| (heading, name.clone())));
+        taken.extend(header.names.iter().cloned());
+        last_header = Some(header.clone());
+        None
+    })
+}
+
+/// The rows of a file with no key column would all have one key. If no file has it, that is the
+/// settings' mistake.
+pub(super) fn without_keyless(files: Sifted, key: &[String]) -> Sifted {
+    let needed: Vec<&String> = key
+        .iter()
+        .filter(|name| files.kept.iter().any(|source| source.column_names().contains(name)))
+        .collect();
+    if files.kept.iter().all(|source| first_missing(source, &needed).is_some()) {
+        return files;
+    }
+    files.sift(|source| first_missing(source, &needed).map(Reason::NoKey))
+}
+
+fn first_missing(source: &Source, needed: &[&String]) -> Option<String> {
+    needed.iter().copied().find(|name| !source.column_names().contains(name)).cloned()
+}
+
+/// Masks go by position when there is no header, so one column too many could move a value out from
+/// under its mask.
+pub(super) fn without_unlisted_columns(files: Sifted, settings: &Settings) -> Sifted {
+    if !settings.read.is_headerless()
+        || !settings.columns.iter().any(|column| column.personal == Some(true))
+    {
+        return files;
+    }
+    let listed = settings.read.given_headings.len();
+    files.sift(|source| {
+        let found = source.column_names().len();
+        (found > listed).then_some(Reason::ColumnsUnlisted { found, listed })
+    })
+}
+
+/// A first row of data would become new columns, which no mask names.
+pub(super) fn without_lost_headers(
+    files: Sifted,
+    stored: Option<&StoredSchema>,
+    settings: &Settings,
+) -> Sifted {
+    files.sift(|source| {
+        let has_a_known_name = source.column_names().iter().any(|name| {
+            settings.column(name).is_some()
+                || stored.is_some_and(|stored| stored.header.contains(name))
+        });
+        let would_add_columns = settings.matches_by_name() && stored.is_some();
+        (!has_a_known_name && (source.header_looks_like_data() || would_add_columns))
+            .then_some(Reason::MasksCannotApply)
+    })
+}

@@ -1,0 +1,29 @@
+//! What a folder should be, whatever has been written so far. All of it is pure.
+//!
+//! The stages are `select`, `group`, `match_schema`, `mask` and `assemble`. Each of the first three
+//! keeps some files and leaves the rest out with a reason. While the settings have a mistake,
+//! `frozen` stands in for them all.
+
+mod assemble;
+mod catalog_columns;
+mod findings;
+mod folder;
+mod frozen;
+mod group;
+mod location;
+mod mask;
+mod match_schema;
+mod misaligned;
+mod named_columns;
+mod pipeline;
+mod select;
+mod sifted;
+#[cfg(test)]
+mod tests;
+mod views;
+
+pub(crate) use findings::Findings;
+pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
+pub(crate) use location::{CopySource, Location, MirrorFile};
+pub(crate) use pipeline::desired_folder;
+pub(crate) use select::to_read;

@@ -1,0 +1,171 @@
+//! The first stage: chooses the files to read by their names, and sorts them by their verdicts.
+
+use std::rc::Rc;
+
+use super::findings::Inputs;
+use crate::input::{FileError, Format, MAX_FILE_BYTES, Part, PartVerdict};
+use crate::model::{FilePart, FileReport, FolderSnapshot, Reason, Source};
+use crate::naming::{Object, is_hidden};
+use crate::settings::{Settings, SettingsFile};
+
+const MAX_FILES: usize = 20_000;
+
+/// Files that are left out stay in line with the rest, because one that is unreadable still keeps
+/// its table alive.
+pub(super) enum Selected {
+    Kept(Rc<Source>),
+    LeftOut(Box<FileReport>),
+}
+
+impl Selected {
+    pub(super) fn file(&self) -> &FilePart {
+        match self {
+            Self::Kept(source) => &source.file,
+            Self::LeftOut(report) => &report.file,
+        }
+    }
+
+    /// `None` for a file that is kept.
+    pub(super) fn into_report(self) -> Option<FileReport> {
+        if let Self::LeftOut(report) = self { Some(*report) } else { None }
+    }
+}
+
+/// Every upload, or each member and sheet of it, oldest first.
+pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
+    let mut all = Vec::new();
+    for (path, object, choice) in choices(inputs.snapshot, inputs.settings) {
+        let first = all.len();
+        match choice {
+            Ok(format) => {
+                let verdicts =
+                    inputs.findings.verdicts.get(object.key.as_str()).copied().unwrap_or_default();
+                all.extend(verdicts.iter().map(|verdict| {
+                    by_verdict(
+                        FilePart::new(object, path, verdict.part.clone()),
+                        format,
+                        verdict,
+                        inputs.settings,
+                    )
+                }));
+            }
+            Err(reason) => {
+                let file = FilePart::new(object, path, Part::default());
+                all.push(Selected::LeftOut(Box::new(FileReport::unread(file, reason))));
+            }
+        }
+        all[first..].sort_by(|a, b| a.file().part.member.cmp(&b.file().part.member));
+    }
+    all
+}
+
+fn by_verdict(
+    file: FilePart,
+    format: &'static Format,
+    part: &PartVerdict,
+    settings: &Settings,
+) -> Selected {
+    let is_excluded_member = file.part.member.as_ref().is_some_and(|member| {
+        is_excluded(member, settings) || is_excluded(&file.full_path(), settings)
+    });
+    let report = match (&part.verdict, match_name(&file, settings)) {
+        _ if is_excluded_member => FileReport::unread(file, Reason::NotChosen("exclude")),
+        (Err(rejection), _) => FileReport::unreadable(file, rejection),
+        (Ok(_), None) if settings.name_pattern.is_some() => {
+            FileReport::unread(file, Reason::NameMismatch)
+        }
+        (Ok(scan), matched) => {
+            let groups = matched.map(|matched| matched.groups).unwrap_or_default();
+            let (scan, sheets_left_out) = (scan.clone(), part.sheets_left_out.clone());
+            return Selected::Kept(Rc::new(Source { file, format, scan, groups, sheets_left_out }));
+        }
+    };
+    Selected::LeftOut(Box::new(report.with_sheets_left_out(&part.sheets_left_out)))
+}
+
+/// The uploads that need a verdict, oldest first.
+pub(crate) fn to_read<'a>(
+    snapshot: &'a FolderSnapshot,
+    settings: &Settings,
+) -> Vec<(&'a Object, &'static Format)> {
+    choices(snapshot, settings)
+        .filter_map(|(_, object, choice)| Some((object, choice.ok()?)))
+        .collect()
+}
+
+fn choices<'a>(
+    snapshot: &'a FolderSnapshot,
+    settings: &Settings,
+) -> impl Iterator<Item = (&'a str, &'a Object, Result<&'static Format, Reason>)> {
+    let mut chosen = 0;
+    snapshot.uploads().into_iter().map(move |(path, object)| {
+        let choice = choose(path, object, settings).and_then(|format| {
+            chosen += 1;
+            if chosen > MAX_FILES { Err(Reason::TooManyFiles) } else { Ok(format) }
+        });
+        (path, object, choice)
+    })
+}
+
+fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Reason> {
+    if let Some(file) = SettingsFile::BOTH.into_iter().find(|file| is_near(path, file.name())) {
+        return Err(Reason::MisnamedSettings(file.name()));
+    }
+    let included =
+        settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
+    let matched = settings.include_regex.is_empty()
+        || settings.include_regex.iter().any(|regex| regex.is_match(path));
+    let filters = [
+        ("include", included),
+        ("exclude", !is_excluded(path, settings)),
+        ("include_regex", matched),
+        ("uploaded_after", settings.uploaded_after.is_none_or(|moment| object.modified > moment)),
+    ];
+    if let Some((setting, _)) = filters.into_iter().find(|(_, passed)| !passed) {
+        return Err(Reason::NotChosen(setting));
+    }
+    if is_hidden(path) {
+        return Err(FileError::Hidden.into());
+    }
+    let format = Format::of(path, &settings.read.formats)?;
+    match object {
+        _ if path.contains('/') && !settings.subfolders => Err(Reason::Subfolder),
+        Object { size: 0, .. } => Err(FileError::Empty.into()),
+        Object { archived: true, .. } => Err(FileError::Archived.into()),
+        _ if object.size > MAX_FILE_BYTES => Err(FileError::TooBig.into()),
+        _ => Ok(format),
+    }
+}
+
+/// `_table.toml.txt`, `_Columns.csv` or `table.toml`, but not an ordinary `columns.csv`.
+fn is_near(path: &str, name: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    path.starts_with(name) || (name.ends_with(".toml") && path.starts_with(&name[1..]))
+}
+
+fn is_excluded(path: &str, settings: &Settings) -> bool {
+    settings.exclude.iter().any(|pattern| pattern.matches(path))
+}
+
+/// What `name_pattern` found in a path.
+pub(super) struct NameMatch {
+    /// The text before the match.
+    pub before: String,
+    groups: Vec<String>,
+}
+
+/// A member's own name is tried before its whole path.
+pub(super) fn match_name(file: &FilePart, settings: &Settings) -> Option<NameMatch> {
+    let pattern = settings.name_pattern.as_ref()?;
+    file.part.member.iter().chain([&file.full_path()]).find_map(|text| {
+        let found = pattern.captures(text)?;
+        let groups = pattern
+            .capture_names()
+            .flatten()
+            .map(|name| found.name(name).map_or("", |group| group.as_str()));
+        Some(NameMatch {
+            before: text[..found.get_match().start()].to_owned(),
+            groups: groups.map(str::to_owned).collect(),
+        })
+    })
+}

@@ -1,0 +1,28 @@
+//! What a stage gives back: the files that it kept, and a report on each that it left out.
+
+use std::rc::Rc;
+
+use crate::model::{FileReport, Reason, Source};
+
+#[derive(Default)]
+pub(super) struct Sifted {
+    /// Oldest first.
+    pub kept: Vec<Rc<Source>>,
+    pub left_out: Vec<FileReport>,
+}
+
+impl Sifted {
+    /// Leaves out each file that `objection` gives a reason for. It is asked about the oldest
+    /// first.
+    pub(super) fn sift(self, mut objection: impl FnMut(&Source) -> Option<Reason>) -> Self {
+        let Self { kept: sources, mut left_out } = self;
+        let mut kept = Vec::new();
+        for source in sources {
+            match objection(&source) {
+                Some(reason) => left_out.push(FileReport::left_out(&source, reason)),
+                None => kept.push(source),
+            }
+        }
+        Self { kept, left_out }
+    }
+}

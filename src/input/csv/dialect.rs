@@ -1,0 +1,45 @@
+//! How a text file sets its values apart.
+
+use crate::input::{Delimiter, Format};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dialect {
+    pub delimiter: Delimiter,
+    pub quote: Option<u8>,
+    /// One space after each delimiter belongs to the delimiter.
+    pub spaced: bool,
+    /// `\"` is a quote and `\\` a backslash.
+    pub escapes: bool,
+    pub sheet: Option<SheetColumns>,
+}
+
+/// The columns that a sheet uses. Every row has them all, and none of the empty margin on their
+/// left.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::input) struct SheetColumns {
+    pub first: usize,
+    pub end: usize,
+}
+
+/// What is known about one file before it is read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct DialectHints {
+    pub(super) delimiter: Option<Delimiter>,
+    /// Set for the text that a sheet was turned into, whose dialect is our own.
+    pub(super) sheet: Option<SheetColumns>,
+    pub(super) escapes: bool,
+}
+
+impl DialectHints {
+    pub(crate) fn of(format: &Format) -> Self {
+        Self { delimiter: format.delimiter(), ..Self::default() }
+    }
+
+    pub(in crate::input) fn of_sheet(columns: Option<SheetColumns>) -> Self {
+        Self { sheet: columns, ..Self::default() }
+    }
+
+    pub(crate) fn with_escapes(self, escapes: bool) -> Self {
+        Self { escapes, ..self }
+    }
+}

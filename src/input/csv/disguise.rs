@@ -1,0 +1,24 @@
+//! Recognises a file that was only renamed to look like text.
+
+use crate::input::FileError;
+
+/// `opening` is the first bytes of the file.
+pub(super) fn disguised(opening: &[u8]) -> Option<FileError> {
+    let text = opening
+        .strip_prefix(b"\xEF\xBB\xBF")
+        .unwrap_or(opening)
+        .trim_ascii_start()
+        .to_ascii_lowercase();
+    let what = match opening {
+        [b'P', b'K', 3, 4, ..] => "an Excel workbook or a zip archive",
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => "an Excel workbook or another Office document",
+        [0x1F, 0x8B, ..] => "a gzip archive",
+        _ if opening.starts_with(b"%PDF-") => "a PDF",
+        _ if opening.starts_with(b"{\\rtf") => "a rich text document",
+        _ if [&b"<!doctype"[..], b"<html", b"<?xml"].iter().any(|tag| text.starts_with(tag)) => {
+            "a web page or XML"
+        }
+        _ => return None,
+    };
+    Some(FileError::Disguised { what: what.to_owned() })
+}

@@ -1,0 +1,12 @@
+//! Tells the header from the titles above it and the data below it. Where the evidence is thin it
+//! skips nothing, because a title taken for the header shows at once and a lost row does not.
+
+mod cell_kind;
+mod contrast;
+mod doubts;
+mod find;
+mod row;
+
+pub(super) use doubts::{Doubts, doubts};
+pub(super) use find::find;
+pub(super) use row::SampleRow;

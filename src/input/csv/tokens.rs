@@ -1,0 +1,406 @@
+//! Splits text into rows and cells. Unlike a general CSV parser it never papers over a stray quote:
+//! it reports each thing that Athena would read differently, and stops where the meaning is
+//! unclear.
+
+use memchr::{memchr2, memchr2_iter, memmem};
+
+use super::dialect::{Dialect, SheetColumns};
+use super::marks::Marks;
+use crate::input::limits::MAX_ROW_BYTES;
+use crate::input::{Delimiter, FileError};
+
+/// Excel can pad a row with empty cells as far as its own last column.
+const MAX_CELLS: usize = 16_384;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Quirks {
+    pub loose_quote: bool,
+    pub line_break: bool,
+    spacing: Spacing,
+}
+
+/// What follows a row's delimiters in a spaced dialect. Each variant outweighs those above it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Spacing {
+    #[default]
+    Unknown,
+    /// People who type `, ` leave the space out before a quote, which Excel would otherwise take
+    /// for text.
+    TightQuote,
+    Spaced,
+    Tight,
+}
+
+impl Quirks {
+    pub(super) fn is_unspaced(self) -> bool {
+        matches!(self.spacing, Spacing::TightQuote | Spacing::Tight)
+    }
+}
+
+/// A cell's place. The text in hand is never much longer than one row, so 32 bits are plenty.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// Set in `start` for a cell that is in the scratch text rather than the file's.
+    const REBUILT: u32 = 1 << 31;
+
+    #[inline(always)]
+    fn in_text(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    fn in_scratch(start: usize, end: usize) -> Self {
+        Self { start: start as u32 | Self::REBUILT, end: end as u32 }
+    }
+
+    #[inline(always)]
+    fn range(self) -> std::ops::Range<usize> {
+        (self.start & !Self::REBUILT) as usize..self.end as usize
+    }
+}
+
+pub(crate) struct Row<'a> {
+    /// The physical line on which the row starts.
+    pub line: u64,
+    /// As it is in the file, without its line end.
+    pub(super) raw: &'a str,
+    pub(super) quirks: Quirks,
+    dialect: &'a Dialect,
+    text: &'a str,
+    scratch: &'a str,
+    spans: &'a [Span],
+}
+
+impl<'a> Row<'a> {
+    pub(crate) fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, column: usize) -> Option<&'a str> {
+        self.spans.get(column).map(|span| self.cell(span))
+    }
+
+    pub(crate) fn cells(&self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator {
+        self.spans.iter().map(|span| self.cell(span))
+    }
+
+    /// The row's own text, if Athena would read these same cells from it.
+    #[inline]
+    pub(crate) fn as_it_is(&self, delimiter: Delimiter) -> Option<&'a str> {
+        let Dialect { delimiter: own, quote, spaced, escapes, sheet } = *self.dialect;
+        let standard =
+            own == delimiter && quote == Some(b'"') && !spaced && !escapes && sheet.is_none();
+        let clean = !self.quirks.loose_quote && !self.quirks.line_break;
+        (standard && clean && memchr::memchr(b'\\', self.raw.as_bytes()).is_none())
+            .then_some(self.raw)
+    }
+
+    /// The number of cells up to the last filled one: 0 for a blank row.
+    #[inline]
+    pub(super) fn extent(&self) -> usize {
+        self.cells().rposition(is_filled).map_or(0, |last| last + 1)
+    }
+
+    #[inline]
+    fn cell(&self, span: &Span) -> &'a str {
+        &(if span.start >= Span::REBUILT { self.scratch } else { self.text })[span.range()]
+    }
+}
+
+/// Old DOS tools end a file with Ctrl-Z, which nobody sees.
+#[inline]
+pub(in crate::input) fn is_filled(cell: &str) -> bool {
+    cell.as_bytes().first().is_some_and(u8::is_ascii_graphic)
+        || cell.chars().any(|c| !c.is_whitespace() && c != '\x1a')
+}
+
+/// LF, CRLF and CR each count once.
+pub(super) fn count_line_ends(bytes: &[u8]) -> u64 {
+    memchr2_iter(b'\n', b'\r', bytes)
+        .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
+        .count() as u64
+}
+
+/// The first line of `text` and what follows its end, if it has one.
+pub(super) fn split_line(text: &str) -> Option<(&str, &str)> {
+    let (line, rest) = text.split_at(memchr2(b'\n', b'\r', text.as_bytes())?);
+    Some((line, rest.strip_prefix("\r\n").unwrap_or(&rest[1..])))
+}
+
+/// Keeps the line number and its buffers from one piece of text to the next.
+pub(super) struct Tokenizer {
+    pub dialect: Dialect,
+    /// The line on which the next row starts.
+    pub line: u64,
+    /// A row with `\"` in it did not parse cleanly, so the other reading is worth a try.
+    pub suspects_escapes: bool,
+    spans: Vec<Span>,
+    scratch: String,
+}
+
+impl Tokenizer {
+    pub(super) fn new(dialect: Dialect, line: u64) -> Self {
+        Self { dialect, line, suspects_escapes: false, spans: Vec::new(), scratch: String::new() }
+    }
+
+    /// The whole rows of `text`, which starts at a row. `last` says that the file ends where `text`
+    /// does.
+    pub(super) fn rows<'a>(&'a mut self, text: &'a str, last: bool) -> Rows<'a> {
+        let marks = Marks::new(
+            text.as_bytes(),
+            [self.dialect.delimiter.byte(), b'\n', b'\r', self.dialect.quote.unwrap_or(b'\n')],
+        );
+        Rows { tokenizer: self, text, last, consumed: 0, at: 0, marks, quirks: Quirks::default() }
+    }
+}
+
+/// Kept this small so that each cell's result stays in registers.
+#[derive(Clone, Copy)]
+enum Stop {
+    NeedsMore,
+    NeverClosed,
+    NotDoubled,
+    TooManyCells,
+}
+
+pub(super) struct Rows<'a> {
+    tokenizer: &'a mut Tokenizer,
+    text: &'a str,
+    last: bool,
+    /// Where the first row that has not been given starts.
+    pub consumed: usize,
+    at: usize,
+    /// Each delimiter, quote and line end after `at`.
+    marks: Marks<'a>,
+    quirks: Quirks,
+}
+
+impl Rows<'_> {
+    /// Not to be called again after `None` or an error.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Result<Option<Row<'_>>, FileError> {
+        let (start, line) = (self.consumed, self.tokenizer.line);
+        if start == self.text.len() {
+            return Ok(None);
+        }
+        let outcome = self.read_row();
+        let raw = &self.text[start..self.at];
+        if raw.len() > MAX_ROW_BYTES {
+            return Err(FileError::RowTooLong { line });
+        }
+        match outcome {
+            Err(Stop::NeedsMore) => Ok(None),
+            Err(Stop::TooManyCells) => Err(FileError::TooManyColumns { line }),
+            Err(stop @ (Stop::NeverClosed | Stop::NotDoubled)) => {
+                self.suspect_escapes(raw);
+                Err(if matches!(stop, Stop::NeverClosed) {
+                    FileError::QuoteNeverClosed { line }
+                } else {
+                    FileError::QuoteNotDoubled { line }
+                })
+            }
+            Ok(line_end_bytes) => {
+                if self.quirks.loose_quote {
+                    self.suspect_escapes(raw);
+                }
+                self.consumed = self.at + line_end_bytes;
+                self.tokenizer.line +=
+                    1 + if self.quirks.line_break { count_line_ends(raw.as_bytes()) } else { 0 };
+                let Tokenizer { spans, scratch, dialect, .. } = &mut *self.tokenizer;
+                if let Some(SheetColumns { first, end }) = dialect.sheet {
+                    spans.resize(end, Span::default());
+                    spans.drain(..first);
+                }
+                Ok(Some(Row {
+                    line,
+                    raw,
+                    quirks: self.quirks,
+                    dialect,
+                    text: self.text,
+                    scratch,
+                    spans,
+                }))
+            }
+        }
+    }
+
+    fn suspect_escapes(&mut self, raw: &str) {
+        if let Some(quote) = self.tokenizer.dialect.quote {
+            self.tokenizer.suspects_escapes |=
+                memmem::find(raw.as_bytes(), &[b'\\', quote]).is_some();
+        }
+    }
+
+    /// Reads up to the row's line end, and gives that line end's length.
+    #[inline(always)]
+    fn read_row(&mut self) -> Result<usize, Stop> {
+        let bytes = self.text.as_bytes();
+        let Dialect { quote, spaced, .. } = self.tokenizer.dialect;
+        self.at = self.consumed;
+        self.quirks = Quirks::default();
+        self.tokenizer.spans.clear();
+        self.tokenizer.scratch.clear();
+        loop {
+            let span = match quote {
+                Some(quote) if bytes.get(self.at) == Some(&quote) => self.quoted_cell(quote)?,
+                _ => self.plain_cell()?,
+            };
+            if self.tokenizer.spans.len() < MAX_CELLS {
+                self.tokenizer.spans.push(span);
+            } else if !span.range().is_empty() {
+                return Err(Stop::TooManyCells);
+            }
+            match bytes[self.at..] {
+                [] => return Ok(0),
+                [b'\r'] if !self.last => return Err(Stop::NeedsMore),
+                [b'\r', b'\n', ..] => return Ok(self.marks.next().map_or(1, |_| 2)),
+                [b'\r' | b'\n', ..] => return Ok(1),
+                _ => self.at += 1,
+            }
+            if spaced {
+                self.skip_space();
+            }
+        }
+    }
+
+    fn skip_space(&mut self) {
+        let rest = &self.text.as_bytes()[self.at..];
+        let Dialect { delimiter, quote, .. } = self.tokenizer.dialect;
+        let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
+        let next = rest.get(spaces).copied();
+        self.at += if next == quote { spaces } else { spaces.min(1) };
+        let seen = match next {
+            _ if spaces > 0 => Spacing::Spaced,
+            None | Some(b'\r' | b'\n') => Spacing::Unknown,
+            Some(byte) if byte == delimiter.byte() => Spacing::Unknown,
+            _ if next == quote => Spacing::TightQuote,
+            _ => Spacing::Tight,
+        };
+        self.quirks.spacing = self.quirks.spacing.max(seen);
+    }
+
+    /// Moves to the next delimiter or line end, and says whether it passed a quote.
+    #[inline(always)]
+    fn find_cell_end(&mut self) -> Result<bool, Stop> {
+        let mut passed_a_quote = false;
+        while let Some(at) = self.marks.next() {
+            if Some(self.text.as_bytes()[at]) != self.tokenizer.dialect.quote {
+                self.at = at;
+                return Ok(passed_a_quote);
+            }
+            passed_a_quote |= !self.is_escaped(at);
+        }
+        self.at = self.text.len();
+        if self.last { Ok(passed_a_quote) } else { Err(Stop::NeedsMore) }
+    }
+
+    #[inline(always)]
+    fn is_escaped(&self, at: usize) -> bool {
+        let backslashes =
+            self.text.as_bytes()[..at].iter().rev().take_while(|&&byte| byte == b'\\');
+        self.tokenizer.dialect.escapes && backslashes.count() % 2 == 1
+    }
+
+    #[inline(always)]
+    fn plain_cell(&mut self) -> Result<Span, Stop> {
+        let start = self.at;
+        self.quirks.loose_quote |= self.find_cell_end()?;
+        Ok(match self.tokenizer.dialect {
+            Dialect { escapes: true, quote: Some(quote), .. } => {
+                self.rebuild(start, self.at, quote, false)
+            }
+            _ => Span::in_text(start, self.at),
+        })
+    }
+
+    #[inline(always)]
+    fn quoted_cell(&mut self, quote: u8) -> Result<Span, Stop> {
+        let bytes = self.text.as_bytes();
+        let start = self.at + 1;
+        let (mut doubled, mut line_break) = (false, false);
+        // The opening quote.
+        self.marks.next();
+        let end = loop {
+            let Some(at) = self.marks.next() else {
+                self.at = bytes.len();
+                return Err(if self.last { Stop::NeverClosed } else { Stop::NeedsMore });
+            };
+            if bytes[at] != quote || self.is_escaped(at) {
+                line_break |= matches!(bytes[at], b'\n' | b'\r');
+            } else if bytes.get(at + 1) == Some(&quote) {
+                doubled = true;
+                self.marks.next();
+            } else {
+                break at;
+            }
+        };
+        self.quirks.line_break |= line_break;
+        self.find_cell_end()?;
+        if self.at > end + 1 {
+            return self.text_after_quote(start, end, quote, line_break);
+        }
+        let plain = !(doubled || line_break || self.tokenizer.dialect.escapes);
+        Ok(if plain { Span::in_text(start, end) } else { self.rebuild(start, end, quote, true) })
+    }
+
+    /// A cell such as `"Big" Dave`, whose quotes are at `start - 1` and `end`.
+    #[cold]
+    fn text_after_quote(
+        &mut self,
+        start: usize,
+        end: usize,
+        quote: u8,
+        line_break: bool,
+    ) -> Result<Span, Stop> {
+        let (inside, after) = (&self.text.as_bytes()[start..end], &self.text[end + 1..self.at]);
+        self.quirks.loose_quote = true;
+        if !is_filled(after) {
+            let span = self.rebuild(start, end, quote, true);
+            self.tokenizer.scratch.push_str(after);
+            return Ok(Span::in_scratch(span.range().start, self.tokenizer.scratch.len()));
+        }
+        if line_break {
+            // Most likely the "closing" quote opens a value of a later row.
+            return Err(Stop::NeverClosed);
+        }
+        let may_wrap_the_cell = after.trim_end().ends_with(char::from(quote));
+        let unpaired = after.matches(char::from(quote)).count() % 2 == 1;
+        if may_wrap_the_cell
+            || unpaired
+            || inside.contains(&self.tokenizer.dialect.delimiter.byte())
+        {
+            return Err(Stop::NotDoubled);
+        }
+        Ok(Span::in_text(start - 1, self.at))
+    }
+
+    /// Copies a cell with its escapes undone and each line break as a space.
+    fn rebuild(&mut self, start: usize, end: usize, quote: u8, quoted: bool) -> Span {
+        let Tokenizer { scratch, dialect, .. } = &mut *self.tokenizer;
+        let rebuilt_start = scratch.len();
+        let mut rest = &self.text[start..end];
+        while let Some(at) =
+            rest.bytes().position(|byte| byte == quote || matches!(byte, b'\\' | b'\r' | b'\n'))
+        {
+            scratch.push_str(&rest[..at]);
+            let (byte, used) = match rest.as_bytes()[at..] {
+                [b'\r', b'\n', ..] => (b' ', 2),
+                [b'\r' | b'\n', ..] => (b' ', 1),
+                [b'\\', next, ..] if dialect.escapes && (next == quote || next == b'\\') => {
+                    (next, 2)
+                }
+                [first, second, ..] if quoted && first == quote && second == quote => (quote, 2),
+                _ => (rest.as_bytes()[at], 1),
+            };
+            scratch.push(byte.into());
+            rest = &rest[at + used..];
+        }
+        scratch.push_str(rest);
+        Span::in_scratch(rebuilt_start, scratch.len())
+    }
+}

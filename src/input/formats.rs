@@ -1,0 +1,131 @@
+//! The registry of formats: each one's ending, the names that switch it on, and what reads it.
+
+use serde::Serialize;
+
+use super::{Delimiter, FileError};
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Format {
+    pub ending: &'static str,
+    /// The names that `formats` in the settings must all hold.
+    needs: &'static [&'static str],
+    pub(super) contents: Contents,
+}
+
+/// Chooses the reader.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Contents {
+    /// Delimited text, and the delimiter if the ending gives it.
+    Text(Option<Delimiter>),
+    Xlsx,
+    /// One packed file.
+    Gzip,
+    Zip,
+    Tar,
+    GzippedTar,
+}
+
+/// The names in `needs` are hashed in the order in which they first appear, so add to the end.
+static FORMATS: [Format; 9] = [
+    Format { ending: ".csv", needs: &[], contents: Contents::Text(None) },
+    Format { ending: ".tsv", needs: &[], contents: Contents::Text(Some(Delimiter::TAB)) },
+    Format { ending: ".xlsx", needs: &["xlsx"], contents: Contents::Xlsx },
+    Format { ending: ".txt", needs: &["txt"], contents: Contents::Text(None) },
+    Format { ending: ".gz", needs: &["gz"], contents: Contents::Gzip },
+    Format { ending: ".zip", needs: &["zip"], contents: Contents::Zip },
+    Format { ending: ".tar", needs: &["tar"], contents: Contents::Tar },
+    Format { ending: ".tar.gz", needs: &["tar", "gz"], contents: Contents::GzippedTar },
+    Format { ending: ".tgz", needs: &["tar", "gz"], contents: Contents::GzippedTar },
+];
+const OTHER_SPREADSHEETS: [&str; 5] = [".xls", ".xlsm", ".xlsb", ".ods", ".numbers"];
+
+impl Format {
+    pub(crate) fn csv() -> &'static Self {
+        &FORMATS[0]
+    }
+
+    /// The format that `path` ends in, in any case, whether or not it is switched on.
+    pub(crate) fn named_by(path: &str) -> Option<&'static Self> {
+        let lowercase = path.to_ascii_lowercase();
+        FORMATS
+            .iter()
+            .filter(|format| lowercase.ends_with(format.ending))
+            .max_by_key(|format| format.ending.len())
+    }
+
+    /// The format of the file at `path`, or why it is not read.
+    pub(crate) fn of(path: &str, enabled: &OptIns) -> Result<&'static Self, FileError> {
+        let Some(format) = Self::named_by(path) else {
+            let lowercase = path.to_ascii_lowercase();
+            let is_spreadsheet =
+                OTHER_SPREADSHEETS.iter().any(|ending| lowercase.ends_with(ending));
+            return Err(if is_spreadsheet {
+                FileError::OtherSpreadsheet
+            } else {
+                FileError::OtherType
+            });
+        };
+        let ending = format.ending.to_owned();
+        if !enabled.allow(format) {
+            let wanted = OptIns::new(&[&enabled.0, format.needs].concat());
+            let formats = wanted.0.into_iter().map(str::to_owned).collect();
+            return Err(FileError::SwitchedOff { ending, formats });
+        }
+        if path.ends_with(format.ending) {
+            Ok(format)
+        } else {
+            Err(FileError::ExtensionCase { ending })
+        }
+    }
+
+    /// Whether it is read with no settings.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.needs.is_empty()
+    }
+
+    /// Whether its bytes can be scanned as they arrive. Any other format is unpacked on disk first.
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.contents, Contents::Text(_))
+    }
+
+    pub(crate) fn has_sheets(&self) -> bool {
+        self.contents == Contents::Xlsx
+    }
+
+    pub(crate) fn has_members(&self) -> bool {
+        matches!(self.contents, Contents::Zip | Contents::Tar | Contents::GzippedTar)
+    }
+
+    pub(super) fn delimiter(&self) -> Option<Delimiter> {
+        if let Contents::Text(delimiter) = self.contents { delimiter } else { None }
+    }
+}
+
+/// The formats that a folder has switched on, by their names in the settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct OptIns(Vec<&'static str>);
+
+impl OptIns {
+    /// Every name that `formats` takes.
+    pub(crate) fn names() -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for name in FORMATS.iter().flat_map(|format| format.needs) {
+            if !names.contains(name) {
+                names.push(*name);
+            }
+        }
+        names
+    }
+
+    pub(crate) fn new(chosen: &[&str]) -> Self {
+        Self(Self::names().into_iter().filter(|name| chosen.contains(name)).collect())
+    }
+
+    fn allow(&self, format: &Format) -> bool {
+        format.needs.iter().all(|name| self.0.contains(name))
+    }
+
+    pub(crate) fn has_workbooks(&self) -> bool {
+        FORMATS.iter().any(|format| format.has_sheets() && self.allow(format))
+    }
+}

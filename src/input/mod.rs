@@ -1,0 +1,28 @@
+//! Is a file readable, and what does it hold? Nothing here knows about other files or about AWS.
+
+mod archive;
+mod csv;
+mod delimiter;
+mod error;
+mod formats;
+mod limits;
+mod options;
+mod remark;
+mod spool;
+mod unpack;
+mod verdict;
+mod workbook;
+
+pub(crate) use delimiter::Delimiter;
+pub(crate) use error::FileError;
+pub(crate) use formats::{Format, OptIns};
+pub(crate) use limits::{MAX_COLUMNS, MAX_FILE_BYTES, SAMPLE_BYTES};
+#[cfg(test)]
+pub(crate) use options::SCANNER_VERSION;
+pub(crate) use options::{HeaderRow, ReadOptions, Sheets};
+pub(crate) use remark::{Remark, RemarkKind, Weight};
+pub(crate) use spool::{Piece, Unpacked};
+pub(crate) use unpack::unpack;
+pub(crate) use verdict::{Header, Part, PartVerdict, Rejection, Scan, Verdict};
+
+pub(crate) use self::csv::{DialectHints, ReadResult, Reader, Row};

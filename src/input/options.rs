@@ -1,0 +1,102 @@
+//! How to read a file. The defaults are the upload contract; a folder's settings replace them.
+
+use std::collections::BTreeMap;
+
+use encoding_rs::Encoding;
+use regex::Regex;
+use serde::Serialize;
+
+use super::{Delimiter, OptIns};
+use crate::digest::digest;
+use crate::types::Typing;
+
+/// Raise this whenever the same bytes could get another verdict or another copy.
+pub(crate) const SCANNER_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum HeaderRow {
+    #[default]
+    Detect,
+    /// The first row is data.
+    Absent,
+    Line(u64),
+}
+
+impl HeaderRow {
+    /// As `header_row` is written in the settings.
+    fn number(self) -> Option<u64> {
+        match self {
+            Self::Detect => None,
+            Self::Absent => Some(0),
+            Self::Line(line) => Some(line),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub(crate) enum Sheets {
+    /// The first visible sheet with data.
+    #[default]
+    First,
+    Named(String),
+    /// Every visible sheet with data.
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ReadOptions {
+    pub encoding: &'static Encoding,
+    pub delimiter: Option<Delimiter>,
+    /// `None` when quotes are ordinary characters.
+    pub quote: Option<u8>,
+    pub header_row: HeaderRow,
+    /// The headings of a file that has none.
+    pub given_headings: Vec<String>,
+    pub rename: BTreeMap<String, String>,
+    pub drop_rows: Option<Regex>,
+    pub formats: OptIns,
+    pub sheets: Sheets,
+    pub typing: Typing,
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self {
+            encoding: encoding_rs::UTF_8,
+            delimiter: None,
+            quote: Some(b'"'),
+            header_row: HeaderRow::Detect,
+            given_headings: Vec::new(),
+            rename: BTreeMap::new(),
+            drop_rows: None,
+            formats: OptIns::default(),
+            sheets: Sheets::First,
+            typing: Typing::default(),
+        }
+    }
+}
+
+impl ReadOptions {
+    pub(crate) fn is_headerless(&self) -> bool {
+        self.header_row == HeaderRow::Absent
+    }
+
+    /// Changes when the same file could get other column names.
+    pub(crate) fn naming_digest(&self) -> String {
+        let cells = (self.encoding.name(), self.delimiter, self.quote, &self.sheets);
+        digest(&(cells, self.header_row.number(), &self.given_headings, &self.rename), 12)
+    }
+
+    /// Changes when the same file could give other rows.
+    pub(crate) fn rows_digest(&self) -> String {
+        digest(
+            &(SCANNER_VERSION, self.naming_digest(), self.drop_rows.as_ref().map(Regex::as_str)),
+            12,
+        )
+    }
+
+    /// Changes when the same file could get another verdict.
+    pub(crate) fn verdict_digest(&self) -> String {
+        digest(&(self.rows_digest(), &self.formats, &self.typing), 12)
+    }
+}

@@ -1,0 +1,153 @@
+//! Turns an archive or a workbook into pieces of text in one temporary file, which are then read
+//! like any CSV. A member's name is only ever a label.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, BufReader, Read, Seek};
+
+use flate2::read::MultiGzDecoder;
+
+use super::archive::{MemberSink, read_tar, read_zip};
+use super::formats::Contents;
+use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
+use super::spool::{Piece, Spool, UnpackError, Unpacked};
+use super::{DialectHints, FileError, Format, Part, ReadOptions, workbook};
+use crate::naming::{file_name, is_hidden, is_litter, shorten};
+
+/// A member can be a workbook of many sheets.
+const MAX_PIECES: usize = MAX_MEMBERS * 10;
+
+struct Unpacker<'a> {
+    options: &'a ReadOptions,
+    spool: Spool,
+    pieces: Vec<Piece>,
+    members: HashSet<String>,
+}
+
+/// Unpacks `upload`, the contents of the file at `path`. An error in the whole gives one piece that
+/// says so.
+pub(crate) async fn unpack(
+    mut upload: File,
+    path: &str,
+    format: &Format,
+    options: &ReadOptions,
+) -> io::Result<Unpacked> {
+    upload.rewind()?;
+    let spool = Spool::new(MAX_FILE_BYTES)?;
+    let mut unpacker = Unpacker { options, spool, pieces: Vec::new(), members: HashSet::new() };
+    let pieces = match unpacker.upload(upload, path, format).await {
+        Ok(()) if unpacker.pieces.is_empty() => vec![whole(FileError::Empty)],
+        Ok(()) => unpacker.pieces,
+        Err(UnpackError::Upload(error)) => vec![whole(error)],
+        Err(UnpackError::Disk(error)) => return Err(error),
+    };
+    Ok(Unpacked { pieces, text: unpacker.spool.file })
+}
+
+fn whole(error: FileError) -> Piece {
+    Piece::new(Part::default(), Err(error))
+}
+
+impl Unpacker<'_> {
+    async fn upload(
+        &mut self,
+        mut upload: File,
+        path: &str,
+        format: &Format,
+    ) -> Result<(), UnpackError> {
+        match format.contents {
+            Contents::Text(_) => {
+                self.add(None, format, &mut upload, FileError::ArchiveDamaged).await
+            }
+            Contents::Xlsx => self.workbook(None, upload).await,
+            Contents::Gzip => self.gzip(upload, path).await,
+            Contents::Zip => read_zip(self, upload).await,
+            Contents::Tar => read_tar(self, &mut BufReader::new(upload)).await,
+            Contents::GzippedTar => read_tar(self, &mut MultiGzDecoder::new(upload)).await,
+        }
+    }
+
+    async fn gzip(&mut self, upload: File, path: &str) -> Result<(), UnpackError> {
+        let inner = path.strip_suffix(".gz").unwrap_or(path);
+        // `export.gz` does not say what it holds; the scan will.
+        let is_named = file_name(inner).contains('.');
+        let format =
+            if is_named { Format::of(inner, &self.options.formats)? } else { Format::csv() };
+        self.add(None, format, &mut MultiGzDecoder::new(upload), FileError::ArchiveDamaged).await
+    }
+
+    async fn workbook(&mut self, member: Option<&str>, file: File) -> Result<(), UnpackError> {
+        self.pieces.extend(workbook::convert(file, member, self.options, &mut self.spool).await?);
+        Ok(())
+    }
+
+    /// Adds a file that was packed in the upload. `damaged` is the error if `from` cannot be read.
+    async fn add(
+        &mut self,
+        member: Option<&str>,
+        format: &Format,
+        from: &mut dyn Read,
+        damaged: FileError,
+    ) -> Result<(), UnpackError> {
+        match format.contents {
+            Contents::Text(_) => {
+                let range = self.spool.copy(from, damaged).await?;
+                let part = Part { member: member.map(str::to_owned), sheet: None };
+                self.pieces.push(Piece::new(part, Ok((range, DialectHints::of(format)))));
+                Ok(())
+            }
+            Contents::Xlsx => {
+                let mut book = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
+                book.copy(from, damaged).await?;
+                self.spool.spend(book.written)?;
+                self.workbook(member, book.file).await
+            }
+            Contents::Gzip | Contents::Zip | Contents::Tar | Contents::GzippedTar => {
+                Err(FileError::NestedArchive.into())
+            }
+        }
+    }
+}
+
+impl MemberSink for Unpacker<'_> {
+    fn allowance(&self) -> u64 {
+        self.spool.allowance
+    }
+
+    /// One bad member does not fail the rest; a limit does.
+    async fn member(
+        &mut self,
+        name: &str,
+        contents: Option<&mut dyn Read>,
+    ) -> Result<(), UnpackError> {
+        let name = name.replace('\\', "/");
+        let name = shorten(name.trim_start_matches("./"), 1024);
+        if is_litter(&name, 0) {
+            return Ok(());
+        }
+        let repeated = !self.members.insert(name.clone());
+        if self.members.len() > MAX_MEMBERS || self.pieces.len() > MAX_PIECES {
+            return Err(FileError::TooManyMembers.into());
+        }
+        let added = match (Format::of(&name, &self.options.formats), contents) {
+            _ if repeated => Err(FileError::RepeatedMember.into()),
+            _ if is_hidden(file_name(&name)) => Err(FileError::Hidden.into()),
+            (Err(error), _) => Err(error.into()),
+            (Ok(_), None) => Err(FileError::MemberUnreadable.into()),
+            (Ok(format), Some(contents)) => {
+                self.add(Some(&name), format, contents, FileError::MemberUnreadable).await
+            }
+        };
+        match added {
+            Err(UnpackError::Upload(error)) if error != FileError::TooBig => {
+                self.pieces.push(Piece::new(Part { member: Some(name), sheet: None }, Err(error)));
+                Ok(())
+            }
+            other => other,
+        }
+    }
+
+    fn report(&mut self, error: FileError) {
+        self.pieces.push(whole(error));
+    }
+}

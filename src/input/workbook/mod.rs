@@ -1,0 +1,7 @@
+//! Workbooks. Each chosen sheet becomes a piece of CSV text.
+
+mod cell;
+mod sheet_text;
+mod xlsx;
+
+pub(super) use xlsx::convert;

@@ -1,0 +1,57 @@
+//! A column of a table: where its values come from, and whether they may be seen.
+
+use crate::naming::FILE_COLUMNS;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Column {
+    pub name: String,
+    pub origin: Origin,
+    pub mask: Mask,
+}
+
+impl AsRef<str> for Column {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
+    /// The files' own column of this name.
+    File,
+    /// The named group of `name_pattern` at this position.
+    NameGroup(usize),
+    Added(FileColumn),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mask {
+    Shown,
+    /// Every value reads `***`.
+    Hidden,
+}
+
+impl Mask {
+    pub(crate) fn is_on(self) -> bool {
+        self != Self::Shown
+    }
+}
+
+/// What `file_columns` adds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FileColumn {
+    Source,
+    File,
+    UploadedAt,
+    Line,
+    Sheet,
+}
+
+impl FileColumn {
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Source, Self::File, Self::UploadedAt, Self::Line, Self::Sheet];
+
+    pub(crate) fn name(self) -> &'static str {
+        FILE_COLUMNS[self as usize]
+    }
+}

@@ -1,0 +1,22 @@
+//! The nouns that the later layers share, and the formats in which they are stored. Nothing here
+//! decides anything.
+
+mod column;
+mod file_report;
+mod mirror;
+mod notice;
+mod reason;
+mod snapshot;
+mod source;
+mod stored_schema;
+mod table;
+
+pub(crate) use column::{Column, FileColumn, Mask, Origin};
+pub(crate) use file_report::{FileReport, LastResult, Status};
+pub(crate) use mirror::{Generation, Lineage, PLACEHOLDER, upload_id, upload_id_of};
+pub(crate) use notice::Notice;
+pub(crate) use reason::{Difference, Reason};
+pub(crate) use snapshot::{FolderSnapshot, is_upload};
+pub(crate) use source::{FilePart, Source};
+pub(crate) use stored_schema::StoredSchema;
+pub(crate) use table::{CatalogColumn, Counts, Storage, Table};

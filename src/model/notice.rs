@@ -1,0 +1,52 @@
+//! What the uploader is told about a folder as a whole.
+
+use crate::settings::{SettingsError, SettingsFile};
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Notice {
+    #[error("{0}")]
+    Mistake(SettingsError),
+    #[error("The catalog refused a change to the table ({0}). Show this to the platform team.")]
+    Refused(String),
+    #[error(
+        "Until this is mended the table keeps the files that it had. New uploads wait, and \
+         deletions still apply."
+    )]
+    Frozen,
+    #[error(
+        "The view {0} could not be made, because its name is taken or too long, or the catalog \
+         refused it."
+    )]
+    ViewBlocked(String),
+    #[error(
+        "{table} has no column {column}, so the view of its latest rows could not be made. Check \
+         key in _table.toml."
+    )]
+    KeyMissing { table: String, column: String },
+    #[error(
+        "The dates in {0} could be day-first or month-first, so they stay text. To settle it, \
+         give the column the type Date and a format such as dd/MM/yyyy in _columns.csv."
+    )]
+    EitherWay(String),
+    #[error("_columns.csv, line {line}: no file has a column {name}, so that line has no effect.")]
+    UnusedColumn { name: String, line: u64 },
+    #[error("{0} stays masked until _columns.csv says N for it under PII Data.")]
+    StillMasked(String),
+}
+
+impl Notice {
+    pub(crate) fn settings_file(&self) -> Option<SettingsFile> {
+        if let Self::Mistake(mistake) = self { Some(mistake.file) } else { None }
+    }
+
+    pub(crate) fn needs_attention(&self) -> bool {
+        matches!(
+            self,
+            Self::Mistake(_)
+                | Self::Refused(_)
+                | Self::Frozen
+                | Self::ViewBlocked(_)
+                | Self::KeyMissing { .. }
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! Why a file gives no rows: it cannot be read, or it has no place in a table.
+
+use std::fmt;
+
+use crate::input::{Delimiter, FileError};
+use crate::naming::listed;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Reason {
+    #[error(transparent)]
+    Unreadable(#[from] FileError),
+    #[error(
+        "The file is in a subfolder. Move it up into the table's folder, or to a folder of its \
+         own. To read subfolders, put subfolders = true in _table.toml."
+    )]
+    Subfolder,
+    #[error(
+        "If this is meant to hold settings, rename it to exactly {0}. Notepad may have added .txt."
+    )]
+    MisnamedSettings(&'static str),
+    #[error(
+        "The folder is over the limit of 20,000 files. Join small files together, or delete old \
+         ones."
+    )]
+    TooManyFiles,
+    #[error("The folder is at the limit of 200 tables. Move some files to another folder.")]
+    TooManyTables,
+    #[error(
+        "With this file the table would pass the limit of 1,500 columns. Give it a folder of its \
+         own."
+    )]
+    TooManyColumns,
+    #[error(
+        "The name does not match name_pattern in _table.toml. Rename the file, or correct the \
+         pattern."
+    )]
+    NameMismatch,
+    #[error(
+        "No table name can be made from \"{0}\". It needs a letter from a to z or a digit, and \
+         the whole name must be at most 255 characters. Rename it."
+    )]
+    NoTableName(String),
+    #[error(
+        "\"{own}\" and \"{other}\" would both make the table {table}, and \"{other}\" has it. \
+         Rename one of them."
+    )]
+    PartClash { own: String, other: String, table: String },
+    #[error("The table name {table} is taken by {}. Move the files to a folder with another name.",
+        .by.as_ref().map_or(
+            "a table that this service did not make"
+.into(), |by| format!("the folder {by}")))]
+    NameTaken { table: String, by: Option<String> },
+    #[error("The catalog refused the table ({0}). Show this to the platform team.")]
+    Refused(String),
+    #[error("{0}")]
+    HeaderMismatch(Difference),
+    #[error(
+        "The header seems to be missing, so the masked columns cannot be found. Add the headings, \
+         or set header_row in _table.toml."
+    )]
+    MasksCannotApply,
+    #[error(
+        "The file has {found} columns, but _columns.csv lists {listed}, so it is not certain \
+         which to mask. Give every column a named row there, in the file's order."
+    )]
+    ColumnsUnlisted { found: usize, listed: usize },
+    #[error(
+        "The heading that is {before} in the other files would be {now} in this one. Headings \
+         that differ only in symbols, or have no letter from a to z, are told apart by their \
+         order. Put them in the same places as in the other files, or reword them."
+    )]
+    HeadingsSwapped { before: String, now: String },
+    #[error(
+        "The file has no column {0}, which _table.toml gives as a key. Add it, or if it has \
+         another heading here, set rename in _table.toml."
+    )]
+    NoKey(String),
+    #[error(
+        "This is a .{own} file, but the table is made of .{table} files. Save it as .{table}, or \
+         give it a folder of its own."
+    )]
+    ExtensionMismatch { own: &'static str, table: String },
+    #[error(
+        "Its values are separated by a {own}, but the table's files use a {table}. Save it the \
+         same way as the others, or put match_columns = \"by_name\" in _table.toml."
+    )]
+    DelimiterMismatch { own: Delimiter, table: Delimiter },
+    #[error("Left out by {0} in _table.toml.")]
+    NotChosen(&'static str),
+    #[error("Replaced by a later file, as _table.toml says.")]
+    Replaced,
+    #[error("Waiting until the folder's problem is mended.")]
+    Waiting,
+}
+
+impl Reason {
+    pub(super) fn was_asked_for(&self) -> bool {
+        matches!(self, Self::NotChosen(_) | Self::Replaced)
+    }
+
+    /// Whether the file is simply not ours to read, as opposed to rejected.
+    pub(super) fn means_ignored(&self) -> bool {
+        match self {
+            Self::Unreadable(error) => error.means_ignored(),
+            Self::MisnamedSettings(_) | Self::NotChosen(_) | Self::Replaced | Self::Waiting => true,
+            _ => false,
+        }
+    }
+}
+
+/// How a file's header differs from the table's.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Difference {
+    pub line: u64,
+    /// `None` when the "headings" may be data, which must stay out of logs and alerts.
+    pub added: Option<Vec<String>>,
+    pub missing: Vec<String>,
+    pub moved: Vec<String>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            0 => out.write_str("The columns do not match the table's.")?,
+            line => write!(out, "The header on line {line} does not match the table's.")?,
+        }
+        match &self.added {
+            None => out.write_str(" The header may be missing.")?,
+            Some(added) if !added.is_empty() => write!(out, " Added: {}.", listed(added))?,
+            Some(_) => {}
+        }
+        if self.added.iter().flatten().any(|name| name.starts_with("unnamed_")) {
+            out.write_str(
+                " An unnamed column has values but no heading; it may be a note beside the table.",
+            )?;
+        }
+        if !self.missing.is_empty() {
+            write!(out, " Missing: {}.", listed(&self.missing))?;
+        }
+        if !self.moved.is_empty() {
+            write!(out, " Moved, so in another order: {}.", listed(&self.moved))?;
+        }
+        out.write_str(
+            " Give it the same headings in the same order as the other files, or a folder of its \
+             own. To allow differences, put match_columns = \"by_name\" in _table.toml.",
+        )
+    }
+}

@@ -1,0 +1,73 @@
+//! One look at everything that concerns a folder.
+
+use super::{Generation, Table};
+use crate::naming::{Object, TableFolder, is_litter, is_page};
+use crate::settings::SettingsFile;
+
+#[derive(Clone)]
+pub(crate) struct FolderSnapshot {
+    /// `s3://<bucket>/`
+    pub bucket: String,
+    pub folder: TableFolder,
+    pub mirror: Vec<Object>,
+    /// Every table whose name this folder could want, whoever owns it.
+    pub tables: Vec<Table>,
+    pub objects: Vec<Object>,
+}
+
+/// Folder markers, our pages and the settings files are not uploads.
+pub(crate) fn is_upload(path: &str, object: &Object) -> bool {
+    !is_page(path)
+        && !is_litter(path, object.size)
+        && SettingsFile::BOTH.iter().all(|file| file.name() != path)
+}
+
+impl FolderSnapshot {
+    pub(crate) fn location(&self) -> String {
+        format!("{}{}", self.bucket, self.folder.prefix())
+    }
+
+    pub(crate) fn object(&self, path: &str) -> Option<&Object> {
+        self.objects.iter().find(|object| self.folder.path(object) == path)
+    }
+
+    /// Each one's path and object, oldest first, with ties in name order.
+    pub(crate) fn uploads(&self) -> Vec<(&str, &Object)> {
+        let all = self.objects.iter().map(|object| (self.folder.path(object), object));
+        let mut uploads: Vec<_> = all.filter(|(path, object)| is_upload(path, object)).collect();
+        uploads.sort_by_key(|&(path, object)| (object.modified, path));
+        uploads
+    }
+
+    pub(crate) fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.name == name)
+    }
+
+    pub(crate) fn owns(&self, table: &Table) -> bool {
+        table.owner(&self.folder.table_name()).is_some_and(|owner| owner == self.location())
+    }
+
+    pub(crate) fn own_tables_and_views(&self) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(|table| self.owns(table))
+    }
+
+    pub(crate) fn own_tables(&self) -> impl Iterator<Item = &Table> {
+        self.own_tables_and_views().filter(|table| !table.is_view())
+    }
+
+    /// The generation that `table` reads, if it reads this folder's mirror.
+    pub(crate) fn generation_of(&self, table: &Table) -> Option<Generation> {
+        let key = table.storage.location.strip_prefix(&self.bucket)?;
+        Generation::parse(key.strip_prefix(&self.folder.mirror_prefix())?.strip_suffix('/')?)
+    }
+
+    /// Each object in a generation, with its name there. Anything else in the mirror is not ours,
+    /// and is left alone.
+    pub(crate) fn copies(&self) -> impl Iterator<Item = (Generation, &str, &Object)> {
+        let prefix = self.folder.mirror_prefix();
+        self.mirror.iter().filter_map(move |object| {
+            let (generation, name) = object.key.strip_prefix(&prefix)?.split_once('/')?;
+            Some((Generation::parse(generation)?, name, object))
+        })
+    }
+}

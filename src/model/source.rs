@@ -1,0 +1,75 @@
+//! The things that rows come from.
+
+use super::mirror::copy_name;
+use crate::input::{Format, Part, RemarkKind, Scan};
+use crate::naming::Object;
+
+/// An upload, or one member or sheet of it.
+#[derive(Clone, Debug)]
+pub(crate) struct FilePart {
+    pub object: Object,
+    /// The upload's path inside its folder.
+    pub path: String,
+    pub part: Part,
+    /// The same in every pass, and also the name of its copy.
+    pub id: String,
+}
+
+impl FilePart {
+    pub(crate) fn new(object: &Object, path: &str, part: Part) -> Self {
+        Self { object: object.clone(), path: path.to_owned(), id: copy_name(path, &part), part }
+    }
+
+    /// The path of the upload, and then that of the member.
+    pub(crate) fn full_path(&self) -> String {
+        match &self.part.member {
+            Some(member) => format!("{}/{member}", self.path),
+            None => self.path.clone(),
+        }
+    }
+
+    /// The member's path, or else the upload's.
+    pub(crate) fn own_path(&self) -> &str {
+        self.part.member.as_deref().unwrap_or(&self.path)
+    }
+
+    /// Sorts the oldest first.
+    pub(crate) fn age(&self) -> impl Ord {
+        (self.object.modified, &self.path, &self.part.member)
+    }
+
+    /// What messages call it.
+    pub(crate) fn name(&self) -> String {
+        match &self.part.sheet {
+            Some(sheet) => format!("{} (sheet {sheet})", self.full_path()),
+            None => self.full_path(),
+        }
+    }
+}
+
+/// A file, member or sheet that can be read.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub file: FilePart,
+    /// The upload's, so for a member it is the archive's.
+    pub format: &'static Format,
+    pub scan: Scan,
+    /// What the named groups of `name_pattern` matched.
+    pub groups: Vec<String>,
+    pub sheets_left_out: Vec<String>,
+}
+
+impl Source {
+    /// `csv` or `tsv`. Files of those two formats must all be alike, where others may be mixed.
+    pub(crate) fn plain_extension(&self) -> Option<&'static str> {
+        self.format.is_plain().then(|| self.format.ending.trim_start_matches('.'))
+    }
+
+    pub(crate) fn column_names(&self) -> &[String] {
+        &self.scan.header.names
+    }
+
+    pub(crate) fn header_looks_like_data(&self) -> bool {
+        self.scan.remarks.iter().any(|remark| remark.kind == RemarkKind::HeaderLooksLikeData)
+    }
+}

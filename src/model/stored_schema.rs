@@ -1,0 +1,65 @@
+//! The schema in force, which a table carries in one parameter. Its JSON is a stored format: only
+//! ever add to it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::Table;
+use crate::digest::to_json;
+use crate::input::Delimiter;
+
+const LAYOUT: &str = "upload_catalog.layout";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct StoredSchema {
+    /// The files' own columns, normalised.
+    pub header: Vec<String>,
+    /// `csv` or `tsv`, or `None` while no such file has set it.
+    pub extension: Option<String>,
+    pub delimiter: Delimiter,
+    /// May name columns that no file has at present.
+    #[serde(default)]
+    pub masked: BTreeSet<String>,
+    #[serde(default)]
+    pub headerless: bool,
+    /// A digest of the settings that gave the header its names.
+    #[serde(default)]
+    pub naming: String,
+    /// With `split`, the sheet or file name that owns the table.
+    #[serde(default)]
+    pub label: Option<String>,
+    /// The table goes by the column names that it had when it was adopted.
+    #[serde(default)]
+    pub adopted_names: bool,
+}
+
+impl StoredSchema {
+    /// `None` for a view, and for a table that has yet to be adopted.
+    pub(crate) fn of(table: &Table) -> Option<Self> {
+        serde_json::from_str(table.parameters.get(LAYOUT)?).ok()
+    }
+
+    pub(crate) fn store_in(&self, table: &mut Table) {
+        table.set([(LAYOUT, to_json(self))]);
+    }
+
+    /// The stored schema, or else as much as the definition itself shows.
+    pub(crate) fn inferred(table: &Table) -> Self {
+        Self::of(table).unwrap_or_else(|| Self {
+            header: table.column_names(),
+            extension: None,
+            delimiter: table.storage.delimiter().unwrap_or(Delimiter::COMMA),
+            masked: table
+                .columns
+                .iter()
+                .filter(|column| column.is_masked())
+                .map(|c| c.name.clone())
+                .collect(),
+            headerless: false,
+            naming: String::new(),
+            label: None,
+            adopted_names: false,
+        })
+    }
+}

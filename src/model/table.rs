@@ -1,0 +1,155 @@
+//! A catalog table, and the parts of it that are ours to set. Whatever else it holds is kept.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::Mask;
+use crate::input::Delimiter;
+
+// These names are a stored format, and analysts read the counts.
+const FOLDER: &str = "upload_catalog.folder";
+const FILES: &str = "upload_catalog.files";
+const ROWS: &str = "upload_catalog.rows";
+const REJECTED_FILES: &str = "upload_catalog.rejected_files";
+const PERSONAL: &str = "pii";
+
+const OPEN_CSV_SERDE: &str = "org.apache.hadoop.hive.serde2.OpenCSVSerde";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct CatalogColumn {
+    pub name: String,
+    /// In Hive's words.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub comment: Option<String>,
+    pub parameters: BTreeMap<String, String>,
+}
+
+impl CatalogColumn {
+    pub(crate) fn is_masked(&self) -> bool {
+        self.parameters.get(PERSONAL).is_some_and(|value| value == "true")
+    }
+
+    pub(crate) fn mask(&self) -> Mask {
+        if self.is_masked() { Mask::Hidden } else { Mask::Shown }
+    }
+
+    pub(crate) fn set_mask(&mut self, mask: Mask) {
+        if mask.is_on() {
+            self.parameters.insert(PERSONAL.to_owned(), "true".to_owned());
+        } else if self.is_masked() {
+            self.parameters.remove(PERSONAL);
+        }
+    }
+}
+
+/// Where a table's rows are, and how Athena reads them. A view's is empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Storage {
+    pub location: String,
+    pub serde: Option<String>,
+    pub serde_parameters: BTreeMap<String, String>,
+    #[serde(rename = "storage_parameters")]
+    pub parameters: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub partition_keys: Vec<CatalogColumn>,
+}
+
+impl Storage {
+    /// Hadoop's classes for reading and writing lines of text.
+    pub(crate) const INPUT_FORMAT: &str = "org.apache.hadoop.mapred.TextInputFormat";
+    pub(crate) const OUTPUT_FORMAT: &str =
+        "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
+
+    pub(crate) fn delimiter(&self) -> Option<Delimiter> {
+        self.serde_parameters.get("separatorChar")?.parse::<char>().ok()?.try_into().ok()
+    }
+
+    fn is_unpartitioned_csv(&self) -> bool {
+        self.serde.as_deref() == Some(OPEN_CSV_SERDE) && self.partition_keys.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Table {
+    pub name: String,
+    pub columns: Vec<CatalogColumn>,
+    #[serde(flatten)]
+    pub storage: Storage,
+    pub parameters: BTreeMap<String, String>,
+    pub view_text: Option<String>,
+    pub description: Option<String>,
+    /// The person or team named in the catalog, which we only keep.
+    pub keeper: Option<String>,
+
+    /// Set by the catalog. An update must give the one that it replaces.
+    pub version: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Counts {
+    pub files: usize,
+    pub rows: u64,
+    pub rejected_files: usize,
+}
+
+impl Table {
+    pub(crate) fn is_view(&self) -> bool {
+        self.view_text.is_some()
+    }
+
+    pub(crate) fn column_names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    pub(crate) fn rows(&self) -> Option<u64> {
+        self.parameters.get(ROWS)?.parse().ok()
+    }
+
+    /// The URI of the folder that this table belongs to: the one its parameter names or, if it is
+    /// called `adoptable_name` and looks like one of the Python function's, its location.
+    pub(crate) fn owner(&self, adoptable_name: &str) -> Option<String> {
+        let is_adoptable = self.name == adoptable_name && self.storage.is_unpartitioned_csv();
+        let location = self.storage.location.strip_suffix('/').unwrap_or(&self.storage.location);
+        self.parameters
+            .get(FOLDER)
+            .cloned()
+            .or_else(|| is_adoptable.then(|| format!("{location}/")))
+    }
+
+    /// `existing` or a new table, marked as belonging to the folder at `location`.
+    pub(crate) fn claimed(name: &str, existing: Option<&Self>, location: &str) -> Self {
+        let mut table =
+            existing.cloned().unwrap_or_else(|| Self { name: name.to_owned(), ..Self::default() });
+        table.set([(FOLDER, location.to_owned())]);
+        table
+    }
+
+    pub(crate) fn set<const N: usize>(&mut self, parameters: [(&str, String); N]) {
+        self.parameters.extend(parameters.map(|(name, value)| (name.to_owned(), value)));
+    }
+
+    /// Has Athena read the location as CSV files that each start with a header.
+    pub(crate) fn store_as_csv(&mut self, delimiter: Delimiter) {
+        self.storage.serde = Some(OPEN_CSV_SERDE.to_owned());
+        for (name, character) in
+            [("separatorChar", delimiter.into()), ("quoteChar", '"'), ("escapeChar", '\\')]
+        {
+            self.storage.serde_parameters.insert(name.to_owned(), character.to_string());
+        }
+        self.set([
+            ("EXTERNAL", "TRUE".to_owned()),
+            ("classification", "csv".to_owned()),
+            ("skip.header.line.count", "1".to_owned()),
+        ]);
+    }
+
+    pub(crate) fn set_counts(&mut self, counts: Counts) {
+        self.set([
+            (FILES, counts.files.to_string()),
+            (ROWS, counts.rows.to_string()),
+            (REJECTED_FILES, counts.rejected_files.to_string()),
+        ]);
+    }
+}

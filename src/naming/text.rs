@@ -1,0 +1,41 @@
+//! Fits users' text and our counts into sentences.
+
+/// At most `bytes` of `text`, ending on a whole character.
+pub(crate) fn cut(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// Like [`cut`], but shows that something is missing.
+pub(crate) fn shorten(text: &str, bytes: usize) -> String {
+    if text.len() > bytes { format!("{}…", cut(text, bytes)) } else { text.to_owned() }
+}
+
+/// The first few of `items`, for a sentence.
+pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown = items
+        .iter()
+        .take(SHOWN)
+        .map(|item| shorten(item.as_ref(), 80))
+        .collect::<Vec<_>>()
+        .join(", ");
+    if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
+}
+
+/// `1 row`, `1,200 rows`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+}
+
+/// Users' text with anything that could steer a terminal, or reverse a line, spelt out.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars()
+        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+fn steers(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

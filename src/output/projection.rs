@@ -1,0 +1,113 @@
+//! Turns a source's row into the table's row: columns reordered, added and masked.
+
+use chrono::{DateTime, SecondsFormat};
+use serde::Serialize;
+
+use super::{OutputSchema, write_line};
+use crate::input::{Delimiter, Row};
+use crate::model::{Column, FileColumn, Mask, Origin, Source};
+
+const MASK: &str = "***";
+
+/// Where one value comes from. These names are hashed into the fingerprints of copies.
+#[derive(Serialize, PartialEq)]
+enum Cell {
+    Own(usize),
+    Fixed(String),
+    Line,
+    Absent,
+}
+
+impl Cell {
+    fn new(at: usize, column: &Column, source: &Source, bucket: &str) -> Self {
+        if column.mask == Mask::Hidden {
+            return Self::fixed(MASK);
+        }
+        let (file, names) = (&source.file, source.column_names());
+        match column.origin {
+            Origin::File if names.get(at) == Some(&column.name) => Self::Own(at),
+            Origin::File => {
+                names.iter().position(|own| *own == column.name).map_or(Self::Absent, Self::Own)
+            }
+            Origin::NameGroup(group) => {
+                source.groups.get(group).map_or(Self::Absent, |text| Self::fixed(text))
+            }
+            Origin::Added(FileColumn::Source) => {
+                Self::fixed(&format!("{bucket}{}", file.object.key))
+            }
+            Origin::Added(FileColumn::File) => Self::fixed(&file.full_path()),
+            Origin::Added(FileColumn::UploadedAt) => {
+                let moment = DateTime::from_timestamp(file.object.modified, 0).unwrap_or_default();
+                Self::fixed(&moment.to_rfc3339_opts(SecondsFormat::Secs, true))
+            }
+            Origin::Added(FileColumn::Line) => Self::Line,
+            Origin::Added(FileColumn::Sheet) => {
+                Self::fixed(file.part.sheet.as_deref().unwrap_or_default())
+            }
+        }
+    }
+
+    /// A key can hold a line break, which a line of the mirror cannot.
+    fn fixed(text: &str) -> Self {
+        Self::Fixed(text.replace("\r\n", " ").replace(['\r', '\n'], " "))
+    }
+
+    #[inline]
+    fn value<'a>(&'a self, row: &'a Row, line: &'a str) -> Option<&'a str> {
+        match self {
+            Self::Own(at) => row.get(*at),
+            Self::Fixed(text) => Some(text),
+            Self::Line => Some(line),
+            Self::Absent => None,
+        }
+    }
+}
+
+/// An [`OutputSchema`] applied to one source.
+#[derive(Serialize)]
+pub(crate) struct Projection {
+    cells: Vec<Cell>,
+    #[serde(skip)]
+    changes_nothing: bool,
+    /// The current row's line number, where a column shows it.
+    #[serde(skip)]
+    line: Option<String>,
+}
+
+impl Projection {
+    pub(crate) fn new(schema: &OutputSchema, source: &Source) -> Self {
+        let columns = schema.columns.iter().enumerate();
+        let cells: Vec<Cell> =
+            columns.map(|(at, column)| Cell::new(at, column, source, &schema.bucket)).collect();
+        let is_in_place = cells.iter().enumerate().all(|(at, cell)| *cell == Cell::Own(at));
+        let changes_nothing = is_in_place && cells.len() == source.column_names().len();
+        Self { line: cells.contains(&Cell::Line).then(String::new), cells, changes_nothing }
+    }
+
+    /// Appends the mirror's line for `row`. Most rows of a repaired file need no repair, and are
+    /// copied whole.
+    #[inline]
+    pub(crate) fn write(&mut self, out: &mut Vec<u8>, row: &Row, delimiter: Delimiter) {
+        match self.changes_nothing.then(|| row.as_it_is(delimiter)).flatten() {
+            Some(text) => {
+                out.extend_from_slice(text.as_bytes());
+                out.push(b'\n');
+            }
+            None => write_line(out, self.apply(row), delimiter),
+        }
+    }
+
+    /// The table's cells for `row`. Those missing at its end are left off, and so are NULL; others
+    /// are empty.
+    #[inline]
+    pub(crate) fn apply<'a>(&'a mut self, row: &'a Row) -> impl Iterator<Item = &'a str> {
+        if let Some(line) = &mut self.line {
+            line.clear();
+            line.push_str(itoa::Buffer::new().format(row.line));
+        }
+        let line = self.line.as_deref().unwrap_or_default();
+        let last = self.cells.iter().rposition(|cell| cell.value(row, line).is_some());
+        let present = &self.cells[..last.map_or(0, |last| last + 1)];
+        present.iter().map(move |cell| cell.value(row, line).unwrap_or_default())
+    }
+}

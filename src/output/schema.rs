@@ -1,0 +1,107 @@
+//! Everything that decides what a line of the mirror means.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::write_line;
+use crate::input::{Delimiter, Weight};
+use crate::model::{Column, FileColumn, Mask, Origin, Source};
+use crate::naming::{column_name, free_name};
+use crate::settings::Settings;
+
+#[derive(Debug)]
+pub(crate) struct OutputSchema {
+    /// The files' own, then the groups of `name_pattern`, then those of `file_columns`.
+    pub columns: Vec<Column>,
+    pub delimiter: Delimiter,
+    /// `s3://<bucket>/`, for `_source`.
+    pub(super) bucket: String,
+}
+
+/// Its JSON is hashed into the names of generations, so any change here copies every mirror again.
+#[derive(Serialize)]
+struct Identity {
+    columns: Vec<String>,
+    delimiter: Delimiter,
+    own: usize,
+    masked: Vec<bool>,
+}
+
+impl OutputSchema {
+    pub(crate) fn new(
+        header: &[String],
+        delimiter: Delimiter,
+        masked: &BTreeSet<String>,
+        settings: &Settings,
+        bucket: &str,
+    ) -> Self {
+        let mut named: Vec<(String, Origin)> =
+            header.iter().map(|name| (name.clone(), Origin::File)).collect();
+        let groups =
+            settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
+        for (at, group) in groups.enumerate() {
+            let name = free_name(&column_name(group, named.len()), |name| {
+                named.iter().any(|(taken, _)| taken == name)
+            });
+            named.push((name, Origin::NameGroup(at)));
+        }
+        if settings.file_columns {
+            let has_sheets = settings.read.formats.has_workbooks();
+            let added = FileColumn::ALL
+                .into_iter()
+                .filter(|&added| has_sheets || added != FileColumn::Sheet);
+            named.extend(added.map(|added| (added.name().to_owned(), Origin::Added(added))));
+        }
+        let columns = named.into_iter().map(|(name, origin)| {
+            let mask = if masked.contains(&name) { Mask::Hidden } else { Mask::Shown };
+            Column { name, origin, mask }
+        });
+        Self { columns: columns.collect(), delimiter, bucket: bucket.to_owned() }
+    }
+
+    pub(crate) fn identity(&self) -> impl Serialize + use<> {
+        Identity {
+            columns: self.names(),
+            delimiter: self.delimiter,
+            own: self.columns.iter().filter(|column| column.origin == Origin::File).count(),
+            masked: self.columns.iter().map(|column| column.mask.is_on()).collect(),
+        }
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    pub(crate) fn masked_names(&self) -> Vec<&String> {
+        self.columns
+            .iter()
+            .filter(|column| column.mask.is_on())
+            .map(|column| &column.name)
+            .collect()
+    }
+
+    /// Whether no column is added or masked.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.columns.iter().all(|column| column.origin == Origin::File && !column.mask.is_on())
+    }
+
+    /// Whether Athena gets the table's rows from the upload's own bytes.
+    pub(crate) fn takes_as_it_is(&self, source: &Source) -> bool {
+        source.format.is_text()
+            && !source.scan.has(Weight::Repair)
+            && source.scan.delimiter == self.delimiter
+            && self.is_plain()
+            && source.scan.header.fits(&self.columns)
+    }
+
+    pub(crate) fn header_line(&self) -> Vec<u8> {
+        let mut line = Vec::new();
+        write_line(
+            &mut line,
+            self.columns.iter().map(|column| column.name.as_str()),
+            self.delimiter,
+        );
+        line
+    }
+}

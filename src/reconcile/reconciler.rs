@@ -1,0 +1,146 @@
+//! The loop, and what the entry points can ask of it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::pace::Halt;
+use super::run::{Run, RunLog};
+use super::services::Services;
+use super::state::State;
+use super::{Preview, Uploads, department, folder, sweep};
+use crate::catalog::Catalog;
+use crate::naming::{Department, Object, Place, TableFolder};
+use crate::notify::Alerts;
+use crate::service_error::ServiceError;
+use crate::store::Store;
+
+/// A place that is still changing after this many passes goes to the back of the queue.
+const MAX_PASSES: usize = 6;
+
+pub(crate) struct Reconciler {
+    services: Services,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Progress {
+    InStep,
+    /// Out of time or of passes, with the progress saved.
+    Unfinished,
+}
+
+impl Reconciler {
+    pub(crate) fn new(
+        store: Rc<dyn Store>,
+        catalog: Rc<dyn Catalog>,
+        alerts: Option<Rc<dyn Alerts>>,
+    ) -> Self {
+        Self { services: Services::new(store, catalog, alerts) }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn with_clock(mut self, clock: impl Fn() -> i64 + 'static) -> Self {
+        self.services.clock = Box::new(clock);
+        self
+    }
+
+    pub(crate) fn now(&self) -> i64 {
+        self.services.now()
+    }
+
+    /// After `pause_at`, no more files are started, though each call gets at least one done.
+    pub(crate) async fn reconcile(
+        &self,
+        place: &Place,
+        pause_at: Option<i64>,
+        log: &mut RunLog,
+    ) -> Result<Progress, ServiceError> {
+        let mut run = Run::new(&self.services, place, pause_at);
+        let end = repeat_passes(&mut run, place, log).await;
+        run.state.save_progress(&run.writer).await;
+        end
+    }
+
+    /// What a pass would do, without doing it. With `only`, as if the folder held just those
+    /// objects.
+    pub(crate) async fn preview(
+        &self,
+        folder: &TableFolder,
+        only: Option<Vec<Object>>,
+    ) -> Result<Preview, ServiceError> {
+        let place = Place::Folder(folder.clone());
+        let mut run = Run::new(&self.services, &place, None);
+        for _ in 0..MAX_PASSES {
+            match folder::preview(&mut run, folder, only.clone()).await {
+                Ok(preview) => return Ok(preview),
+                Err(halt) => recover(&mut run.state, halt)?,
+            }
+        }
+        Err(ServiceError::changed(folder.prefix()))
+    }
+
+    pub(crate) fn uploads(&self) -> Uploads<'_> {
+        Uploads::new(&self.services)
+    }
+
+    /// Each file that is in no table folder, and what to do about it.
+    pub(crate) async fn loose_files(
+        &self,
+        department: &Department,
+    ) -> Result<Vec<(String, String)>, ServiceError> {
+        department::loose_files(&self.services, department).await
+    }
+
+    /// The department itself, and each folder that has uploads, a mirror or a table of ours.
+    pub(crate) async fn places(
+        &self,
+        department: &Department,
+    ) -> Result<BTreeSet<Place>, ServiceError> {
+        sweep::places(&self.services, department).await
+    }
+
+    /// The other folders with this one's table name, which may be waiting for a table that it gives
+    /// up.
+    pub(crate) async fn waiting_for_name(&self, place: &Place) -> Result<Vec<Place>, ServiceError> {
+        match place {
+            Place::Folder(folder) => sweep::namesakes(&self.services, folder).await,
+            Place::Department(_) => Ok(Vec::new()),
+        }
+    }
+}
+
+async fn repeat_passes(
+    run: &mut Run<'_>,
+    place: &Place,
+    log: &mut RunLog,
+) -> Result<Progress, ServiceError> {
+    for _ in 0..MAX_PASSES {
+        let passed = match place {
+            Place::Folder(folder) => folder::pass(run, folder, log).await,
+            Place::Department(department) => {
+                department::pass(run, department, log).await.map_err(Halt::from)
+            }
+        };
+        run.uploads.close();
+        let wrote = run.writer.take_wrote();
+        log.wrote |= wrote;
+        match passed {
+            Ok(()) if wrote => {}
+            Ok(()) => return Ok(Progress::InStep),
+            Err(Halt::OutOfTime) => break,
+            Err(halt) => recover(&mut run.state, halt)?,
+        }
+    }
+    Ok(Progress::Unfinished)
+}
+
+/// Prepares for another pass, if that is all that `halt` calls for.
+fn recover(state: &mut State, halt: Halt) -> Result<(), ServiceError> {
+    match halt {
+        Halt::OutOfTime | Halt::Failed(ServiceError::Changed { .. }) => {}
+        Halt::TableRefused { table, detail } => state.note_refused(table, detail),
+        Halt::Failed(ServiceError::Archived { key }) => state.note_archived(key),
+        Halt::Failed(ServiceError::StaleVerdict { .. }) => state.forget_verdicts(),
+        Halt::Failed(error) => return Err(error),
+    }
+    Ok(())
+}

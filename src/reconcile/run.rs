@@ -1,0 +1,57 @@
+//! What the steps of a run work with, and what they report.
+
+use super::alerter::Alerter;
+use super::pace::Pace;
+use super::services::{Services, Writer};
+use super::state::State;
+use super::uploads::Uploads;
+use crate::desired::DesiredFolder;
+use crate::model::FileReport;
+use crate::naming::Place;
+use crate::plan::TableWrite;
+
+/// The tools for the passes over one place. Each keeps its own state to itself.
+pub(super) struct Run<'a> {
+    pub services: &'a Services,
+    pub writer: Writer<'a>,
+    pub state: State<'a>,
+    pub alerter: Alerter<'a>,
+    pub uploads: Uploads<'a>,
+    pub pace: Pace<'a>,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(services: &'a Services, place: &'a Place, pause_at: Option<i64>) -> Self {
+        Self {
+            services,
+            writer: Writer::new(services),
+            state: State::new(services, place),
+            alerter: Alerter::new(services),
+            uploads: Uploads::new(services),
+            pace: Pace::new(services, pause_at),
+        }
+    }
+}
+
+/// What happened in one place, whether or not it ended well.
+#[derive(Default)]
+pub(crate) struct RunLog {
+    /// The last one worked out.
+    pub desired: DesiredFolder,
+    pub table_writes: Vec<TableWrite>,
+    /// The files whose result this run was the first to record.
+    pub news: Vec<FileReport>,
+    /// For a department: each file that is in no table folder, and what to do about it.
+    pub loose_files: Vec<(String, String)>,
+    pub wrote: bool,
+}
+
+impl RunLog {
+    /// A folder with no table counts, because the run that deleted it may have stopped before
+    /// waking the others. One that was itself woken for the name does not, or two such folders
+    /// would wake each other for ever.
+    pub(crate) fn may_have_freed_a_name(&self, woken_for_name: bool) -> bool {
+        let deleted = self.table_writes.iter().any(|write| matches!(write, TableWrite::Delete(_)));
+        deleted || (self.desired.tables.is_empty() && !woken_for_name)
+    }
+}

@@ -1,0 +1,88 @@
+//! The bucket, the catalog and the clock. The loop can read them freely, but change them only
+//! through a [`Writer`].
+
+mod writer;
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use tokio::sync::Semaphore;
+pub(super) use writer::Writer;
+
+use crate::catalog::Catalog;
+use crate::model::Table;
+use crate::naming::{Department, Object};
+use crate::notify::Alerts;
+use crate::service_error::ServiceError;
+use crate::store::{Chunks, Level, Store, collect};
+
+pub(super) const REQUESTS_AT_ONCE: usize = 16;
+
+pub(super) struct Services {
+    store: Rc<dyn Store>,
+    catalog: Rc<dyn Catalog>,
+    pub alerts: Option<Rc<dyn Alerts>>,
+    /// Gives seconds since 1970.
+    pub clock: Box<dyn Fn() -> i64>,
+    /// There is room on disk for one unpacked upload.
+    pub disk: Semaphore,
+}
+
+impl Services {
+    pub(super) fn new(
+        store: Rc<dyn Store>,
+        catalog: Rc<dyn Catalog>,
+        alerts: Option<Rc<dyn Alerts>>,
+    ) -> Self {
+        Self {
+            store,
+            catalog,
+            alerts,
+            clock: Box::new(|| chrono::Utc::now().timestamp()),
+            disk: Semaphore::new(1),
+        }
+    }
+
+    pub(super) fn now(&self) -> i64 {
+        (self.clock)()
+    }
+
+    pub(super) fn bucket_uri(&self) -> String {
+        self.store.uri()
+    }
+
+    pub(super) async fn list(&self, prefix: &str) -> Result<Vec<Object>, ServiceError> {
+        self.store.list(prefix).await
+    }
+
+    pub(super) async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
+        self.store.list_level(prefix).await
+    }
+
+    pub(super) async fn read(
+        &self,
+        object: &Object,
+        range: Range<u64>,
+    ) -> Result<Chunks<'static>, ServiceError> {
+        self.store.read(object, range).await
+    }
+
+    pub(super) async fn read_whole(&self, object: &Object) -> Result<Vec<u8>, ServiceError> {
+        if object.size == 0 {
+            return Ok(Vec::new());
+        }
+        collect(self.read(object, 0..object.size).await?).await
+    }
+
+    pub(super) async fn fingerprint(&self, object: &Object) -> Result<String, ServiceError> {
+        self.store.fingerprint(object).await
+    }
+
+    pub(super) async fn tables(
+        &self,
+        department: &Department,
+        prefix: &str,
+    ) -> Result<Vec<Table>, ServiceError> {
+        self.catalog.tables(&department.database(), prefix).await
+    }
+}

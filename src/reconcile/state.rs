@@ -1,0 +1,238 @@
+//! All that a run remembers about its place, and the one object in which that is stored between
+//! runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use futures::stream::{self, StreamExt};
+
+use super::cache::{self, Cache, History, version_id};
+use super::services::{REQUESTS_AT_ONCE, Services, Writer};
+use crate::desired::Findings;
+use crate::digest::digest_bytes;
+use crate::input::{Header, PartVerdict};
+use crate::model::Generation;
+use crate::naming::{Object, Place};
+use crate::plan::MirrorRecord;
+use crate::service_error::ServiceError;
+use crate::settings::FileText;
+use crate::store::{Target, chunks_of};
+
+/// The cache object, as last read or written.
+struct StoredCache {
+    object: Object,
+    contents_digest: String,
+}
+
+pub(super) struct State<'a> {
+    services: &'a Services,
+    place: &'a Place,
+    cache: Cache,
+    stored: Option<StoredCache>,
+    /// Whether the cache holds work that would be lost if the run stopped now.
+    unsaved: bool,
+    /// The ids that the cache still has a use for.
+    live: BTreeSet<String>,
+    /// The header of the last verdict. Thousands of files with one header should hold it in memory
+    /// once.
+    last_header: Rc<Header>,
+    /// Keys that turned out to be in archive storage, which a listing does not always show. Not
+    /// stored.
+    archived: BTreeSet<String>,
+    /// The tables that the catalog refused, with its reason. Not stored, so the next run tries
+    /// again.
+    refused: BTreeMap<String, String>,
+}
+
+impl<'a> State<'a> {
+    pub(super) fn new(services: &'a Services, place: &'a Place) -> Self {
+        Self {
+            services,
+            place,
+            cache: Cache::default(),
+            stored: None,
+            unsaved: false,
+            live: BTreeSet::new(),
+            last_header: Rc::default(),
+            archived: BTreeSet::new(),
+            refused: BTreeMap::new(),
+        }
+    }
+
+    /// Lists the place's mirror, and takes in the stored cache if it has changed.
+    pub(super) async fn list_and_load(&mut self) -> Result<Vec<Object>, ServiceError> {
+        let mirror = self.services.list(&self.place.mirror_prefix()).await?;
+        self.load(&mirror).await?;
+        Ok(mirror)
+    }
+
+    pub(super) async fn load(&mut self, mirror: &[Object]) -> Result<(), ServiceError> {
+        let key = self.place.cache_key();
+        let Some(object) = mirror.iter().find(|object| object.key == key) else {
+            self.stored = None;
+            return Ok(());
+        };
+        if self.stored.as_ref().is_some_and(|stored| stored.object.etag == object.etag) {
+            return Ok(());
+        }
+        let is_readable = object.size <= cache::MAX_BYTES && !self.is_archived(object);
+        let bytes = if is_readable { self.services.read_whole(object).await? } else { Vec::new() };
+        if let Some(stored) = Cache::decode(&bytes) {
+            self.cache.absorb(stored);
+        }
+        self.stored =
+            Some(StoredCache { object: object.clone(), contents_digest: digest_bytes(&bytes, 16) });
+        Ok(())
+    }
+
+    /// Writes the cache, unless the stored one is the same. It fails if another worker has written
+    /// it meanwhile.
+    pub(super) async fn save(&mut self, writer: &Writer<'_>) -> Result<(), ServiceError> {
+        let (key, contents) = (self.place.cache_key(), self.cache.encode());
+        let contents_digest = digest_bytes(contents.as_bytes(), 16);
+        if self.stored.as_ref().is_none_or(|stored| stored.contents_digest != contents_digest) {
+            let size = contents.len() as u64;
+            let replaces = self.stored.as_ref().map(|stored| stored.object.etag.as_str());
+            let target = Target { key: &key, replaces, fingerprint: &contents_digest };
+            let etag = writer.write(target, chunks_of(contents)).await?;
+            let object = Object { key, etag, size, modified: self.services.now(), archived: false };
+            self.stored = Some(StoredCache { object, contents_digest });
+        }
+        self.unsaved = false;
+        Ok(())
+    }
+
+    /// For a run that stops early.
+    pub(super) async fn save_progress(&mut self, writer: &Writer<'_>) {
+        if self.unsaved {
+            // The next run looks again anyway, so a failure here only costs it time.
+            _ = self.save(writer).await;
+        }
+    }
+
+    /// For a place with no uploads left.
+    pub(super) async fn erase(&mut self, writer: &Writer<'_>) -> Result<(), ServiceError> {
+        (self.cache, self.unsaved) = Default::default();
+        match self.stored.take() {
+            Some(stored) => writer.remove(&stored.object).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn is_stored(&self) -> bool {
+        self.stored.is_some()
+    }
+
+    pub(super) fn history(&mut self) -> &mut History {
+        &mut self.cache.history
+    }
+
+    /// Says which objects exist now. What is known of any other goes at [`Self::forget_the_rest`].
+    pub(super) fn set_listed<'o>(&mut self, objects: impl Iterator<Item = &'o Object>) {
+        self.live = objects.map(|object| version_id(&object.key, &object.etag)).collect();
+    }
+
+    pub(super) fn forget_the_rest(&mut self) {
+        self.cache.keep_only(&self.live);
+    }
+
+    pub(super) fn note_written(&mut self, target: Target, etag: &str) {
+        if let Some(old) = target.replaces {
+            self.live.remove(&version_id(target.key, old));
+        }
+        let id = version_id(target.key, etag);
+        self.cache.fingerprints.insert(id.clone(), target.fingerprint.to_owned());
+        self.live.insert(id);
+    }
+
+    /// Unlike a page, a copy is costly enough to be worth saving the cache for.
+    pub(super) fn note_copied(&mut self, target: Target, etag: &str) {
+        self.note_written(target, etag);
+        self.unsaved = true;
+    }
+
+    pub(super) fn note_removed(&mut self, object: &Object) {
+        self.live.remove(&version_id(&object.key, &object.etag));
+    }
+
+    pub(super) async fn fetch_fingerprints(
+        &mut self,
+        objects: &[Object],
+    ) -> Result<(), ServiceError> {
+        let services = self.services;
+        let requests =
+            stream::iter(objects).map(async |object| (object, services.fingerprint(object).await));
+        let mut answers = requests.buffer_unordered(REQUESTS_AT_ONCE);
+        while let Some((object, fingerprint)) = answers.next().await {
+            self.cache.fingerprints.insert(version_id(&object.key, &object.etag), fingerprint?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn settings_text(&self, object: &Object) -> Option<&FileText> {
+        self.cache.settings.get(&version_id(&object.key, &object.etag))
+    }
+
+    pub(super) fn add_settings_text(&mut self, object: &Object, text: FileText) {
+        self.cache.settings.insert(version_id(&object.key, &object.etag), text);
+    }
+
+    /// Marks a verdict as needed in this pass, and says whether it is there already.
+    pub(super) fn keep_verdict(&mut self, id: &str) -> bool {
+        self.live.insert(id.to_owned());
+        self.cache.verdicts.contains_key(id)
+    }
+
+    pub(super) fn add_verdict(&mut self, id: String, mut parts: Vec<PartVerdict>) {
+        for scan in parts.iter_mut().filter_map(|part| part.verdict.as_mut().ok()) {
+            if scan.header == self.last_header {
+                scan.header = self.last_header.clone();
+            }
+            self.last_header = scan.header.clone();
+        }
+        self.cache.verdicts.insert(id, parts);
+        self.unsaved = true;
+    }
+
+    pub(super) fn forget_verdicts(&mut self) {
+        self.cache.verdicts.clear();
+    }
+
+    /// `verdict_ids` are the key of each file that is read, and the id of its verdict.
+    pub(super) fn findings<'s>(&'s self, verdict_ids: &[(&'s str, String)]) -> Findings<'s> {
+        let verdicts = verdict_ids
+            .iter()
+            .filter_map(|(key, id)| Some((*key, self.cache.verdicts.get(id)?.as_slice())));
+        Findings {
+            verdicts: verdicts.collect(),
+            last_results: &self.cache.history.last_results,
+            refused: &self.refused,
+        }
+    }
+
+    pub(super) fn is_archived(&self, object: &Object) -> bool {
+        object.archived || self.archived.contains(&object.key)
+    }
+
+    pub(super) fn note_archived(&mut self, key: String) {
+        self.archived.insert(key);
+    }
+
+    pub(super) fn was_refused(&self, table: &str) -> bool {
+        self.refused.contains_key(table)
+    }
+
+    pub(super) fn note_refused(&mut self, table: String, detail: String) {
+        self.refused.insert(table, detail);
+    }
+}
+
+impl MirrorRecord for State<'_> {
+    fn fingerprint(&self, object: &Object) -> Option<&str> {
+        self.cache.fingerprints.get(&version_id(&object.key, &object.etag)).map(String::as_str)
+    }
+
+    fn retired_at(&self, generation: &Generation) -> Option<i64> {
+        self.cache.history.retired.get(generation.name()).copied()
+    }
+}

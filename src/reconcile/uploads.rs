@@ -1,0 +1,274 @@
+//! Gets the rows of uploads, whatever they are packed in.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::rc::Rc;
+
+use bytes::Bytes;
+use futures::stream::{self, StreamExt, TryStreamExt};
+use tokio::sync::SemaphorePermit;
+
+use super::services::Services;
+use crate::input::{
+    DialectHints, Format, PartVerdict, Piece, ReadOptions, ReadResult, Reader, Row, SAMPLE_BYTES,
+    Unpacked, Verdict, unpack,
+};
+use crate::model::Source;
+use crate::naming::Object;
+use crate::output::{OutputSchema, Projection};
+use crate::service_error::ServiceError;
+use crate::store::{Chunks, chunks_of, collect};
+
+const KEPT_BYTES: usize = 4 << 20;
+
+struct Opened<'a> {
+    object: Object,
+    options_digest: String,
+    unpacked: Unpacked,
+    _disk: SemaphorePermit<'a>,
+}
+
+pub(crate) struct Uploads<'a> {
+    services: &'a Services,
+    /// Small files by key and ETag, so that scanning, repairing and sampling one takes a single
+    /// request.
+    kept: RefCell<HashMap<(String, String), Bytes>>,
+    kept_bytes: Cell<usize>,
+    /// Archives and workbooks must be taken one at a time.
+    opened: RefCell<Option<Rc<Opened<'a>>>>,
+}
+
+fn disk_fault(error: io::Error) -> ServiceError {
+    ServiceError::failed("unpacking", std::env::temp_dir().display().to_string(), &error)
+}
+
+impl<'a> Uploads<'a> {
+    pub(super) fn new(services: &'a Services) -> Self {
+        Self {
+            services,
+            kept: RefCell::default(),
+            kept_bytes: Cell::new(0),
+            opened: RefCell::default(),
+        }
+    }
+
+    /// Frees the disk for other folders.
+    pub(super) fn close(&self) {
+        self.opened.take();
+    }
+
+    /// A sample first, and the rest only if it is wanted.
+    async fn bytes(&self, object: &Object) -> Result<Chunks<'a>, ServiceError> {
+        let store = self.services;
+        let version = (object.key.clone(), object.etag.clone());
+        let sampled = object.size.min(SAMPLE_BYTES as u64);
+        let kept = self.kept.borrow().get(&version).cloned();
+        let sample = match kept {
+            Some(sample) => sample,
+            None => {
+                let sample = Bytes::from(collect(store.read(object, 0..sampled).await?).await?);
+                if self.kept_bytes.get() < KEPT_BYTES {
+                    self.kept_bytes.update(|bytes| bytes + sample.len());
+                    self.kept.borrow_mut().insert(version, sample.clone());
+                }
+                sample
+            }
+        };
+        let rest = stream::iter((sampled < object.size).then(|| object.clone()))
+            .then(move |object| async move { store.read(&object, sampled..object.size).await })
+            .try_flatten();
+        Ok(chunks_of(sample).chain(rest).boxed_local())
+    }
+
+    async fn open(
+        &self,
+        object: &Object,
+        format: &Format,
+        options: &ReadOptions,
+    ) -> Result<Rc<Opened<'a>>, ServiceError> {
+        let options_digest = options.verdict_digest();
+        let opened =
+            match self.opened.take().filter(|opened| {
+                opened.object == *object && opened.options_digest == options_digest
+            }) {
+                Some(opened) => opened,
+                None => {
+                    let _disk = self
+                        .services
+                        .disk
+                        .acquire()
+                        .await
+                        .map_err(|closed| disk_fault(io::Error::other(closed)))?;
+                    let mut file = tempfile::tempfile().map_err(disk_fault)?;
+                    let mut chunks = self.services.read(object, 0..object.size).await?;
+                    while let Some(chunk) = chunks.try_next().await? {
+                        file.write_all(&chunk).map_err(disk_fault)?;
+                    }
+                    let unpacked =
+                        unpack(file, &object.key, format, options).await.map_err(disk_fault)?;
+                    Rc::new(Opened { object: object.clone(), options_digest, unpacked, _disk })
+                }
+            };
+        self.opened.replace(Some(opened.clone()));
+        Ok(opened)
+    }
+
+    /// One verdict for a text file, or one for each member or sheet.
+    pub(super) async fn scan(
+        &self,
+        object: &Object,
+        format: &Format,
+        options: &ReadOptions,
+    ) -> Result<Vec<PartVerdict>, ServiceError> {
+        if format.is_text() {
+            return Ok(vec![PartVerdict::whole(
+                judge(async || self.bytes(object).await, DialectHints::of(format), options).await?,
+            )]);
+        }
+        let opened = self.open(object, format, options).await?;
+        let mut all = Vec::new();
+        for Piece { part, text, remarks, sheets_left_out } in opened.unpacked.pieces.clone() {
+            let mut verdict = match text {
+                Ok((range, hints)) => {
+                    judge(async || Ok(piece_text(&opened, range.clone())), hints, options).await?
+                }
+                Err(problem) => Err(problem.into()),
+            };
+            verdict.iter_mut().for_each(|scan| scan.remarks.extend(&remarks));
+            all.push(PartVerdict { part, verdict, sheets_left_out });
+        }
+        Ok(all)
+    }
+
+    async fn rows<'o>(
+        &self,
+        source: &Source,
+        options: &'o ReadOptions,
+    ) -> Result<RowFeed<'a, 'o>, ServiceError> {
+        let (chunks, hints) = if source.format.is_text() {
+            (self.bytes(&source.file.object).await?, DialectHints::of(source.format))
+        } else {
+            let opened = self.open(&source.file.object, source.format, options).await?;
+            let piece = opened.unpacked.pieces.iter().find(|piece| piece.part == source.file.part);
+            let (range, hints) =
+                piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
+            (piece_text(&opened, range), hints)
+        };
+        let reader = Some(Reader::new(options, hints.with_escapes(source.scan.escapes)));
+        Ok(RowFeed {
+            chunks,
+            reader,
+            key: source.file.object.key.clone(),
+            expected_rows: source.scan.rows,
+        })
+    }
+
+    /// Gives the table's cells for each row of `source` to `each`, until that returns false.
+    pub(crate) async fn each_row(
+        &self,
+        source: &Source,
+        schema: &OutputSchema,
+        options: &ReadOptions,
+        mut each: impl FnMut(&mut dyn Iterator<Item = &str>) -> bool,
+    ) -> Result<(), ServiceError> {
+        let (mut feed, mut projection, mut wanted) =
+            (self.rows(source, options).await?, Projection::new(schema, source), true);
+        while wanted && feed.step(|row| wanted = wanted && each(&mut projection.apply(row))).await?
+        {
+        }
+        Ok(())
+    }
+
+    /// The contents of `source`'s copy in the mirror.
+    pub(super) async fn rewritten<'o>(
+        &self,
+        source: &Source,
+        schema: &OutputSchema,
+        options: &'o ReadOptions,
+    ) -> Result<Chunks<'o>, ServiceError>
+    where
+        'a: 'o,
+    {
+        let delimiter = schema.delimiter;
+        let state = (self.rows(source, options).await?, Projection::new(schema, source), 0);
+        let rows =
+            stream::try_unfold(state, move |(mut feed, mut projection, last_size)| async move {
+                let mut lines = Vec::with_capacity(last_size + last_size / 8);
+                let stepped = feed.step(|row| projection.write(&mut lines, row, delimiter)).await?;
+                let size = lines.len();
+                Ok(stepped.then(|| (lines.into(), (feed, projection, size))))
+            });
+        Ok(chunks_of(schema.header_line()).chain(rows).boxed_local())
+    }
+}
+
+fn piece_text<'a>(opened: &Rc<Opened<'a>>, range: Range<u64>) -> Chunks<'a> {
+    let chunks = stream::try_unfold((opened.clone(), range), async |(opened, mut range)| {
+        if range.is_empty() {
+            return Ok(None);
+        }
+        // The disk never waits, so other folders would get no turn.
+        tokio::task::yield_now().await;
+        let chunk = opened.unpacked.read(&mut range).map_err(disk_fault)?;
+        Ok(Some((chunk.into(), (opened, range))))
+    });
+    chunks.boxed_local()
+}
+
+/// Scans a text, and once more if `\"` may be an escape in it.
+async fn judge<'a>(
+    open: impl AsyncFn() -> Result<Chunks<'a>, ServiceError>,
+    hints: DialectHints,
+    options: &ReadOptions,
+) -> Result<Verdict, ServiceError> {
+    let plain = scan_text(open().await?, Reader::new(options, hints)).await?;
+    if !plain.suspects_escapes {
+        return Ok(plain.verdict);
+    }
+    Ok(plain.or_escaped(
+        scan_text(open().await?, Reader::new(options, hints.with_escapes(true))).await?,
+    ))
+}
+
+async fn scan_text(
+    mut chunks: Chunks<'_>,
+    mut reader: Reader<'_>,
+) -> Result<ReadResult, ServiceError> {
+    while !reader.has_failed()
+        && let Some(chunk) = chunks.try_next().await?
+    {
+        reader.feed(&chunk, &mut |_| {});
+    }
+    Ok(reader.finish(&mut |_| {}))
+}
+
+fn stale(source: &Source) -> ServiceError {
+    ServiceError::StaleVerdict { key: source.file.object.key.clone() }
+}
+
+/// A second reading of a file that has its verdict.
+struct RowFeed<'a, 'o> {
+    chunks: Chunks<'a>,
+    reader: Option<Reader<'o>>,
+    key: String,
+    expected_rows: u64,
+}
+
+impl RowFeed<'_, '_> {
+    /// Gives `each` the rows of one more chunk. False once there are no more.
+    async fn step(&mut self, mut each: impl FnMut(&Row)) -> Result<bool, ServiceError> {
+        let Some(reader) = &mut self.reader else { return Ok(false) };
+        match self.chunks.try_next().await? {
+            Some(chunk) => reader.feed(&chunk, &mut each),
+            None => {
+                let verdict = self.reader.take().map(|reader| reader.finish(&mut each).verdict);
+                if !matches!(verdict, Some(Ok(scan)) if scan.rows == self.expected_rows) {
+                    return Err(ServiceError::StaleVerdict { key: self.key.clone() });
+                }
+            }
+        }
+        Ok(true)
+    }
+}

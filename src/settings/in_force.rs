@@ -1,0 +1,81 @@
+//! The settings that apply to one folder.
+
+use std::collections::BTreeMap;
+
+use glob::Pattern;
+use regex::Regex;
+
+use super::file::{Position, SettingsError, SettingsFile};
+use crate::input::ReadOptions;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Matching {
+    #[default]
+    Exact,
+    ByName,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Update {
+    #[default]
+    Append,
+    Replace,
+    Upsert,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Split {
+    Sheet,
+    File,
+    Name,
+}
+
+/// One row of `_columns.csv`. Its type is in the read options.
+#[derive(Clone, Debug)]
+pub(crate) struct ColumnSetting {
+    /// As typed.
+    pub heading: String,
+    /// Normalised and renamed.
+    pub name: String,
+    pub line: u64,
+    pub description: Option<String>,
+    /// `None` leaves a mask as it is.
+    pub personal: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub read: ReadOptions,
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    pub include_regex: Vec<Regex>,
+    pub uploaded_after: Option<i64>,
+    pub subfolders: bool,
+    pub name_pattern: Option<Regex>,
+    pub file_columns: bool,
+    pub update: Update,
+    pub key: Vec<String>,
+    pub matching: Matching,
+    pub split: Option<Split>,
+    pub columns: Vec<ColumnSetting>,
+    /// Where each key that is set was written.
+    pub positions: BTreeMap<String, Position>,
+}
+
+impl Settings {
+    /// A mistake at the place where `key` is set.
+    pub(crate) fn blame(&self, key: &str, text: impl Into<String>) -> SettingsError {
+        match self.positions.get(key) {
+            Some(position) => position.mistake(text),
+            None => SettingsFile::Table.mistake(None, text),
+        }
+    }
+
+    pub(crate) fn matches_by_name(&self) -> bool {
+        self.matching == Matching::ByName
+    }
+
+    pub(crate) fn column(&self, name: &str) -> Option<&ColumnSetting> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+}

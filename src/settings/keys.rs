@@ -1,0 +1,157 @@
+//! The keys of `_table.toml`, and what each one sets.
+
+use toml::Value;
+
+use super::SettingsError;
+use super::in_force::{Matching, Settings, Split, Update};
+use super::layer::{Entry, Layer};
+use super::values::{self, Cure, choice, list, regex, switch, text};
+use crate::input::Sheets;
+use crate::naming::shorten;
+
+/// For suggesting one in place of a misspelt key.
+const KEYS: &[&str] = &[
+    "encoding",
+    "delimiter",
+    "quote",
+    "header_row",
+    "include",
+    "exclude",
+    "include_regex",
+    "uploaded_after",
+    "subfolders",
+    "name_pattern",
+    "file_columns",
+    "update",
+    "key",
+    "match_columns",
+    "rename",
+    "drop_rows",
+    "typed",
+    "formats",
+    "sheet",
+    "split",
+];
+const UPDATES: [(&str, Update); 3] =
+    [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
+const MATCHINGS: [(&str, Matching); 2] =
+    [("by_name", Matching::ByName), ("exact", Matching::Exact)];
+const SPLITS: [(&str, Split); 3] =
+    [("sheet", Split::Sheet), ("file", Split::File), ("name", Split::Name)];
+
+pub(super) fn apply(layer: &Layer, settings: &mut Settings) -> Vec<SettingsError> {
+    let mut mistakes = Vec::new();
+    for (key, Entry { value, position }) in layer {
+        settings.positions.insert(key.clone(), *position);
+        if let Err(cure) = set(settings, key, value) {
+            mistakes.push(position.mistake(format!("{} {cure}", shorten(key, 80))));
+        }
+    }
+    if mistakes.is_empty() {
+        mistakes.extend(conflicts(settings).map(|(key, text)| settings.blame(key, text)));
+    }
+    mistakes.sort_by_key(|mistake| mistake.line);
+    mistakes.truncate(10);
+    add_implied(settings);
+    mistakes
+}
+
+fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
+    let read = &mut settings.read;
+    match key {
+        "encoding" => read.encoding = values::encoding(value)?,
+        "delimiter" => read.delimiter = Some(values::delimiter(value)?),
+        "quote" => read.quote = values::quote(value)?,
+        "header_row" => read.header_row = values::header_row(value)?,
+        "rename" => read.rename = values::renames(value)?,
+        "drop_rows" => read.drop_rows = Some(regex(text(value)?)?),
+        "typed" => read.typing.detect = switch(value)?,
+        "formats" => read.formats = values::formats(value)?,
+        "sheet" => read.sheets = Sheets::Named(text(value)?.to_owned()),
+        "include" => settings.include = list(value, values::wildcard)?,
+        "exclude" => settings.exclude = list(value, values::wildcard)?,
+        "include_regex" => settings.include_regex = list(value, regex)?,
+        "uploaded_after" => settings.uploaded_after = Some(values::moment(value)?),
+        "subfolders" => settings.subfolders = switch(value)?,
+        "name_pattern" => settings.name_pattern = Some(regex(text(value)?)?),
+        "file_columns" => settings.file_columns = switch(value)?,
+        "update" => settings.update = choice(text(value)?, &UPDATES)?,
+        "key" => settings.key = list(value, values::column)?,
+        "match_columns" => settings.matching = choice(text(value)?, &MATCHINGS)?,
+        "split" => settings.split = Some(choice(text(value)?, &SPLITS)?),
+        _ => return Err(unknown(key)),
+    }
+    Ok(())
+}
+
+/// What one setting means for another.
+fn add_implied(settings: &mut Settings) {
+    settings.key = settings
+        .key
+        .iter()
+        .map(|name| settings.read.rename.get(name).unwrap_or(name).clone())
+        .collect();
+    settings.file_columns |= settings.update == Update::Upsert;
+    if settings.split == Some(Split::Sheet) {
+        settings.read.sheets = Sheets::All;
+    }
+}
+
+/// Settings that are each valid but do not go together, with the key to blame.
+fn conflicts(settings: &Settings) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let read = &settings.read;
+    let upsert = settings.update == Update::Upsert;
+    let by_sheet = settings.split == Some(Split::Sheet);
+    let one_sheet = matches!(read.sheets, Sheets::Named(_));
+    let workbooks = read.formats.has_workbooks();
+    [
+        (
+            upsert && settings.key.is_empty(),
+            "update",
+            "upsert needs the columns that identify a row. Add a line like key = [\"id\"].",
+        ),
+        (
+            !upsert && !settings.key.is_empty(),
+            "key",
+            "key has no effect by itself. Add update = \"upsert\", or remove it.",
+        ),
+        (
+            settings.split == Some(Split::Name) && settings.name_pattern.is_none(),
+            "split",
+            "split = \"name\" needs a name_pattern that says where the name ends.",
+        ),
+        (
+            by_sheet && one_sheet,
+            "sheet",
+            "sheet picks one sheet, but split = \"sheet\" reads them all. Remove one of them.",
+        ),
+        (
+            by_sheet && !workbooks,
+            "split",
+            "split = \"sheet\" needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
+        (
+            one_sheet && !workbooks,
+            "sheet",
+            "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
+        (
+            read.delimiter.is_some_and(|d| Some(d.byte()) == read.quote),
+            "quote",
+            "quote and delimiter must be different characters.",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(conflict, key, text)| conflict.then_some((key, text)))
+}
+
+fn unknown(key: &str) -> Cure {
+    let likenesses =
+        KEYS.iter().map(|known| (known, strsim::jaro_winkler(&key.to_lowercase(), known)));
+    match likenesses.max_by(|a, b| a.1.total_cmp(&b.1)) {
+        Some((meant, likeness)) if likeness > 0.85 => {
+            format!("is not a setting. Did you mean {meant}?")
+        }
+        _ => format!("is not a setting. Remove it, or use one of: {}.", KEYS.join(", ")),
+    }
+}

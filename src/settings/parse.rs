@@ -1,0 +1,22 @@
+//! From the texts of the settings files to the settings in force.
+
+use super::{FileText, Settings, SettingsError, SettingsFile, columns_file, keys, layer};
+
+/// The settings that the two files' texts give, or every mistake in them.
+pub(crate) fn parse(
+    table: Option<&FileText>,
+    columns: Option<&FileText>,
+) -> Result<Settings, Vec<SettingsError>> {
+    let (mut settings, mut mistakes) = (Settings::default(), Vec::new());
+    match table.cloned().map(|text| layer::read(SettingsFile::Table, &text?)) {
+        Some(Ok(layer)) => mistakes.extend(keys::apply(&layer, &mut settings)),
+        Some(Err(mistake)) => mistakes.push(mistake),
+        None => {}
+    }
+    match columns {
+        Some(Ok(text)) => mistakes.extend(columns_file::read(text, &mut settings)),
+        Some(Err(mistake)) => mistakes.push(mistake.clone()),
+        None => {}
+    }
+    if mistakes.is_empty() { Ok(settings) } else { Err(mistakes) }
+}

@@ -1,0 +1,153 @@
+//! Reads the value of one setting, or says what it must be instead.
+
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use encoding_rs::Encoding;
+use glob::Pattern;
+use regex::{Regex, RegexBuilder};
+use toml::Value;
+
+use crate::input::{Delimiter, HeaderRow, OptIns};
+use crate::naming::{FILE_COLUMNS, column_name, normalise, shorten};
+
+/// What a value must be instead, worded to follow its key.
+pub(super) type Cure = String;
+
+pub(super) fn text(value: &Value) -> Result<&str, Cure> {
+    Ok(value.as_str().ok_or("must be text in quotes.")?)
+}
+
+/// A list, or one text by itself.
+pub(super) fn texts(value: &Value) -> Result<Vec<&str>, Cure> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    Ok(items
+        .iter()
+        .map(Value::as_str)
+        .collect::<Option<_>>()
+        .ok_or("must be a list of texts, like [\"a\", \"b\"].")?)
+}
+
+pub(super) fn switch(value: &Value) -> Result<bool, Cure> {
+    Ok(value.as_bool().ok_or("must be true or false, with no quotes round it.")?)
+}
+
+pub(super) fn choice<T: Copy>(given: &str, choices: &[(&str, T)]) -> Result<T, Cure> {
+    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given.trim()));
+    chosen.map(|&(_, value)| value).ok_or_else(|| {
+        let names: Vec<String> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
+        format!("cannot be \"{}\". Use one of: {}.", shorten(given, 80), names.join(", "))
+    })
+}
+
+pub(super) fn formats(value: &Value) -> Result<OptIns, Cure> {
+    let known: Vec<_> = OptIns::names().into_iter().map(|name| (name, name)).collect();
+    let given = texts(value)?.into_iter().map(|name| name.trim_start_matches('.'));
+    // These two are always read, and it is no mistake to list them.
+    let chosen =
+        given.filter(|name| !["csv", "tsv"].contains(name)).map(|name| choice(name, &known));
+    Ok(OptIns::new(&chosen.collect::<Result<Vec<_>, _>>()?))
+}
+
+pub(super) fn header_row(value: &Value) -> Result<HeaderRow, Cure> {
+    match value.as_integer().and_then(|line| u64::try_from(line).ok()) {
+        Some(0) => Ok(HeaderRow::Absent),
+        Some(line) => Ok(HeaderRow::Line(line)),
+        None => Err("must be a line number with no quotes round it, or 0 for no header.".into()),
+    }
+}
+
+/// Reads each text of a list with `read`.
+pub(super) fn list<T>(value: &Value, read: fn(&str) -> Result<T, Cure>) -> Result<Vec<T>, Cure> {
+    texts(value)?.into_iter().map(read).collect()
+}
+
+pub(super) fn encoding(value: &Value) -> Result<&'static Encoding, Cure> {
+    Encoding::for_label_no_replacement(text(value)?.as_bytes()).ok_or_else(|| {
+        "is not one that is known. Try \"windows-1252\", \"utf-8\" or \"utf-16le\".".into()
+    })
+}
+
+pub(super) fn delimiter(value: &Value) -> Result<Delimiter, Cure> {
+    let given = text(value)?;
+    let named = [Delimiter::COMMA, Delimiter::TAB, Delimiter::PIPE, Delimiter::SEMICOLON];
+    let named =
+        named.into_iter().find(|delimiter| delimiter.to_string().eq_ignore_ascii_case(given));
+    let written = if given == "\\t" { Some('\t') } else { given.parse().ok() };
+    named.or_else(|| written?.try_into().ok()).ok_or_else(|| {
+        "must be one plain character such as \";\", or \"tab\". It cannot be a double quote or a \
+         backslash."
+            .into()
+    })
+}
+
+pub(super) fn quote(value: &Value) -> Result<Option<u8>, Cure> {
+    match text(value)?.as_bytes() {
+        [] => Ok(None),
+        &[quote] if quote.is_ascii_punctuation() && !b"\\,;|".contains(&quote) => Ok(Some(quote)),
+        _ => {
+            Err("must be one punctuation mark such as \"'\", or \"\" when values are never quoted."
+                .into())
+        }
+    }
+}
+
+pub(super) fn regex(pattern: &str) -> Result<Regex, Cure> {
+    RegexBuilder::new(pattern).size_limit(4 << 20).build().map_err(|error| {
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!(
+            "is not a valid regular expression ({cause}). Correct it; a literal ( [ . * + or ? \
+             needs \\ before it."
+        )
+    })
+}
+
+pub(super) fn wildcard(pattern: &str) -> Result<Pattern, Cure> {
+    // `*` already crosses folders, and the library gives `**` another meaning.
+    let mut letters: Vec<char> = pattern.chars().collect();
+    letters.dedup_by(|a, b| *a == '*' && *b == '*');
+    Pattern::new(&String::from_iter(letters)).map_err(|_| {
+        format!("has a [ with no ] in \"{}\". Write a literal [ as [[].", shorten(pattern, 80))
+    })
+}
+
+pub(super) fn moment(value: &Value) -> Result<i64, Cure> {
+    let written = value
+        .as_datetime()
+        .map(ToString::to_string)
+        .or_else(|| value.as_str().map(|t| t.replace(' ', "T")));
+    let written = written.unwrap_or_default();
+    let zoned = DateTime::parse_from_rfc3339(&written).map(|moment| moment.naive_utc());
+    let moment = zoned
+        .or_else(|_| written.parse::<NaiveDateTime>())
+        .or_else(|_| NaiveDateTime::parse_from_str(&written, "%Y-%m-%dT%H:%M"))
+        .or_else(|_| written.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN)));
+    Ok(moment
+        .map_err(|_| "must be a date like 2026-01-31, or a moment like 2026-01-31T09:00:00Z.")?
+        .and_utc()
+        .timestamp())
+}
+
+/// A column as a setting names it: by heading or by name. The added columns keep their leading `_`.
+pub(super) fn column(given: &str) -> Result<String, Cure> {
+    if FILE_COLUMNS.contains(&given) {
+        return Ok(given.to_owned());
+    }
+    if normalise(given).is_empty() {
+        return Err(format!(
+            "has \"{}\", which is not a column name. Use a name from the status page.",
+            shorten(given, 80)
+        ));
+    }
+    Ok(column_name(given, 0))
+}
+
+pub(super) fn renames(value: &Value) -> Result<BTreeMap<String, String>, Cure> {
+    const FORM: &str = "must look like { old_name = \"new_name\" }.";
+    let mut renames = BTreeMap::new();
+    for (old, new) in value.as_table().ok_or(FORM)? {
+        renames.insert(normalise(&column(old)?), normalise(&column(new.as_str().ok_or(FORM)?)?));
+    }
+    Ok(renames)
+}
