@@ -1,4 +1,5 @@
-//! Holds the function's role to exactly the calls that the code makes, and its writes to our own objects.
+//! Holds the function's role to exactly the calls that the code makes, and its writes to our own
+//! objects.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -39,7 +40,8 @@ const ON_ITS_BEHALF: [&str; 7] = [
 ];
 
 fn resources() -> Yaml {
-    YamlLoader::load_from_str(&fs::read_to_string("template.yaml").unwrap()).unwrap()[0]["Resources"].clone()
+    let text = fs::read_to_string("template.yaml").unwrap();
+    YamlLoader::load_from_str(&text).unwrap()[0]["Resources"].clone()
 }
 
 /// Each statement's actions and resources.
