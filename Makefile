@@ -17,6 +17,7 @@ test:
 lint: $(TOOLS)/installed
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- --deny warnings
+	cargo clippy --locked --all-targets --no-default-features -- --deny warnings
 	$(PYTHON) -m ruff check --no-cache tests
 	$(PYTHON) -m ruff format --no-cache --check tests
 	cd tests && $(PYTHON) -m mypy --cache-dir $(LAB_HOME)/mypy lab bench
@@ -29,7 +30,7 @@ demo: $(TOOLS)/installed
 	$(PYTHON) -m lab.demo
 
 simulate:
-	SIMULATION_SEEDS=$(SEEDS) cargo test --locked --bin upload-catalog every_seed_converges -- --nocapture
+	SIMULATION_SEEDS=$(SEEDS) cargo test --locked --no-default-features --bin upload-catalog every_seed_converges -- --nocapture
 
 bench: $(TOOLS)/installed
 	$(PYTHON) -m bench $(ARGS)
