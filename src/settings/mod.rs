@@ -10,6 +10,6 @@ mod parse;
 mod tests;
 mod values;
 
-pub(crate) use file::{FileText, Position, SettingsError, SettingsFile};
-pub(crate) use in_force::{ColumnSetting, Matching, Settings, Split, Update};
+pub(crate) use file::{FileText, SettingsError, SettingsFile};
+pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
 pub(crate) use parse::parse;
