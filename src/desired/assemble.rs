@@ -1,6 +1,6 @@
 //! The last stage: makes one table and its views from the files that were shared out to it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::catalog_columns::{describe, set_columns};
@@ -10,9 +10,10 @@ use super::location::location;
 use super::match_schema::{MatchedHeader, match_schema};
 use super::sifted::Sifted;
 use super::views::ViewMaker;
+use super::warnings::{self, Warnings};
 use super::{DesiredTable, Rows, mask};
 use crate::model::{Counts, FileReport, Notice, Source, Status, StoredSchema, Table};
-use crate::naming::listed;
+
 use crate::output::OutputSchema;
 use crate::settings::SettingsError;
 
@@ -35,21 +36,27 @@ pub(super) struct Assembled {
 
 impl Assembler<'_> {
     pub(super) fn assemble(&self, name: &str, group: Group) -> Result<Assembled, SettingsError> {
-        let existing = self.inputs.snapshot.table(name).filter(|table| !table.is_view());
+        let existing = self.existing(name);
         // A table that had no header is guarded more strictly when its masks are worked out.
         let guards_masks = !self.masked.is_empty() && self.headerless_schema().is_none();
         let inferred = existing.map(StoredSchema::inferred);
         let (header, sifted) =
             match_schema(group.files, inferred.as_ref(), self.inputs.settings, guards_masks);
-        let (mut table, mut files, mut notices) = (None, Vec::new(), Vec::new());
+        let (mut table, mut files, mut notices) = (None, Vec::<FileReport>::new(), Vec::new());
         if let Some(header) = header {
-            let stored = self.schema_to_store(header, group.label, &sifted.kept, existing)?;
-            files = reports(&sifted.kept, &stored);
-            table = Some(self.table(name, &stored, &sifted, existing, &mut notices));
+            let stored = self.schema_to_store(header, group.label, &sifted, existing)?;
+            let mut warnings = warnings::across_files(&sifted, &stored, self.inputs.settings);
+            table = Some(self.table(name, &stored, &sifted, &mut notices, &mut warnings));
+            files.extend(sifted.kept.iter().map(|source| FileReport::in_table(source)));
+            warnings.into_iter().for_each(|(at, warning)| files[at].warnings.push(warning));
         }
         files.extend(sifted.left_out);
         files.iter_mut().for_each(|file| file.table = Some(name.to_owned()));
         Ok(Assembled { table, files, notices })
+    }
+
+    fn existing(&self, name: &str) -> Option<&Table> {
+        self.inputs.snapshot.table(name).filter(|table| !table.is_view())
     }
 
     fn headerless_schema(&self) -> Option<StoredSchema> {
@@ -64,9 +71,10 @@ impl Assembler<'_> {
         &self,
         header: MatchedHeader,
         label: Option<String>,
-        sources: &[Rc<Source>],
+        files: &Sifted,
         existing: Option<&Table>,
     ) -> Result<StoredSchema, SettingsError> {
+        let sources = &files.kept;
         let MatchedHeader { names: header, extension, delimiter } = header;
         let (stored, settings) = (existing.and_then(StoredSchema::of), self.inputs.settings);
         // When `split` goes, the same files come to a new table, and lose their names too if they
@@ -95,6 +103,7 @@ impl Assembler<'_> {
             naming,
             label,
             adopted_names,
+            emptied_by: warnings::emptied_by(files, existing, settings),
         })
     }
 
@@ -103,9 +112,10 @@ impl Assembler<'_> {
         name: &str,
         stored: &StoredSchema,
         files: &Sifted,
-        existing: Option<&Table>,
         notices: &mut Vec<Notice>,
+        warnings: &mut Warnings,
     ) -> DesiredTable {
+        let existing = self.existing(name);
         let Inputs { snapshot, settings, .. } = self.inputs;
         let schema = Rc::new(OutputSchema::new(
             &stored.header,
@@ -142,7 +152,7 @@ impl Assembler<'_> {
             sources: &sources,
         };
         DesiredTable {
-            views: view_maker.views(&self.table_names, notices),
+            views: view_maker.views(&self.table_names, notices, warnings),
             location: location(name, &schema, &sources, self.inputs),
             rows: Rows::From { schema, sources },
             definition,
@@ -150,35 +160,6 @@ impl Assembler<'_> {
             counts,
         }
     }
-}
-
-/// A report on each file in the table, with the notes that depend on the table.
-fn reports(sources: &[Rc<Source>], stored: &StoredSchema) -> Vec<FileReport> {
-    let mut first_with: HashMap<&String, String> = HashMap::new();
-    let mut reports = Vec::new();
-    for source in sources {
-        let (mut report, scan) = (FileReport::in_table(source), &source.scan);
-        let first = first_with.entry(&scan.content).or_insert_with(|| report.name.clone());
-        if *first != report.name && scan.rows > 0 {
-            report.notes.push(format!(
-                "It is identical to {first}, so the table has those rows twice. Delete one."
-            ));
-        }
-        for (name, profile) in scan.header.names.iter().zip(scan.profiles.iter()) {
-            if profile.misfits > 0 && !stored.masked.contains(name) {
-                let lines: Vec<String> =
-                    profile.misfit_lines.iter().map(|line| format!("line {line}")).collect();
-                let (count, lines) = (profile.misfits, listed(&lines));
-                let values = if count == 1 { "value does" } else { "values do" };
-                report.notes.push(format!(
-                    "{count} {values} not fit the type of {name} in _columns.csv, starting with \
-                     {lines}. The typed view has NULL there."
-                ));
-            }
-        }
-        reports.push(report);
-    }
-    reports
 }
 
 /// Whether a table of the Python function's can keep the names that analysts' queries already use.

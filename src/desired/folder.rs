@@ -74,7 +74,7 @@ impl DesiredFolder {
 
     /// Whether a file in a table was probably misread.
     pub(crate) fn has_doubts(&self) -> bool {
-        self.files.iter().any(|file| file.status.gives_rows() && file.needs_attention())
+        self.files.iter().any(FileReport::may_be_misread)
     }
 
     pub(crate) fn has_masks(&self) -> bool {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::folder::DescribedColumn;
 use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
-use crate::input::{Format, OptIns, Part, Scan, Weight};
+use crate::input::{Format, OptIns, Part, Scan};
 use crate::model::{
     Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice, Reason, Status,
     StoredSchema, Table, upload_id, upload_id_of,
@@ -160,7 +160,7 @@ fn scan_that_fits<'a>(
     let same_extension = schema.extension.as_ref().is_none_or(|own| format.ending.ends_with(own));
     let alike =
         same_extension && scan.delimiter == schema.delimiter && scan.header.fits(&schema.header);
-    (alike && !scan.has(Weight::Repair)).then_some(scan)
+    (alike && !scan.needs_rewriting()).then_some(scan)
 }
 
 fn unchanged(

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::misaligned::{
     without_keyless, without_lost_headers, without_swapped_headings, without_unlisted_columns,
+    without_unrelated,
 };
 use super::sifted::Sifted;
 use crate::input::{Delimiter, MAX_COLUMNS};
@@ -36,9 +37,11 @@ pub(super) fn match_schema(
     };
     let stored = stored.filter(|_| !replaces);
     if settings.matches_by_name() {
-        let files = without_swapped_headings(without_keyless(files, &settings.key));
+        let files = without_unrelated(without_keyless(files, &settings.key), stored);
+        let files = without_swapped_headings(files);
         let (names, files) = union(files, stored);
-        let delimiter = stored.map_or(oldest.scan.delimiter, |stored| stored.delimiter);
+        let delimiter =
+            stored.map_or(oldest.scan.delimiter.for_athena(), |stored| stored.delimiter);
         return (Some(MatchedHeader { names, extension: None, delimiter }), files);
     }
     let header = MatchedHeader::exact(&files, &oldest, stored);
@@ -50,11 +53,12 @@ pub(super) fn match_schema(
     (Some(header), without_swapped_headings(files))
 }
 
-/// What was wrong with an earlier file no longer matters either.
+/// An archive is one upload, with all its members. What was wrong with an earlier file no longer
+/// matters either.
 fn only_the_latest(files: Sifted) -> Sifted {
     let Some(latest) = files.kept.last().cloned() else { return files };
     let Sifted { kept, left_out } =
-        files.sift(|source| (source.file.id != latest.file.id).then_some(Reason::Replaced));
+        files.sift(|source| (source.file.path != latest.file.path).then_some(Reason::Replaced));
     let left_out = left_out.into_iter().map(|report| {
         let is_older = report.file.age() < latest.file.age();
         if is_older { report.because(vec![Reason::Replaced]) } else { report }
@@ -105,12 +109,16 @@ impl MatchedHeader {
         let names = widest_that_fits.unwrap_or(oldest.column_names()).to_vec();
 
         let matching = files.kept.iter().filter(|source| source.column_names() == names);
-        let mut dialects = matching
-            .filter_map(|source| Some((Some(source.plain_extension()?), source.scan.delimiter)));
+        let mut dialects = matching.filter_map(|source| {
+            Some((Some(source.plain_extension()?), source.scan.delimiter.for_athena()))
+        });
         let in_force = stored.map(|stored| (stored.extension.as_deref(), stored.delimiter));
         let (extension, delimiter) = (dialects.clone().find(|dialect| Some(*dialect) == in_force))
             .or_else(|| dialects.next())
-            .unwrap_or((None, stored.map_or(oldest.scan.delimiter, |stored| stored.delimiter)));
+            .unwrap_or((
+                None,
+                stored.map_or(oldest.scan.delimiter.for_athena(), |stored| stored.delimiter),
+            ));
         Self { extension: extension.map(str::to_owned), delimiter, names }
     }
 
@@ -127,10 +135,12 @@ impl MatchedHeader {
             _ if !source.scan.header.fits(&self.names) => {
                 Some(Reason::HeaderMismatch(self.difference(source, has_masks, table_may_be_data)))
             }
-            Some(_) if source.scan.delimiter != self.delimiter => Some(Reason::DelimiterMismatch {
-                own: source.scan.delimiter,
-                table: self.delimiter,
-            }),
+            Some(_) if source.scan.delimiter.for_athena() != self.delimiter => {
+                Some(Reason::DelimiterMismatch {
+                    own: source.scan.delimiter,
+                    table: self.delimiter,
+                })
+            }
             _ => None,
         }
     }

@@ -2,6 +2,7 @@
 //! belong.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use super::sifted::Sifted;
 use crate::model::{Reason, Source, StoredSchema};
@@ -79,4 +80,38 @@ pub(super) fn without_lost_headers(
         (!has_a_known_name && (source.header_looks_like_data() || would_add_columns))
             .then_some(Reason::MasksCannotApply)
     })
+}
+
+/// A file that shares no column with the rest belongs to another table. The oldest that shares one
+/// with the stored header says which the rest are.
+pub(super) fn without_unrelated(files: Sifted, stored: Option<&StoredSchema>) -> Sifted {
+    let stored: HashSet<String> = stored.iter().flat_map(|stored| stored.header.clone()).collect();
+    let Some(first) = files
+        .kept
+        .iter()
+        .find(|source| shares_a_name(source, &stored))
+        .or(files.kept.first())
+        .cloned()
+    else {
+        return files;
+    };
+    let mut known: HashSet<String> = first.column_names().iter().cloned().collect();
+    let (mut headers, mut known_before): (Vec<&Rc<Source>>, usize) =
+        (files.kept.iter().collect(), 0);
+    headers.dedup_by(|a, b| a.scan.header == b.scan.header);
+    // A file may be related only through a later one.
+    while known.len() > known_before {
+        known_before = known.len();
+        let related: Vec<_> =
+            headers.extract_if(.., |source| shares_a_name(source, &known)).collect();
+        known.extend(related.into_iter().flat_map(|source| source.column_names()).cloned());
+    }
+    files.sift(|source| {
+        (source.scan.header != first.scan.header && !shares_a_name(source, &known))
+            .then_some(Reason::Unrelated)
+    })
+}
+
+fn shares_a_name(source: &Source, names: &HashSet<String>) -> bool {
+    source.column_names().iter().any(|name| names.contains(name) && !name.starts_with("unnamed_"))
 }

@@ -15,12 +15,15 @@ mod mask;
 mod match_schema;
 mod misaligned;
 mod named_columns;
+mod overlap;
 mod pipeline;
 mod select;
 mod sifted;
 #[cfg(test)]
 mod tests;
+mod typed_columns;
 mod views;
+mod warnings;
 
 pub(crate) use findings::Findings;
 pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};

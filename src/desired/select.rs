@@ -80,7 +80,7 @@ fn by_verdict(
             return Selected::Kept(Rc::new(Source { file, format, scan, groups, sheets_left_out }));
         }
     };
-    Selected::LeftOut(Box::new(report.with_sheets_left_out(&part.sheets_left_out)))
+    Selected::LeftOut(Box::new(report.with_sheets_left_out(&part.sheets_left_out.all)))
 }
 
 /// The uploads that need a verdict, oldest first.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{CopySource, DesiredFolder, Findings, Location, Rows, desired_folder, to_read};
-use crate::input::{DialectHints, PartVerdict, Reader};
+use crate::input::{DialectHints, Judge, PartVerdict};
 use crate::model::{FolderSnapshot, Status, Table};
 use crate::naming::{Department, Object};
 use crate::settings::{self, FileText};
@@ -35,12 +35,16 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
     let mut scanned = Vec::new();
     for (object, format) in to_read(&snapshot, &in_force) {
         let text = files[object.modified as usize].1.as_bytes();
-        let verdict =
-            Reader::read_all(&in_force.read, DialectHints::of(format), text, |_| {}).verdict;
+        let verdict = Judge::read_all(&in_force.read, DialectHints::of(format), text, |_| {});
         scanned.push((object.key.as_str(), [PartVerdict::whole(verdict)]));
     }
     let verdicts = scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect();
-    let findings = Findings { verdicts, last_results: &BTreeMap::new(), refused: &BTreeMap::new() };
+    let findings = Findings {
+        verdicts,
+        last_results: &BTreeMap::new(),
+        refused: &BTreeMap::new(),
+        settings_at_upgrade: None,
+    };
     desired_folder(&snapshot, settings.as_ref().map_err(Vec::as_slice), &findings)
 }
 

@@ -48,7 +48,7 @@ pub(crate) enum FileError {
         "Line {line} has a NUL character, so the file is not text, or not UTF-8 text. {SAVE_AS}"
     )]
     NotText { line: u64 },
-    #[error("This is not a text file: it is {what} under another name. {SAVE_AS}")]
+    #[error("This is not a CSV file: it is {what} under another name. {SAVE_AS}")]
     Disguised { what: String },
     #[error(
         "The row on line {line} is over the limit of 8 MiB. Look there for a quote that is never \
@@ -131,7 +131,7 @@ pub(crate) enum FileError {
     )]
     ArchiveDamaged,
     #[error(
-        "This file in the archive is damaged, has a password, or is not packed with Deflate. Zip \
+        "This file in the archive is damaged, has a password, or is packed in an unusual way. Zip \
          it again plainly."
     )]
     MemberUnreadable,

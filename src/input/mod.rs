@@ -8,6 +8,7 @@ mod formats;
 mod limits;
 mod options;
 mod remark;
+mod sketch;
 mod spool;
 mod unpack;
 mod verdict;
@@ -19,10 +20,13 @@ pub(crate) use formats::{Format, OptIns};
 pub(crate) use limits::{MAX_COLUMNS, MAX_FILE_BYTES, SAMPLE_BYTES};
 #[cfg(test)]
 pub(crate) use options::SCANNER_VERSION;
-pub(crate) use options::{HeaderRow, ReadOptions, Sheets};
+pub(crate) use options::{HeaderRow, Quote, ReadOptions, Sheets, Totals};
 pub(crate) use remark::{Remark, RemarkKind, Weight};
-pub(crate) use spool::{Piece, Unpacked};
+pub(crate) use sketch::Sketch;
+pub(crate) use spool::{Piece, Role, Unpacked};
 pub(crate) use unpack::unpack;
-pub(crate) use verdict::{Header, Part, PartVerdict, Rejection, Scan, Verdict};
+pub(crate) use verdict::{
+    Header, Part, PartVerdict, Rejection, Scan, Settled, SheetsLeftOut, Verdict,
+};
 
-pub(crate) use self::csv::{DialectHints, ReadResult, Reader, Row};
+pub(crate) use self::csv::{DialectHints, Judge, Reader, Row};

@@ -11,7 +11,7 @@ use crate::digest::digest;
 use crate::types::Typing;
 
 /// Raise this whenever the same bytes could get another verdict or another copy.
-pub(crate) const SCANNER_VERSION: u32 = 1;
+pub(crate) const SCANNER_VERSION: u32 = 2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum HeaderRow {
@@ -43,17 +43,43 @@ pub(crate) enum Sheets {
     All,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) enum Quote {
+    /// Double quotes, unless the file plainly uses single ones.
+    Detect,
+    /// `None` when quotes are ordinary characters.
+    Given(Option<u8>),
+}
+
+impl Quote {
+    /// The one to try first.
+    pub(crate) fn byte(self) -> Option<u8> {
+        match self {
+            Self::Detect => Some(b'"'),
+            Self::Given(quote) => quote,
+        }
+    }
+}
+
+/// What to do with rows that add up other rows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) enum Totals {
+    Warn,
+    Drop,
+    Keep,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct ReadOptions {
     pub encoding: &'static Encoding,
     pub delimiter: Option<Delimiter>,
-    /// `None` when quotes are ordinary characters.
-    pub quote: Option<u8>,
+    pub quote: Quote,
     pub header_row: HeaderRow,
     /// The headings of a file that has none.
     pub given_headings: Vec<String>,
     pub rename: BTreeMap<String, String>,
     pub drop_rows: Option<Regex>,
+    pub totals: Totals,
     pub formats: OptIns,
     pub sheets: Sheets,
     pub typing: Typing,
@@ -64,11 +90,12 @@ impl Default for ReadOptions {
         Self {
             encoding: encoding_rs::UTF_8,
             delimiter: None,
-            quote: Some(b'"'),
+            quote: Quote::Detect,
             header_row: HeaderRow::Detect,
             given_headings: Vec::new(),
             rename: BTreeMap::new(),
             drop_rows: None,
+            totals: Totals::Warn,
             formats: OptIns::default(),
             sheets: Sheets::First,
             typing: Typing::default(),
@@ -81,22 +108,30 @@ impl ReadOptions {
         self.header_row == HeaderRow::Absent
     }
 
-    /// Changes when the same file could get other column names.
+    /// Changes when the same file could get other column names. Tables store it, so it must not
+    /// change in a new release.
     pub(crate) fn naming_digest(&self) -> String {
-        let cells = (self.encoding.name(), self.delimiter, self.quote, &self.sheets);
+        let cells = (self.encoding.name(), self.delimiter, self.quote.byte(), &self.sheets);
         digest(&(cells, self.header_row.number(), &self.given_headings, &self.rename), 12)
     }
 
     /// Changes when the same file could give other rows.
     pub(crate) fn rows_digest(&self) -> String {
+        let dropped = (self.drop_rows.as_ref().map(Regex::as_str), self.totals == Totals::Drop);
         digest(
-            &(SCANNER_VERSION, self.naming_digest(), self.drop_rows.as_ref().map(Regex::as_str)),
+            &(
+                SCANNER_VERSION,
+                self.naming_digest(),
+                self.quote,
+                dropped,
+                self.typing.has_decimal_commas(),
+            ),
             12,
         )
     }
 
     /// Changes when the same file could get another verdict.
     pub(crate) fn verdict_digest(&self) -> String {
-        digest(&(self.rows_digest(), &self.formats, &self.typing), 12)
+        digest(&(self.rows_digest(), &self.formats, self.totals, &self.typing), 12)
     }
 }

@@ -17,12 +17,21 @@ pub(crate) struct Piece {
     /// Where its text is, and how to read it.
     pub text: Result<(Range<u64>, DialectHints), FileError>,
     pub remarks: Vec<Remark>,
-    pub sheets_left_out: Vec<String>,
+    pub role: Role,
+}
+
+#[derive(Clone)]
+pub(crate) enum Role {
+    Read {
+        sheets_left_out: Vec<String>,
+    },
+    /// A sheet that is left out, but is compared with the last one read.
+    Compared,
 }
 
 impl Piece {
     pub(super) fn new(part: Part, text: Result<(Range<u64>, DialectHints), FileError>) -> Self {
-        Self { part, text, remarks: Vec::new(), sheets_left_out: Vec::new() }
+        Self { part, text, remarks: Vec::new(), role: Role::Read { sheets_left_out: Vec::new() } }
     }
 }
 

@@ -5,9 +5,7 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
-use flate2::read::MultiGzDecoder;
-
-use super::archive::{MemberSink, read_tar, read_zip};
+use super::archive::{Gunzip, MemberSink, read_tar, read_zip};
 use super::formats::Contents;
 use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
 use super::spool::{Piece, Spool, UnpackError, Unpacked};
@@ -63,17 +61,18 @@ impl Unpacker<'_> {
             Contents::Gzip => self.gzip(upload, path).await,
             Contents::Zip => read_zip(self, upload).await,
             Contents::Tar => read_tar(self, &mut BufReader::new(upload)).await,
-            Contents::GzippedTar => read_tar(self, &mut MultiGzDecoder::new(upload)).await,
+            Contents::GzippedTar => read_tar(self, &mut Gunzip::new(upload)).await,
         }
     }
 
     async fn gzip(&mut self, upload: File, path: &str) -> Result<(), UnpackError> {
         let inner = path.strip_suffix(".gz").unwrap_or(path);
-        // `export.gz` does not say what it holds; the scan will.
-        let is_named = file_name(inner).contains('.');
+        // `export.gz` and `export.2026-01-31.gz` do not say what they hold; the scan will.
+        let ending = file_name(inner).rsplit_once('.').map(|(_, ending)| ending);
+        let is_named = ending.is_some_and(|ending| ending.chars().all(|c| c.is_ascii_alphabetic()));
         let format =
             if is_named { Format::of(inner, &self.options.formats)? } else { Format::csv() };
-        self.add(None, format, &mut MultiGzDecoder::new(upload), FileError::ArchiveDamaged).await
+        self.add(None, format, &mut Gunzip::new(upload), FileError::ArchiveDamaged).await
     }
 
     async fn workbook(&mut self, member: Option<&str>, file: File) -> Result<(), UnpackError> {

@@ -1,11 +1,11 @@
-//! What a scan finds out. The cache stores these, so they hold no data cells.
+//! What a scan finds out. The cache stores these.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Delimiter, FileError, Remark, Weight};
+use super::{Delimiter, FileError, Remark, RemarkKind, Sketch, Weight};
 use crate::naming::column_name;
 use crate::types::Profile;
 
@@ -15,6 +15,9 @@ pub(crate) struct Header {
     pub headings: Vec<String>,
     /// Normalised, distinct and renamed.
     pub names: Vec<String>,
+    /// What `rename` calls the columns with no heading that this file leaves unused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<String>,
 }
 
 impl Header {
@@ -23,7 +26,9 @@ impl Header {
     pub(crate) fn fits(&self, columns: &[impl AsRef<str>]) -> bool {
         let mut columns = columns.iter().map(AsRef::as_ref).enumerate();
         self.names.iter().all(|name| columns.next().is_some_and(|(_, column)| column == name))
-            && columns.all(|(at, column)| column == column_name("", at))
+            && columns.all(|(at, column)| {
+                column == column_name("", at) || self.unused.iter().any(|name| name == column)
+            })
     }
 
     /// The name of each heading that occurs once, whatever its case and padding.
@@ -43,22 +48,38 @@ impl Header {
     }
 }
 
+/// What only a whole reading of a file can show. Each later reading starts from it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Settled {
+    /// Whether `\"` is a quote.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) escapes: bool,
+    /// The header's line, where it is not the one that the start of the file suggests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) header_line: Option<u64>,
+    /// The line on which the next table starts, once other tables have been looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) end_line: Option<u64>,
+    /// The lines of totals and footnotes that are left out, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) dropped_lines: Vec<u64>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scan {
     /// Most files of a folder share one, so the cache stores it apart.
     #[serde(skip)]
     pub header: Rc<Header>,
     pub delimiter: Delimiter,
-    /// Whether `\"` is a quote.
-    pub escapes: bool,
+    pub settled: Settled,
     /// 0 when there is none.
     pub header_line: u64,
     pub rows: u64,
-    /// A hash of the bytes, to spot the same file uploaded twice.
-    pub content: String,
+    pub sketch: Sketch,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub remarks: Vec<Remark>,
-    /// The first lines above the header.
+    /// The first lines above the header, and the first rows that were dropped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<(u64, String)>,
     /// One for each column, when a typed view is wanted.
@@ -67,6 +88,15 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
+    /// Whether Athena would get other rows from the upload than were read here.
+    pub(crate) fn needs_rewriting(&self) -> bool {
+        self.has(Weight::Repair) || self.settled.end_line.is_some_and(|end| end < u64::MAX)
+    }
+
+    pub(crate) fn has_remark(&self, kind: RemarkKind) -> bool {
+        self.remarks.iter().any(|remark| remark.kind == kind)
+    }
+
     pub(crate) fn has(&self, weight: Weight) -> bool {
         self.remarks.iter().any(|remark| remark.weight() == weight)
     }
@@ -101,12 +131,39 @@ pub(crate) struct Part {
 pub(crate) struct PartVerdict {
     pub part: Part,
     pub verdict: Verdict,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub sheets_left_out: Vec<String>,
+    #[serde(default, skip_serializing_if = "SheetsLeftOut::is_empty")]
+    pub sheets_left_out: SheetsLeftOut,
+}
+
+/// The other sheets of the workbook that a sheet was read from.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SheetsLeftOut {
+    pub all: Vec<String>,
+    /// Those that have the same header as the one read, or more data.
+    pub missed: Vec<String>,
+}
+
+impl SheetsLeftOut {
+    fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
 }
 
 impl PartVerdict {
+    /// Notes another sheet of this one's workbook, if the uploader is likely to miss it.
+    pub(crate) fn compare_with(&mut self, sheet: &Part, verdict: &Verdict) {
+        let (Ok(read), Ok(other)) = (&self.verdict, verdict) else { return };
+        let [read_cells, other_cells] =
+            [read, other].map(|scan| scan.rows * scan.header.names.len() as u64);
+        let has_the_header = other.rows > 0
+            && other.header.names.iter().collect::<BTreeSet<_>>()
+                == read.header.names.iter().collect();
+        if has_the_header || other_cells > read_cells {
+            self.sheets_left_out.missed.extend(sheet.sheet.clone());
+        }
+    }
+
     pub(crate) fn whole(verdict: Verdict) -> Self {
-        Self { part: Part::default(), verdict, sheets_left_out: Vec::new() }
+        Self { part: Part::default(), verdict, sheets_left_out: SheetsLeftOut::default() }
     }
 }

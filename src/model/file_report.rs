@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilePart, Reason, Source};
+use super::{FilePart, Reason, Source, Warning};
 use crate::digest::digest;
 use crate::input::{Delimiter, Rejection, Scan, Weight};
 use crate::naming::listed;
@@ -48,22 +48,34 @@ pub(crate) struct FileReport {
     pub sniffed: Option<(Delimiter, u64)>,
     pub scan: Option<Scan>,
     reasons: Vec<Reason>,
+    pub warnings: Vec<Warning>,
     pub notes: Vec<String>,
 }
 
 impl FileReport {
     /// For a file that is not read in this pass.
     pub(crate) fn new(file: FilePart, status: Status, rows: u64) -> Self {
-        let (name, reasons, notes) = (file.name(), Vec::new(), Vec::new());
-        Self { file, name, status, table: None, rows, sniffed: None, scan: None, reasons, notes }
+        let (name, reasons, warnings, notes) = (file.name(), Vec::new(), Vec::new(), Vec::new());
+        Self {
+            file,
+            name,
+            status,
+            table: None,
+            rows,
+            sniffed: None,
+            scan: None,
+            reasons,
+            warnings,
+            notes,
+        }
     }
 
     pub(crate) fn in_table(source: &Source) -> Self {
         let Source { file, scan, sheets_left_out, .. } = source;
-        let status = if scan.has(Weight::Repair) { Status::Repaired } else { Status::Accepted };
+        let status = if scan.needs_rewriting() { Status::Repaired } else { Status::Accepted };
         let sniffed = Some((scan.delimiter, scan.header_line));
         Self { sniffed, scan: Some(scan.clone()), ..Self::new(file.clone(), status, scan.rows) }
-            .with_sheets_left_out(sheets_left_out)
+            .with_sheets_left_out(&sheets_left_out.all)
     }
 
     pub(crate) fn unread(file: FilePart, reason: Reason) -> Self {
@@ -94,14 +106,19 @@ impl FileReport {
 
     pub(crate) fn needs_attention(&self) -> bool {
         if self.status.gives_rows() {
-            self.scan.as_ref().is_some_and(|scan| scan.has(Weight::Doubt))
+            !self.warnings.is_empty() || self.may_be_misread()
         } else {
             !self.reasons.iter().any(Reason::was_asked_for)
         }
     }
 
+    pub(crate) fn may_be_misread(&self) -> bool {
+        self.status.gives_rows() && self.scan.as_ref().is_some_and(|scan| scan.has(Weight::Doubt))
+    }
+
     pub(crate) fn has_messages(&self) -> bool {
         !self.reasons.is_empty()
+            || !self.warnings.is_empty()
             || !self.notes.is_empty()
             || self.scan.iter().any(|scan| !scan.remarks.is_empty())
     }
@@ -110,7 +127,11 @@ impl FileReport {
     pub(crate) fn messages(&self) -> Vec<String> {
         let remarks =
             self.scan.iter().filter(|_| self.status.gives_rows()).flat_map(|scan| &scan.remarks);
-        let reasons = self.reasons.iter().map(ToString::to_string);
+        let reasons = self
+            .reasons
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.warnings.iter().map(ToString::to_string));
         reasons.chain(remarks.map(ToString::to_string)).chain(self.notes.iter().cloned()).collect()
     }
 

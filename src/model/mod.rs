@@ -10,6 +10,7 @@ mod snapshot;
 mod source;
 mod stored_schema;
 mod table;
+mod warning;
 
 pub(crate) use column::{Column, FileColumn, Mask, Origin};
 pub(crate) use file_report::{FileReport, LastResult, Status};
@@ -20,3 +21,4 @@ pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use table::{CatalogColumn, Counts, Storage, Table};
+pub(crate) use warning::Warning;

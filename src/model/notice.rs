@@ -24,8 +24,9 @@ pub(crate) enum Notice {
     )]
     KeyMissing { table: String, column: String },
     #[error(
-        "The dates in {0} could be day-first or month-first, so they stay text. To settle it, \
-         give the column the type Date and a format such as dd/MM/yyyy in _columns.csv."
+        "The dates in {0} could be day-first or month-first, so they stay text. To settle it, put \
+         dates = \"day_first\" in _table.toml, or give the column the type Date and a format such \
+         as dd/MM/yyyy in _columns.csv."
     )]
     EitherWay(String),
     #[error("_columns.csv, line {line}: no file has a column {name}, so that line has no effect.")]

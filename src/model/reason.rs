@@ -85,6 +85,11 @@ pub(crate) enum Reason {
          same way as the others, or put match_columns = \"by_name\" in _table.toml."
     )]
     DelimiterMismatch { own: Delimiter, table: Delimiter },
+    #[error(
+        "It has no column in common with the other files. Give it the same headings as they have, \
+         or a folder of its own."
+    )]
+    Unrelated,
     #[error("Left out by {0} in _table.toml.")]
     NotChosen(&'static str),
     #[error("Replaced by a later file, as _table.toml says.")]

@@ -1,7 +1,7 @@
 //! The things that rows come from.
 
 use super::mirror::copy_name;
-use crate::input::{Format, Part, RemarkKind, Scan};
+use crate::input::{Format, Part, RemarkKind, Scan, SheetsLeftOut};
 use crate::naming::Object;
 
 /// An upload, or one member or sheet of it.
@@ -33,9 +33,9 @@ impl FilePart {
         self.part.member.as_deref().unwrap_or(&self.path)
     }
 
-    /// Sorts the oldest first.
+    /// Sorts the oldest upload first.
     pub(crate) fn age(&self) -> impl Ord {
-        (self.object.modified, &self.path, &self.part.member)
+        (self.object.modified, &self.path)
     }
 
     /// What messages call it.
@@ -56,7 +56,7 @@ pub(crate) struct Source {
     pub scan: Scan,
     /// What the named groups of `name_pattern` matched.
     pub groups: Vec<String>,
-    pub sheets_left_out: Vec<String>,
+    pub sheets_left_out: SheetsLeftOut,
 }
 
 impl Source {
@@ -70,6 +70,6 @@ impl Source {
     }
 
     pub(crate) fn header_looks_like_data(&self) -> bool {
-        self.scan.remarks.iter().any(|remark| remark.kind == RemarkKind::HeaderLooksLikeData)
+        self.scan.has_remark(RemarkKind::HeaderLooksLikeData)
     }
 }

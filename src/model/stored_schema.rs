@@ -32,6 +32,9 @@ pub(crate) struct StoredSchema {
     /// The table goes by the column names that it had when it was adopted.
     #[serde(default)]
     pub adopted_names: bool,
+    /// Identifies an upload with no rows that overwrote or outlived the snapshot before it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub emptied_by: Option<String>,
 }
 
 impl StoredSchema {
@@ -60,6 +63,7 @@ impl StoredSchema {
             naming: String::new(),
             label: None,
             adopted_names: false,
+            emptied_by: None,
         })
     }
 }

@@ -63,7 +63,7 @@ impl Storage {
         "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
 
     pub(crate) fn delimiter(&self) -> Option<Delimiter> {
-        self.serde_parameters.get("separatorChar")?.parse::<char>().ok()?.try_into().ok()
+        Delimiter::new(self.serde_parameters.get("separatorChar")?).map(Delimiter::for_athena)
     }
 
     fn is_unpartitioned_csv(&self) -> bool {
@@ -134,9 +134,9 @@ impl Table {
     pub(crate) fn store_as_csv(&mut self, delimiter: Delimiter) {
         self.storage.serde = Some(OPEN_CSV_SERDE.to_owned());
         for (name, character) in
-            [("separatorChar", delimiter.into()), ("quoteChar", '"'), ("escapeChar", '\\')]
+            [("separatorChar", delimiter.as_str()), ("quoteChar", "\""), ("escapeChar", "\\")]
         {
-            self.storage.serde_parameters.insert(name.to_owned(), character.to_string());
+            self.storage.serde_parameters.insert(name.to_owned(), character.to_owned());
         }
         self.set([
             ("EXTERNAL", "TRUE".to_owned()),

@@ -9,7 +9,7 @@ pub(crate) fn write_line<'a>(
     cells: impl Iterator<Item = &'a str>,
     delimiter: Delimiter,
 ) {
-    let delimiter = delimiter.byte();
+    let delimiter = delimiter.first_byte();
     let start = out.len();
     for (position, cell) in cells.map(str::as_bytes).enumerate() {
         if position > 0 {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::write_line;
-use crate::input::{Delimiter, Weight};
+use crate::input::Delimiter;
 use crate::model::{Column, FileColumn, Mask, Origin, Source};
 use crate::naming::{column_name, free_name};
 use crate::settings::Settings;
@@ -89,7 +89,7 @@ impl OutputSchema {
     /// Whether Athena gets the table's rows from the upload's own bytes.
     pub(crate) fn takes_as_it_is(&self, source: &Source) -> bool {
         source.format.is_text()
-            && !source.scan.has(Weight::Repair)
+            && !source.scan.needs_rewriting()
             && source.scan.delimiter == self.delimiter
             && self.is_plain()
             && source.scan.header.fits(&self.columns)

@@ -4,7 +4,7 @@ use base64::Engine;
 use serde_json::json;
 
 use crate::model::{CatalogColumn, Table};
-use crate::types::{Conversion, Type, sql_trimmed};
+use crate::types::{Conversion, Type};
 
 pub(crate) const TYPED: &str = "__typed";
 pub(crate) const LATEST: &str = "__latest";
@@ -32,7 +32,8 @@ fn each_column(table: &Table, expression: impl Fn(usize, &str) -> String) -> Str
 
 impl View {
     pub(crate) fn typed(table: &Table, database: &str, types: Vec<Conversion>) -> Self {
-        let trimmed = each_column(table, |_, name| format!("{} AS {name}", sql_trimmed(name)));
+        let trimmed =
+            each_column(table, |at, name| format!("{} AS {name}", types[at].sql_prepared(name)));
         let typed = each_column(table, |at, name| format!("{} AS {name}", types[at].sql(name)));
         let from = format!("{}.{}", identifier(database), identifier(&table.name));
         let sql = format!("SELECT\n  {typed}\nFROM (SELECT\n  {trimmed}\nFROM {from})");

@@ -12,9 +12,9 @@ use crate::input::{Header, PartVerdict};
 use crate::model::LastResult;
 use crate::naming::Object;
 use crate::report::LastAlerted;
-use crate::settings::FileText;
+use crate::settings::{FileText, texts_digest};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const SEAL_DIGITS: usize = 32;
 /// A larger one is not read, so that a planted object cannot exhaust memory.
 pub(super) const MAX_BYTES: u64 = 128 << 20;
@@ -46,6 +46,9 @@ pub(super) struct History {
     #[serde(rename = "told")]
     pub last_alerted: Option<LastAlerted>,
     pub alert_claim: Option<Claim>,
+    /// The digest of the settings when a cache of format 1 was last written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub settings_at_upgrade: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -104,17 +107,35 @@ impl Cache {
         if digest_bytes(json, SEAL_DIGITS).as_bytes() != seal {
             return None;
         }
-        let Stored::<Self> { format, mut cache, headers, header_of_scan } =
-            serde_json::from_slice(json).ok()?;
+        let Ok(Stored::<Self> { format: FORMAT, mut cache, headers, header_of_scan }) =
+            serde_json::from_slice(json)
+        else {
+            return Self::from_format_1(json);
+        };
         let mut places = header_of_scan.into_iter();
-        for scan in cache
-            .verdicts
-            .values_mut()
-            .flatten()
-            .filter_map(|scanned| scanned.verdict.as_mut().ok())
+        for scan in
+            cache.verdicts.values_mut().flatten().filter_map(|part| part.verdict.as_mut().ok())
         {
             scan.header = headers.get(places.next()?)?.clone();
         }
-        (format == FORMAT).then_some(cache)
+        Some(cache)
     }
+
+    /// Its verdicts are of no use, but a frozen table and the alerts depend on its history.
+    fn from_format_1(json: &[u8]) -> Option<Self> {
+        let Stored { format: 1, cache: Format1 { mut history, fingerprints, settings }, .. } =
+            serde_json::from_slice(json).ok()?
+        else {
+            return None;
+        };
+        history.settings_at_upgrade = Some(texts_digest(settings.values()));
+        Some(Self { history, verdicts: BTreeMap::new(), fingerprints, settings })
+    }
+}
+
+#[derive(Deserialize)]
+struct Format1 {
+    history: History,
+    fingerprints: BTreeMap<String, String>,
+    settings: BTreeMap<String, FileText>,
 }

@@ -88,7 +88,11 @@ async fn observe(
         tables,
         objects,
     };
-    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::inferred(&snapshot));
+    run.state
+        .history()
+        .last_alerted
+        .get_or_insert_with(|| LastAlerted::inferred(&snapshot))
+        .complete(&snapshot);
     Ok(snapshot)
 }
 

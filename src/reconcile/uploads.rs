@@ -12,8 +12,8 @@ use tokio::sync::SemaphorePermit;
 
 use super::services::Services;
 use crate::input::{
-    DialectHints, Format, PartVerdict, Piece, ReadOptions, ReadResult, Reader, Row, SAMPLE_BYTES,
-    Unpacked, Verdict, unpack,
+    DialectHints, Format, Judge, PartVerdict, Piece, ReadOptions, Reader, Role, Row, SAMPLE_BYTES,
+    SheetsLeftOut, Unpacked, Verdict, unpack,
 };
 use crate::model::Source;
 use crate::naming::Object;
@@ -128,23 +128,31 @@ impl<'a> Uploads<'a> {
             )]);
         }
         let opened = self.open(object, format, options).await?;
-        let mut all = Vec::new();
-        for Piece { part, text, remarks, sheets_left_out } in opened.unpacked.pieces.clone() {
+        let mut all: Vec<PartVerdict> = Vec::new();
+        for Piece { part, text, remarks, role } in opened.unpacked.pieces.clone() {
             let mut verdict = match text {
                 Ok((range, hints)) => {
                     judge(async || Ok(piece_text(&opened, range.clone())), hints, options).await?
                 }
-                Err(problem) => Err(problem.into()),
+                Err(error) => Err(error.into()),
             };
             verdict.iter_mut().for_each(|scan| scan.remarks.extend(&remarks));
-            all.push(PartVerdict { part, verdict, sheets_left_out });
+            match role {
+                Role::Read { sheets_left_out: all_left_out } => {
+                    let sheets_left_out = SheetsLeftOut { all: all_left_out, missed: Vec::new() };
+                    all.push(PartVerdict { part, verdict, sheets_left_out });
+                }
+                Role::Compared => {
+                    all.last_mut().into_iter().for_each(|read| read.compare_with(&part, &verdict))
+                }
+            }
         }
         Ok(all)
     }
 
     async fn rows<'o>(
         &self,
-        source: &Source,
+        source: &'o Source,
         options: &'o ReadOptions,
     ) -> Result<RowFeed<'a, 'o>, ServiceError> {
         let (chunks, hints) = if source.format.is_text() {
@@ -156,7 +164,7 @@ impl<'a> Uploads<'a> {
                 piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
             (piece_text(&opened, range), hints)
         };
-        let reader = Some(Reader::new(options, hints.with_escapes(source.scan.escapes)));
+        let reader = Some(Reader::new(options, hints, &source.scan.settled));
         Ok(RowFeed {
             chunks,
             reader,
@@ -184,7 +192,7 @@ impl<'a> Uploads<'a> {
     /// The contents of `source`'s copy in the mirror.
     pub(super) async fn rewritten<'o>(
         &self,
-        source: &Source,
+        source: &'o Source,
         schema: &OutputSchema,
         options: &'o ReadOptions,
     ) -> Result<Chunks<'o>, ServiceError>
@@ -217,31 +225,25 @@ fn piece_text<'a>(opened: &Rc<Opened<'a>>, range: Range<u64>) -> Chunks<'a> {
     chunks.boxed_local()
 }
 
-/// Scans a text, and once more if `\"` may be an escape in it.
+/// `open` gives the text from its start, as often as it is needed.
 async fn judge<'a>(
     open: impl AsyncFn() -> Result<Chunks<'a>, ServiceError>,
     hints: DialectHints,
     options: &ReadOptions,
 ) -> Result<Verdict, ServiceError> {
-    let plain = scan_text(open().await?, Reader::new(options, hints)).await?;
-    if !plain.suspects_escapes {
-        return Ok(plain.verdict);
+    let mut judge = Judge::new(options, hints);
+    loop {
+        let (mut chunks, mut reader) = (open().await?, judge.reader());
+        while !reader.has_failed()
+            && let Some(chunk) = chunks.try_next().await?
+        {
+            reader.feed(&chunk, &mut |_| {});
+        }
+        let result = reader.finish(&mut |_| {});
+        if let Some(verdict) = judge.consider(result) {
+            return Ok(verdict);
+        }
     }
-    Ok(plain.or_escaped(
-        scan_text(open().await?, Reader::new(options, hints.with_escapes(true))).await?,
-    ))
-}
-
-async fn scan_text(
-    mut chunks: Chunks<'_>,
-    mut reader: Reader<'_>,
-) -> Result<ReadResult, ServiceError> {
-    while !reader.has_failed()
-        && let Some(chunk) = chunks.try_next().await?
-    {
-        reader.feed(&chunk, &mut |_| {});
-    }
-    Ok(reader.finish(&mut |_| {}))
 }
 
 fn stale(source: &Source) -> ServiceError {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::desired::DesiredFolder;
-use crate::model::{FolderSnapshot, Table};
+use crate::model::{CatalogColumn, FolderSnapshot, Table};
 use crate::naming::{ATTENTION_PAGE, Department, cut, listed, printable};
+use crate::output::TYPED;
 
 const PROBLEMS_LISTED: usize = 5;
 /// SNS takes fewer than 100 ASCII characters.
@@ -26,20 +27,36 @@ pub(crate) struct LastAlerted {
     /// Whether `columns` may have come from a row of data.
     doubtful: bool,
     columns: BTreeMap<String, Vec<String>>,
+    /// The type of each column of each typed view.
+    #[serde(default)]
+    types: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl LastAlerted {
-    fn new<'a>(attention: bool, tables: impl Iterator<Item = &'a Table>) -> Self {
+    fn new<'a>(attention: bool, tables_and_views: impl Iterator<Item = &'a Table>) -> Self {
+        let (views, tables): (Vec<_>, Vec<_>) = tables_and_views.partition(|table| table.is_view());
+        let typed = views.into_iter().filter(|view| view.name.ends_with(TYPED));
         Self {
             attention,
             doubtful: attention,
-            columns: tables.map(|table| (table.name.clone(), table.column_names())).collect(),
+            columns: tables
+                .iter()
+                .map(|table| (table.name.clone(), table.column_names()))
+                .collect(),
+            types: typed.map(|view| (view.name.clone(), types_of(view))).collect(),
+        }
+    }
+
+    /// Fills in what a record of format 1 lacks.
+    pub(crate) fn complete(&mut self, snapshot: &FolderSnapshot) {
+        if self.types.is_empty() {
+            self.types = Self::inferred(snapshot).types;
         }
     }
 
     /// What can be assumed when there is no record.
     pub(crate) fn inferred(snapshot: &FolderSnapshot) -> Self {
-        Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables())
+        Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables_and_views())
     }
 
     pub(crate) fn of_department(attention: bool) -> Self {
@@ -55,9 +72,36 @@ impl LastAlerted {
             doubtful: desired.has_doubts(),
             ..Self::new(
                 desired.needs_attention(),
-                desired.tables.iter().map(|table| &table.definition),
+                desired
+                    .tables
+                    .iter()
+                    .flat_map(|table| table.views.iter().chain([&table.definition])),
             )
         }
+    }
+
+    fn changed_types(
+        &self,
+        view: &Table,
+        desired: &DesiredFolder,
+        database: &str,
+    ) -> Option<String> {
+        let before = self.types.get(&view.name)?;
+        let changes = view.columns.iter().filter_map(|CatalogColumn { name, kind, .. }| {
+            let old = before.get(name).filter(|old| *old != kind)?;
+            Some(format!(
+                "{} was {old} and is now {kind}",
+                if desired.has_doubts() { "a column" } else { name }
+            ))
+        });
+        let changes: Vec<String> = changes.collect();
+        (!changes.is_empty()).then(|| {
+            format!(
+                "Types in {database}.{} have changed, so check the queries that use it: {}.",
+                view.name,
+                listed(&changes)
+            )
+        })
     }
 
     /// The alert that is due, if `desired` has news.
@@ -103,11 +147,18 @@ impl LastAlerted {
             }
             lines.push(line);
         }
+        for view in desired.tables.iter().flat_map(|table| &table.views) {
+            lines.extend(self.changed_types(view, desired, &department.database()));
+        }
         let what = if starts { "Needs attention" } else { "Columns changed" };
         (!lines.is_empty()).then(|| {
             Alert::new(department, &format!("{what}: {}", snapshot.folder.prefix()), &lines)
         })
     }
+}
+
+fn types_of(view: &Table) -> BTreeMap<String, String> {
+    view.columns.iter().map(|column| (column.name.clone(), column.kind.clone())).collect()
 }
 
 fn only_in(names: &[String], others: &[String]) -> Vec<String> {

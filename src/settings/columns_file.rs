@@ -1,7 +1,7 @@
 //! Reads `_columns.csv`, with the same reader as any upload.
 
 use super::{ColumnSetting, Settings, SettingsError, SettingsFile};
-use crate::input::{DialectHints, FileError, Format, ReadOptions, Reader, Rejection};
+use crate::input::{DialectHints, FileError, Format, Judge, ReadOptions, Rejection, Totals};
 use crate::naming::{column_names, shorten};
 use crate::types::{Declared, MomentForm, Type};
 
@@ -52,12 +52,12 @@ type Line = (u64, [String; 5]);
 
 fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
     let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
-    let options = ReadOptions::default();
-    let outcome =
-        Reader::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
+    let options = ReadOptions { totals: Totals::Keep, ..ReadOptions::default() };
+    let verdict =
+        Judge::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
             rows.push((row.line, row.cells().map(|cell| cell.trim().to_owned()).collect()));
         });
-    let scan = match outcome.verdict {
+    let scan = match verdict {
         Ok(scan) => scan,
         Err(Rejection { problems, .. }) if problems == [FileError::Empty] => return Ok(Vec::new()),
         Err(Rejection { problems, .. }) => {

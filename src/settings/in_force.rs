@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::file::{Position, SettingsError, SettingsFile};
 use crate::input::ReadOptions;
+use crate::types::DateOrder;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Matching {
@@ -57,6 +58,11 @@ pub(crate) struct Settings {
     pub key: Vec<String>,
     pub matching: Matching,
     pub split: Option<Split>,
+    pub allow_overlap: bool,
+    /// For dates whose order the files do not show.
+    pub dates: Option<DateOrder>,
+    /// Of the texts that these settings were read from.
+    pub digest: String,
     pub columns: Vec<ColumnSetting>,
     /// Where each key that is set was written.
     pub positions: BTreeMap<String, Position>,

@@ -6,8 +6,9 @@ use super::SettingsError;
 use super::in_force::{Matching, Settings, Split, Update};
 use super::layer::{Entry, Layer};
 use super::values::{self, Cure, choice, list, regex, switch, text};
-use crate::input::Sheets;
+use crate::input::{Quote, Sheets, Totals};
 use crate::naming::shorten;
+use crate::types::{DateOrder, DecimalMark};
 
 /// For suggesting one in place of a misspelt key.
 const KEYS: &[&str] = &[
@@ -31,6 +32,10 @@ const KEYS: &[&str] = &[
     "formats",
     "sheet",
     "split",
+    "totals",
+    "overlap",
+    "decimal",
+    "dates",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -38,6 +43,12 @@ const MATCHINGS: [(&str, Matching); 2] =
     [("by_name", Matching::ByName), ("exact", Matching::Exact)];
 const SPLITS: [(&str, Split); 3] =
     [("sheet", Split::Sheet), ("file", Split::File), ("name", Split::Name)];
+const TOTALS: [(&str, Totals); 3] =
+    [("drop", Totals::Drop), ("keep", Totals::Keep), ("warn", Totals::Warn)];
+const DECIMAL_MARKS: [(&str, DecimalMark); 2] =
+    [(",", DecimalMark::Comma), (".", DecimalMark::Point)];
+const DATE_ORDERS: [(&str, DateOrder); 2] =
+    [("day_first", DateOrder::DayFirst), ("month_first", DateOrder::MonthFirst)];
 
 pub(super) fn apply(layer: &Layer, settings: &mut Settings) -> Vec<SettingsError> {
     let mut mistakes = Vec::new();
@@ -61,10 +72,16 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
     match key {
         "encoding" => read.encoding = values::encoding(value)?,
         "delimiter" => read.delimiter = Some(values::delimiter(value)?),
-        "quote" => read.quote = values::quote(value)?,
+        "quote" => read.quote = Quote::Given(values::quote(value)?),
         "header_row" => read.header_row = values::header_row(value)?,
         "rename" => read.rename = values::renames(value)?,
-        "drop_rows" => read.drop_rows = Some(regex(text(value)?)?),
+        "drop_rows" => read.drop_rows = Some(values::row_pattern(value)?),
+        "totals" => read.totals = choice(text(value)?, &TOTALS)?,
+        "decimal" => read.typing.decimal = Some(choice(text(value)?, &DECIMAL_MARKS)?),
+        "dates" => settings.dates = Some(choice(text(value)?, &DATE_ORDERS)?),
+        "overlap" => {
+            settings.allow_overlap = choice(text(value)?, &[("allow", true), ("warn", false)])?
+        }
         "typed" => read.typing.detect = switch(value)?,
         "formats" => read.formats = values::formats(value)?,
         "sheet" => read.sheets = Sheets::Named(text(value)?.to_owned()),
@@ -136,7 +153,9 @@ fn conflicts(settings: &Settings) -> impl Iterator<Item = (&'static str, &'stati
             "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
         ),
         (
-            read.delimiter.is_some_and(|d| Some(d.byte()) == read.quote),
+            read.delimiter.is_some_and(|d| {
+                read.quote.byte().is_some_and(|quote| d.as_str().contains(char::from(quote)))
+            }),
             "quote",
             "quote and delimiter must be different characters.",
         ),

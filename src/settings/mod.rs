@@ -12,4 +12,4 @@ mod values;
 
 pub(crate) use file::{FileText, SettingsError, SettingsFile};
 pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
-pub(crate) use parse::parse;
+pub(crate) use parse::{parse, texts_digest};

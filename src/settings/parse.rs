@@ -1,6 +1,7 @@
 //! From the texts of the settings files to the settings in force.
 
 use super::{FileText, Settings, SettingsError, SettingsFile, columns_file, keys, layer};
+use crate::digest::digest;
 
 /// The settings that the two files' texts give, or every mistake in them.
 pub(crate) fn parse(
@@ -18,5 +19,13 @@ pub(crate) fn parse(
         Some(Err(mistake)) => mistakes.push(mistake.clone()),
         None => {}
     }
+    settings.digest = texts_digest(table.into_iter().chain(columns));
     if mistakes.is_empty() { Ok(settings) } else { Err(mistakes) }
+}
+
+/// Changes when any settings file does, whatever order they are given in.
+pub(crate) fn texts_digest<'a>(texts: impl Iterator<Item = &'a FileText>) -> String {
+    let mut texts: Vec<&String> = texts.flatten().collect();
+    texts.sort();
+    digest(&texts, 12)
 }

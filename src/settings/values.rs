@@ -73,10 +73,12 @@ pub(super) fn delimiter(value: &Value) -> Result<Delimiter, Cure> {
     let named = [Delimiter::COMMA, Delimiter::TAB, Delimiter::PIPE, Delimiter::SEMICOLON];
     let named =
         named.into_iter().find(|delimiter| delimiter.to_string().eq_ignore_ascii_case(given));
-    let written = if given == "\\t" { Some('\t') } else { given.parse().ok() };
-    named.or_else(|| written?.try_into().ok()).ok_or_else(|| {
-        "must be one plain character such as \";\", or \"tab\". It cannot be a double quote or a \
-         backslash."
+    // A word such as "colon" is far more likely to be a name that we do not know.
+    let is_a_word = given.len() > 1 && given.chars().all(char::is_alphabetic);
+    let written = Delimiter::new(&given.replace("\\t", "\t")).filter(|_| !is_a_word);
+    named.or(written).ok_or_else(|| {
+        "must be a short text such as \";\" or \"||\", or \"tab\". It cannot hold a double quote \
+         or a backslash."
             .into()
     })
 }
@@ -150,4 +152,16 @@ pub(super) fn renames(value: &Value) -> Result<BTreeMap<String, String>, Cure> {
         renames.insert(normalise(&column(old)?), normalise(&column(new.as_str().ok_or(FORM)?)?));
     }
     Ok(renames)
+}
+
+pub(super) fn row_pattern(value: &Value) -> Result<Regex, Cure> {
+    let pattern = regex(text(value)?)?;
+    if pattern.is_match("") && pattern.is_match("\u{1}") {
+        return Err(
+            "would drop every row. Give the start of the rows to drop, like '^Note:', or remove \
+             the line."
+                .into(),
+        );
+    }
+    Ok(pattern)
 }

@@ -46,3 +46,15 @@ pub(super) fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
     }
     book.save_to_buffer().unwrap()
 }
+
+/// The same workbook, with `old` replaced in each of its parts.
+pub(super) fn edited(book: &[u8], old: &str, new: &str) -> Vec<u8> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(book)).unwrap();
+    let mut parts = Vec::new();
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).unwrap();
+        let name = part.name().unwrap().to_string();
+        parts.push((name, std::io::read_to_string(part).unwrap().replace(old, new)));
+    }
+    zip(&Vec::from_iter(parts.iter().map(|(name, xml)| (name.as_str(), xml.as_bytes()))))
+}

@@ -1,8 +1,11 @@
 //! From a column's text to its type, in SQL.
 
 use super::column_type::{FALSE_WORDS, TRUE_WORDS};
-use super::sql::sql_text;
-use super::{MomentForm, Type, number};
+use super::moment::{sql_in_utc, sql_without_zone};
+use super::number::{self, NumberStyle};
+use super::rewrite::{self, FOR_MOMENTS, FOR_NUMBERS};
+use super::sql::{sql_text, sql_trimmed};
+use super::{MomentForm, Type};
 
 /// How the view turns a column's text into its type.
 #[derive(Clone, Debug)]
@@ -12,11 +15,52 @@ pub(crate) struct Conversion {
     pub(super) scale: u8,
     /// For dates and times, the forms in use.
     pub(super) forms: Vec<MomentForm>,
+    pub(super) has_zones: bool,
+    pub(super) style: NumberStyle,
+    /// One bit for each rewrite that some value needs.
+    pub(super) rewrites: u8,
 }
 
 impl Conversion {
     pub(crate) fn plain(to: Type) -> Self {
-        Self { to, scale: 0, forms: Vec::new() }
+        Self {
+            to,
+            scale: 0,
+            forms: Vec::new(),
+            has_zones: false,
+            style: NumberStyle::default(),
+            rewrites: 0,
+        }
+    }
+
+    /// For `_uploaded_at`.
+    pub(crate) fn upload_time() -> Self {
+        let forms = MomentForm::new("yyyy-MM-dd'T'HH:mm:ss").into_iter().collect();
+        Self { forms, has_zones: true, ..Self::plain(Type::Timestamp) }
+    }
+
+    /// The type and scale of a view's column. `None` for text.
+    pub(super) fn of_hive_type(name: &str) -> Option<Self> {
+        let (name, scale) = name.split_once("(38,").unwrap_or((name, "0"));
+        let to = Type::named(name).filter(|&to| to != Type::Text)?;
+        Some(Self { scale: scale.trim_end_matches(')').parse().ok()?, ..Self::plain(to) })
+    }
+
+    /// SQL for the text of `column`, trimmed and in the usual form.
+    pub(crate) fn sql_prepared(&self, column: &str) -> String {
+        let trimmed = sql_trimmed(column);
+        match self.to {
+            Type::Text | Type::Boolean => trimmed,
+            to if to.is_moment() => {
+                rewrite::sql(&FOR_MOMENTS, self.rewrites, format!("lower({trimmed})"))
+            }
+            _ if self.style.has_decimal_commas => rewrite::sql(
+                &FOR_NUMBERS,
+                self.rewrites,
+                format!("translate({trimmed}, ',.', '.,')"),
+            ),
+            _ => rewrite::sql(&FOR_NUMBERS, self.rewrites, trimmed),
+        }
     }
 
     pub(crate) fn trino_type(&self) -> String {
@@ -44,7 +88,7 @@ impl Conversion {
         }
     }
 
-    /// SQL for the typed value of `text`, an expression for the trimmed cell.
+    /// SQL for the typed value of `text`, an expression for the prepared cell.
     pub(crate) fn sql(&self, text: &str) -> String {
         let to = self.trino_type();
         match self.to {
@@ -61,11 +105,17 @@ impl Conversion {
                 format!("CAST(NULL AS {to})")
             }
             Type::Date | Type::Time | Type::Timestamp => {
+                let local = if self.has_zones { sql_without_zone(text) } else { text.to_owned() };
                 let cases: Vec<String> =
-                    self.forms.iter().map(|form| form.sql_case(text)).collect();
-                format!("CAST(CASE {} END AS {to})", cases.join(" "))
+                    self.forms.iter().map(|form| form.sql_case(&local)).collect();
+                let moment = format!("CAST(CASE {} END AS {to})", cases.join(" "));
+                if self.has_zones && self.to == Type::Timestamp {
+                    sql_in_utc(&moment, text)
+                } else {
+                    moment
+                }
             }
-            number => number::sql(number, text, &to),
+            number => number::sql(number, self.style, text, &to),
         }
     }
 }

@@ -1,19 +1,26 @@
 //! Column types. Each accepted form is one regular expression that both the scan and the view's SQL
 //! use, so what the status page counts is what the view turns to NULL.
 
+mod amount;
 mod column_type;
 mod conversion;
+mod known_moments;
 mod moment;
 mod number;
 mod profile;
+mod profiler;
+mod resolve;
+mod rewrite;
 mod sql;
 #[cfg(test)]
 mod tests;
 mod typing;
 
+pub(crate) use amount::Amount;
 pub(crate) use column_type::Type;
 pub(crate) use conversion::Conversion;
 pub(crate) use moment::MomentForm;
-pub(crate) use profile::{Profile, Profiler, Resolved};
-pub(crate) use sql::sql_trimmed;
-pub(crate) use typing::{Declared, Typing};
+pub(crate) use profile::{Misfits, Profile};
+pub(crate) use profiler::FileProfiler;
+pub(crate) use resolve::{Resolved, TypeContext, resolve};
+pub(crate) use typing::{DateOrder, DecimalMark, Declared, Typing};

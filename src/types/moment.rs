@@ -1,6 +1,6 @@
 //! The forms that dates and times are written in.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use chrono::NaiveDate;
 use regex::Regex;
@@ -24,61 +24,50 @@ const MONTHS: [&str; 12] = [
     "december",
 ];
 
-/// Which way round a form has day and month, where a value alone may not show it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Order {
-    Plain,
-    DayFirst,
-    MonthFirst,
+const MAX_TOKENS: usize = 60;
+
+/// The end of a time, and then its zone: the sign, hours and minutes of an offset, or a name for
+/// UTC.
+const ZONE: &str = concat!(
+    r"(:[0-9]{2}(?:\.[0-9]+)?(?: ?[ap]m)?)",
+    " ?(?:z|utc|gmt|([+-])(0[0-9]|1[0-4])(?::?([0-5][0-9]))?)$"
+);
+static ZONE_IN_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(ZONE).expect("the pattern is fixed"));
+static ZONE_IN_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(:.*?)[ ']*(?:[zZ]+|[xX]+|UTC|GMT|\+00:?00)'?$").expect("the pattern is fixed")
+});
+
+/// `None` if `lowercase` has no zone.
+pub(super) fn without_zone(lowercase: &str) -> Option<&str> {
+    let found = ZONE_IN_VALUE.captures(lowercase)?;
+    let bare = &lowercase[..found.get(1)?.end()];
+    // `31/01/2026 09:30-10:30` is an appointment.
+    let is_a_range = found.get(2).is_some_and(|sign| sign.as_str() == "-")
+        && bare.matches(':').count() == 1
+        && bare.contains(' ');
+    (!is_a_range).then_some(bare)
 }
 
-/// A profile records these by position, so a change here needs a new scanner version.
-pub(super) static KNOWN: LazyLock<Vec<(MomentForm, Order)>> = LazyLock::new(|| {
-    use Order::*;
-    const CLOCKS: [&str; 3] = ["H:mm", "H:mm:ss", "H:mm:ss.SSS"];
-    let plain_dates = [
-        "yyyy-MM-dd",
-        "yyyy/MM/dd",
-        "d-MMM-yy",
-        "d-MMM-yyyy",
-        "d MMM yy",
-        "d MMM yyyy",
-        "d MMMM yyyy",
-        "MMM d, yyyy",
-        "MMMM d, yyyy",
-    ];
-    let mut formats: Vec<(String, Order)> =
-        plain_dates.map(|format| (format.to_owned(), Plain)).into();
-    for mark in ['/', '-', '.'] {
-        formats.extend([
-            (format!("d{mark}M{mark}yyyy"), DayFirst),
-            (format!("M{mark}d{mark}yyyy"), MonthFirst),
-        ]);
-    }
-    for (date, order) in [
-        ("yyyy-MM-dd ", Plain),
-        ("yyyy-MM-dd'T'", Plain),
-        ("d-MMM-yyyy ", Plain),
-        ("d/M/yyyy ", DayFirst),
-        ("M/d/yyyy ", MonthFirst),
-        ("", Plain),
-    ] {
-        formats.extend(CLOCKS.map(|clock| (format!("{date}{clock}"), order)));
-    }
-    formats.extend(
-        ["yyyy-MM-dd'T'H:mm:ss'Z'", "yyyy-MM-dd'T'H:mm:ss.SSS'Z'", "h:mm a", "h:mm:ss a"]
-            .map(|format| (format.to_owned(), Plain)),
-    );
-    formats
-        .into_iter()
-        .map(|(format, order)| (MomentForm::new(&format).expect("the formats are fixed"), order))
-        .collect()
-});
+pub(super) fn sql_without_zone(text: &str) -> String {
+    format!("regexp_replace({text}, {}, '$1')", sql_text(ZONE))
+}
+
+/// SQL that moves `moment` to UTC, by the offset at the end of `text`.
+pub(super) fn sql_in_utc(moment: &str, text: &str) -> String {
+    let [sign, hours, minutes] =
+        [2, 3, 4].map(|group| format!("regexp_extract({text}, {}, {group})", sql_text(ZONE)));
+    let [hours, minutes] =
+        [hours, minutes].map(|digits| format!("coalesce(CAST({digits} AS integer), 0)"));
+    format!("date_add('minute', IF({sign} = '-', 1, -1) * ({hours} * 60 + {minutes}), {moment})")
+}
 
 /// A format such as `dd/MM/yyyy`. It matches values in lowercase.
 #[derive(Clone, Debug)]
 pub(crate) struct MomentForm {
-    pattern: Regex,
+    pattern: String,
+    /// Compiled on first use, since most forms only ever go into SQL.
+    compiled: OnceLock<Option<Regex>>,
     /// For Trino's `date_parse`.
     specifiers: String,
     pub(super) has_date: bool,
@@ -87,7 +76,7 @@ pub(crate) struct MomentForm {
 
 impl Serialize for MomentForm {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.pattern.as_str().serialize(serializer)
+        self.pattern.serialize(serializer)
     }
 }
 
@@ -114,7 +103,8 @@ fn tokens(format: &str) -> Vec<Token> {
 impl MomentForm {
     /// `None` for a format that is not understood, or that leaves a value unclear.
     pub(crate) fn new(format: &str) -> Option<Self> {
-        let tokens = tokens(format);
+        // Any moment may end in a zone, so a format need not.
+        let tokens = tokens(&ZONE_IN_FORMAT.replace(format, "$1"));
         let twelve_hour = tokens.iter().any(|token| matches!(token, Token::Field('a', _)));
         let (mut pattern, mut specifiers) = (String::from("^"), String::new());
         for (at, token) in tokens.iter().enumerate() {
@@ -158,8 +148,14 @@ impl MomentForm {
         let clear = (has_date || (years + months + days == 0 && hours == 1))
             && hours <= 1
             && finer <= hours * 4;
-        let pattern = Regex::new(&(pattern + "$")).ok().filter(|_| clear)?;
-        Some(Self { pattern, specifiers, has_date, has_time: hours == 1 })
+        let form = Self {
+            pattern: pattern + "$",
+            compiled: OnceLock::new(),
+            specifiers,
+            has_date,
+            has_time: hours == 1,
+        };
+        (clear && tokens.len() <= MAX_TOKENS).then_some(form)
     }
 
     /// Whether this form has what a value of type `of` needs.
@@ -170,11 +166,15 @@ impl MomentForm {
     /// Whether `lowercase` is a real moment in this form. Gives its year too if that has only two
     /// digits.
     pub(super) fn read(&self, lowercase: &str) -> Option<Option<i32>> {
+        let pattern = self.compiled.get_or_init(|| Regex::new(&self.pattern).ok()).as_ref()?;
         // This is much faster than capturing, and most forms stop here.
-        if !self.pattern.is_match(lowercase) {
+        if !pattern.is_match(lowercase) {
             return None;
         }
-        let captures = self.pattern.captures(lowercase)?;
+        if !self.has_date {
+            return Some(None);
+        }
+        let captures = pattern.captures(lowercase)?;
         let (mut year, mut month, mut day, mut short_year) = (2000, 1, 1, None);
         let date_fields = fields(&self.specifiers).filter(|field| "YymbMd".contains(*field));
         for (field, text) in
@@ -192,9 +192,9 @@ impl MomentForm {
     }
 
     pub(super) fn sql_case(&self, text: &str) -> String {
-        let (pattern, specifiers) = (sql_text(self.pattern.as_str()), sql_text(&self.specifiers));
+        let (pattern, specifiers) = (sql_text(&self.pattern), sql_text(&self.specifiers));
         format!(
-            "WHEN regexp_like(lower({text}), {pattern}) THEN try(date_parse(lower({text}), \
+            "WHEN regexp_like({text}, {pattern}) THEN try(date_parse({text}, \
              {specifiers}))"
         )
     }

@@ -1,261 +1,133 @@
-//! Sums up a column's values, so that its type can be settled over many files without reading them
-//! again.
-
-use std::collections::HashSet;
+//! A summary of one column of one file, so that its type can be settled over many files without
+//! reading them again.
 
 use serde::{Deserialize, Serialize};
 
-use super::column_type::{FALSE_WORDS, TRUE_WORDS};
-use super::moment::{KNOWN, Order};
-use super::sql::PADDING;
-use super::{Conversion, Declared, MomentForm, Type, Typing, number};
+use super::DateOrder;
 
-const MOMENTS_KEPT: usize = 400;
-const MISFIT_LINES_KEPT: usize = 3;
-/// `16-Jul-55` is as likely a birthday as an expiry date.
-const UNCLEAR_SHORT_YEARS: std::ops::Range<i32> = 40..70;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Packed", into = "Packed")]
-pub(crate) struct Profile {
-    seen: u8,
-    scale: u8,
-    currencies: u8,
-    /// One bit for each known form of date or time that some value fits.
-    forms: u64,
-    /// Values that do not fit the declared type.
-    pub misfits: u64,
-    pub misfit_lines: Vec<u64>,
+/// A way of reading a column, which each value either fits or does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) enum Reading {
+    Boolean,
+    Number,
+    /// A number in a form that format 1 read.
+    NumberAsInFormat1,
+    /// A date or time that needs no order of day and month, or that fits the declared format.
+    Moment,
+    DayFirst,
+    MonthFirst,
 }
 
-/// The cache holds one for each column of each file, so the fields' names would be most of it.
-type Packed = (u8, u8, u8, u64, u64, Vec<u64>);
+impl Reading {
+    pub(super) fn of_dates(order: Option<DateOrder>) -> Self {
+        match order {
+            None => Self::Moment,
+            Some(DateOrder::DayFirst) => Self::DayFirst,
+            Some(DateOrder::MonthFirst) => Self::MonthFirst,
+        }
+    }
 
-impl From<Packed> for Profile {
-    fn from((seen, scale, currencies, forms, misfits, misfit_lines): Packed) -> Self {
-        Self { seen, scale, currencies, forms, misfits, misfit_lines }
+    pub(super) fn bit(self) -> u8 {
+        1 << self as u8
     }
 }
 
-impl From<Profile> for Packed {
-    fn from(profile: Profile) -> Self {
-        (
-            profile.seen,
-            profile.scale,
-            profile.currencies,
-            profile.forms,
-            profile.misfits,
-            profile.misfit_lines,
-        )
-    }
+/// The values that the view turns to NULL.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Misfits {
+    /// `None` when there were too many to count.
+    pub count: Option<u64>,
+    /// The first few.
+    pub lines: Vec<u64>,
 }
 
 // What `seen` records.
-const VALUE: u8 = 1;
-const NOT_NUMBER: u8 = 1 << 1;
-const NOT_BOOLEAN: u8 = 1 << 2;
-const NOT_MOMENT: u8 = 1 << 3;
-const ONLY_DAY_FIRST: u8 = 1 << 4;
-const ONLY_MONTH_FIRST: u8 = 1 << 5;
-// These two are only for files whose commas may be decimal points.
-const UNCLEAR_MARK: u8 = 1 << 6;
-const CLEAR_MARK: u8 = 1 << 7;
+/// A number with a leading zero.
+pub(super) const CODE: u16 = 1;
+/// A number that may be an id.
+pub(super) const ID: u16 = 1 << 1;
+/// Such as `y` or `1`, which are true only in a column that is known to be boolean.
+pub(super) const LOOSE_BOOLEAN: u16 = 1 << 2;
+pub(super) const UNCLEAR_YEAR: u16 = 1 << 3;
+pub(super) const ONLY_DAY_FIRST: u16 = 1 << 4;
+pub(super) const ONLY_MONTH_FIRST: u16 = 1 << 5;
+/// A date that needs an order of day and month.
+pub(super) const NUMERIC_DATE: u16 = 1 << 6;
+pub(super) const ZONE: u16 = 1 << 7;
+pub(super) const PERCENTAGE: u16 = 1 << 8;
+/// A number above one that is no percentage.
+pub(super) const QUANTITY: u16 = 1 << 9;
+pub(super) const UNCLEAR_COMMA: u16 = 1 << 10;
+pub(super) const UNCLEAR_POINT: u16 = 1 << 11;
+/// A value that format 1 took for text.
+pub(super) const NEW_FORM: u16 = 1 << 12;
 
-pub(crate) enum Resolved {
-    Typed(Conversion),
-    /// Dates whose order of day and month is not clear.
-    EitherWay,
+/// The forms that a column's values take. These add up over files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct Forms {
+    pub seen: u16,
+    /// The digits after the point, and how many of them format 1 would have read.
+    pub scale: u8,
+    pub scale_in_format_1: u8,
+    // The rest have one bit for each that some value has.
+    pub currencies: u8,
+    pub number_rewrites: u8,
+    pub moment_rewrites: u8,
+    pub dates: u32,
+    pub clocks: u16,
+}
+
+impl Forms {
+    pub(super) fn has(self, flags: u16) -> bool {
+        self.seen & flags != 0
+    }
+
+    pub(super) fn merged(self, other: Self) -> Self {
+        Self {
+            seen: self.seen | other.seen,
+            scale: self.scale.max(other.scale),
+            scale_in_format_1: self.scale_in_format_1.max(other.scale_in_format_1),
+            currencies: self.currencies | other.currencies,
+            number_rewrites: self.number_rewrites | other.number_rewrites,
+            moment_rewrites: self.moment_rewrites | other.moment_rewrites,
+            dates: self.dates | other.dates,
+            clocks: self.clocks | other.clocks,
+        }
+    }
+
+    /// The order of day and month that some date shows and none contradicts.
+    pub(super) fn order(self) -> Option<DateOrder> {
+        match (self.has(ONLY_DAY_FIRST), self.has(ONLY_MONTH_FIRST)) {
+            (true, false) => Some(DateOrder::DayFirst),
+            (false, true) => Some(DateOrder::MonthFirst),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub(super) forms: Forms,
+    /// That of the first value, if there is one.
+    pub(super) first_line: Option<u64>,
+    /// One bit for each reading that every value fits.
+    pub(super) fitting: u8,
+    /// For a reading that no value fits, the first line says enough, and keeps the cache small.
+    pub(super) misfits: Vec<(Reading, Misfits)>,
 }
 
 impl Profile {
-    fn has(&self, flag: u8) -> bool {
-        self.seen & flag != 0
+    /// Whether it has values, and they all fit.
+    pub(super) fn fits(&self, reading: Reading) -> bool {
+        self.first_line.is_some() && self.fitting & reading.bit() != 0
     }
 
-    pub(crate) fn merge(&mut self, other: &Self) {
-        self.seen |= other.seen;
-        self.scale = self.scale.max(other.scale).min(18);
-        self.currencies |= other.currencies;
-        self.forms |= other.forms;
-    }
-
-    pub(crate) fn resolve(&self, declared: Option<&Declared>) -> Resolved {
-        match declared {
-            Some(Declared { of, forms }) if !forms.is_empty() => {
-                Resolved::Typed(Conversion { forms: forms.clone(), ..Conversion::plain(*of) })
-            }
-            Some(Declared { of, .. }) if of.is_moment() => self.resolve_moment(Some(*of)),
-            Some(Declared { of, .. }) => self.plain(*of),
-            None if !self.has(VALUE) => self.plain(Type::Text),
-            None if !self.has(NOT_BOOLEAN) => self.plain(Type::Boolean),
-            None if !self.has(NOT_NUMBER) && self.currencies.count_ones() <= 1 => {
-                self.plain(if self.scale == 0 && self.currencies == 0 {
-                    Type::Long
-                } else {
-                    Type::Decimal
-                })
-            }
-            None if !self.has(NOT_MOMENT) => self.resolve_moment(None),
-            None => self.plain(Type::Text),
-        }
-    }
-
-    fn plain(&self, to: Type) -> Resolved {
-        Resolved::Typed(Conversion { scale: self.scale, ..Conversion::plain(to) })
-    }
-
-    fn used_forms(&self) -> impl Iterator<Item = &'static (MomentForm, Order)> {
-        KNOWN
-            .iter()
-            .enumerate()
-            .filter(|(bit, _)| self.forms >> bit & 1 == 1)
-            .map(|(_, known)| known)
-    }
-
-    fn resolve_moment(&self, declared: Option<Type>) -> Resolved {
-        let order = match (self.has(ONLY_DAY_FIRST), self.has(ONLY_MONTH_FIRST)) {
-            (true, false) => Order::DayFirst,
-            (false, true) => Order::MonthFirst,
-            _ if self.used_forms().any(|(_, order)| *order != Order::Plain) => {
-                return Resolved::EitherWay;
-            }
-            _ => Order::Plain,
-        };
-        let forms: Vec<_> = self
-            .used_forms()
-            .filter(|(_, own)| *own == Order::Plain || *own == order)
-            .map(|(form, _)| form.clone())
-            .collect();
-        let detected =
-            if forms.iter().any(|form| form.has_time) { Type::Timestamp } else { Type::Date };
-        Resolved::Typed(Conversion { forms, ..Conversion::plain(declared.unwrap_or(detected)) })
-    }
-}
-
-/// Builds the profile of one column of one file.
-pub(crate) struct Profiler<'a> {
-    profile: Profile,
-    declared: Option<&'a Declared>,
-    detect: bool,
-    decimal_commas: bool,
-    /// Dates repeat, and are slow to check.
-    known_moments: HashSet<String>,
-}
-
-impl<'a> Profiler<'a> {
-    pub(crate) fn new(typing: &'a Typing, column: &str, decimal_commas: bool) -> Self {
-        let (declared, detect) = (typing.declared.get(column), typing.detect);
-        Self {
-            profile: Profile::default(),
-            declared,
-            detect,
-            decimal_commas,
-            known_moments: HashSet::new(),
-        }
-    }
-
-    pub(crate) fn finish(mut self) -> Profile {
-        // Only a value in the same file can show which mark is its decimal point.
-        if self.profile.has(UNCLEAR_MARK) && !self.profile.has(CLEAR_MARK) {
-            self.profile.seen |= NOT_NUMBER;
-        }
-        self.profile
-    }
-
-    pub(crate) fn add(&mut self, cell: &str, line: u64) {
-        let value = cell.trim_matches(PADDING);
-        // Excel's accounting format writes nothing as `£-`.
-        if value.is_empty()
-            || value.trim_start_matches(number::CURRENCIES).trim_start_matches(' ') == "-"
-        {
-            return;
-        }
-        let Some(declared) = self.declared else {
-            if self.detect {
-                self.narrow(value);
-            }
-            return;
-        };
-        if !self.fits(declared, value) {
-            self.profile.misfits += 1;
-            if self.profile.misfit_lines.len() < MISFIT_LINES_KEPT {
-                self.profile.misfit_lines.push(line);
-            }
-        }
-    }
-
-    fn fits(&mut self, declared: &Declared, value: &str) -> bool {
-        match (declared.of, &declared.forms[..]) {
-            (Type::Text, _) => true,
-            (Type::Boolean, _) => {
-                TRUE_WORDS.iter().chain(&FALSE_WORDS).any(|word| value.eq_ignore_ascii_case(word))
-            }
-            (_, forms @ [_, ..]) => {
-                forms.iter().any(|form| form.read(&value.to_ascii_lowercase()).is_some())
-            }
-            (of, []) if of.is_moment() => self.note_moment(value, of, false),
-            (of, []) => number::fits(of, value).then(|| self.note_number(value)).is_some(),
-        }
-    }
-
-    /// Rules out each type that `value` is not.
-    fn narrow(&mut self, value: &str) {
-        self.profile.seen |= VALUE;
-        if !value.eq_ignore_ascii_case("true") && !value.eq_ignore_ascii_case("false") {
-            self.profile.seen |= NOT_BOOLEAN;
-        }
-        if !self.profile.has(NOT_NUMBER) && number::is_plainly_a_number(value) {
-            self.note_number(value);
-            if let Some(unclear) =
-                self.decimal_commas.then(|| number::mark_is_unclear(value)).flatten()
-            {
-                self.profile.seen |= if unclear { UNCLEAR_MARK } else { CLEAR_MARK };
-            }
-        } else {
-            self.profile.seen |= NOT_NUMBER;
-        }
-        if !self.profile.has(NOT_MOMENT) && !self.note_moment(value, Type::Date, true) {
-            self.profile.seen |= NOT_MOMENT;
-        }
-    }
-
-    fn note_number(&mut self, value: &str) {
-        self.profile.scale = self.profile.scale.max(number::scale(value));
-        self.profile.currencies |= number::currency(value);
-    }
-
-    /// Whether `value` is in a known form that suits the type `of`.
-    fn note_moment(&mut self, value: &str, of: Type, detecting: bool) -> bool {
-        if self.known_moments.contains(value) {
-            return true;
-        }
-        if !(4..=32).contains(&value.len()) || !value.contains(['-', '/', '.', ' ', ':']) {
-            return false;
-        }
-        let lowercase = value.to_ascii_lowercase();
-        let (mut forms, mut day_first, mut month_first) = (0, false, false);
-        for (bit, (form, order)) in KNOWN.iter().enumerate().filter(|(_, (form, _))| form.suits(of))
-        {
-            let Some(short_year) = form.read(&lowercase) else { continue };
-            if detecting && short_year.is_some_and(|year| UNCLEAR_SHORT_YEARS.contains(&year)) {
-                return false;
-            }
-            forms |= 1 << bit;
-            day_first |= *order == Order::DayFirst;
-            month_first |= *order == Order::MonthFirst;
-        }
-        if forms != 0 {
-            self.profile.forms |= forms;
-            self.profile.seen |= match (day_first, month_first) {
-                (true, false) => ONLY_DAY_FIRST,
-                (false, true) => ONLY_MONTH_FIRST,
-                _ => 0,
-            };
-            if self.known_moments.len() == MOMENTS_KEPT {
-                self.known_moments.clear();
-            }
-            self.known_moments.insert(value.to_owned());
-        }
-        forms != 0
+    pub(super) fn misfits(&self, reading: Reading) -> Option<Misfits> {
+        let line = self.first_line.filter(|_| !self.fits(reading))?;
+        let counted = self.misfits.iter().find(|(own, _)| *own == reading);
+        Some(
+            counted
+                .map_or(Misfits { count: None, lines: vec![line] }, |(_, misfits)| misfits.clone()),
+        )
     }
 }

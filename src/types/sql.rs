@@ -4,7 +4,7 @@
 pub(super) const PADDING: [char; 3] = [' ', '\t', '\u{a0}'];
 
 /// SQL for `column` without its padding.
-pub(crate) fn sql_trimmed(column: &str) -> String {
+pub(super) fn sql_trimmed(column: &str) -> String {
     format!(r"regexp_replace({column}, '^[ \t\x{{a0}}]+|[ \t\x{{a0}}]+$', '')")
 }
 

@@ -1,20 +1,34 @@
-use super::{Declared, MomentForm, Profile, Profiler, Resolved, Type, Typing};
+use super::{
+    DateOrder, DecimalMark, Declared, FileProfiler, MomentForm, Profile, Type, TypeContext, Typing,
+    resolve,
+};
 
-fn profile(values: &[&str], declared: Option<Declared>, decimal_commas: bool) -> Profile {
-    let typing = Typing {
-        detect: true,
-        declared: declared.into_iter().map(|declared| ("c".to_owned(), declared)).collect(),
-    };
-    let mut profiler = Profiler::new(&typing, "c", decimal_commas);
-    values.iter().zip(2..).for_each(|(value, line)| profiler.add(value, line));
-    profiler.finish()
+fn profile_with(typing: &Typing, values: &[&str], is_semicolon_file: bool) -> Profile {
+    let mut profiler = FileProfiler::new(typing, &["c".to_owned()], is_semicolon_file);
+    values.iter().zip(2..).for_each(|(value, line)| profiler.add([*value].into_iter(), line));
+    profiler.finish().next().unwrap()
+}
+
+fn profile(values: &[&str], declared: Option<Declared>, is_semicolon_file: bool) -> Profile {
+    let declared = declared.into_iter().map(|declared| ("c".to_owned(), declared)).collect();
+    profile_with(&Typing { detect: true, declared, decimal: None }, values, is_semicolon_file)
+}
+
+/// The type, and then the line of each misfit.
+fn type_in(files: &[&[&str]], context: TypeContext) -> String {
+    let profiles: Vec<Profile> =
+        files.iter().map(|values| profile(values, context.declared.cloned(), false)).collect();
+    let resolved = resolve(&Vec::from_iter(&profiles), context);
+    let lines = profiles
+        .iter()
+        .filter_map(|profile| resolved.misfits(profile))
+        .flat_map(|(misfits, _)| misfits.lines);
+    lines.fold(resolved.conversion.trino_type(), |text, line| format!("{text} {line}"))
 }
 
 fn type_of(profile: &Profile) -> String {
-    match profile.resolve(None) {
-        Resolved::Typed(conversion) => conversion.trino_type(),
-        Resolved::EitherWay => "either way".to_owned(),
-    }
+    let resolved = resolve(&[profile], TypeContext::default());
+    if resolved.is_either_way { "either way".to_owned() } else { resolved.conversion.trino_type() }
 }
 
 #[test]
@@ -46,7 +60,7 @@ fn type_is_detected_only_when_every_value_is_plain() {
         "(5",
         "30/02/2026",
         "16-Jul-55",
-        "01/02/26",
+        "31/01/55",
         "12:30",
     ] {
         assert_eq!(type_of(&profile(&[text], None, false)), "varchar", "{text}");
@@ -72,9 +86,7 @@ fn number_in_a_semicolon_file_needs_a_value_that_shows_the_decimal_point() {
 
 #[test]
 fn one_file_can_settle_the_order_of_anothers_dates() {
-    let mut merged = profile(&["01/02/2026"], None, false);
-    merged.merge(&profile(&["13/02/2026"], None, false));
-    assert_eq!(type_of(&merged), "date");
+    assert_eq!(type_in(&[&["01/02/2026"], &["13/02/2026"]], TypeContext::default()), "date");
 }
 
 #[test]
@@ -90,7 +102,91 @@ fn declared_type_counts_what_does_not_fit() {
         (Type::Timestamp, "dd/mm/yyyy hh:mm", "1/2/2026 23:59", "1/13/2026 00:00"),
     ] {
         let declared = Declared { of, forms: MomentForm::new(format).into_iter().collect() };
-        let profile = profile(&[fitting, "", misfit], Some(declared), false);
-        assert_eq!((profile.misfits, profile.misfit_lines), (1, vec![4]), "{of:?} {format}");
+        let context = TypeContext { declared: Some(&declared), ..TypeContext::default() };
+        let found = type_in(&[&[fitting, "", misfit, "N/A"]], context);
+        assert_eq!(found.split_once(' ').map(|(_, lines)| lines), Some("4"), "{of:?} {format}");
     }
+}
+
+const NEW_FORMS: [(&[&str], &str); 9] = [
+    (&["50.00-", "−100", "£(63.10)", "12.50 £"], "decimal(38,2)"),
+    (&["42.5%", "-3 %", "(1%)", "0"], "decimal(38,3)"),
+    (&["4", "NULL", "\\N", "n/a", "#N/A"], "bigint"),
+    (
+        &["2026-06-14T09:30:00+01:00", "2026-06-14 09:30:00-0500", "2026-06-14 09:30:00 UTC"],
+        "timestamp",
+    ),
+    (&["2026-06-14 09:30:00.123456789012"], "timestamp"),
+    (&["1/14/2026 9:30:00 PM", "1/14/2026, 9:30\u{202f}am", "1/14/2026 9:30PM"], "timestamp"),
+    (&["6 Sept 26", "6 September 2026"], "date"),
+    (&["31/01/26"], "date"),
+    (&["16 July 2013 09:30"], "timestamp"),
+];
+
+#[test]
+fn rarer_forms_are_detected_but_not_by_an_upgrade_alone() {
+    let upgraded =
+        TypeContext { previous: Some("string"), is_as_in_format_1: true, ..TypeContext::default() };
+    for (values, expected) in NEW_FORMS {
+        assert_eq!(type_in(&[values], TypeContext::default()), expected, "{values:?}");
+        assert_eq!(type_in(&[values], upgraded), "varchar", "{values:?}");
+    }
+    assert_eq!(type_in(&[&["2026-01-31T09:30:00Z"]], upgraded), "timestamp");
+    for values in [&["25%", "30"][..], &["31/01/2026 09:30-10:30"], &["020 7946"], &["-5-"]] {
+        assert_eq!(type_in(&[values], TypeContext::default()), "varchar", "{values:?}");
+    }
+}
+
+#[test]
+fn upgrade_keeps_the_scale_of_a_declared_decimal() {
+    let declared = Declared { of: Type::Decimal, forms: Vec::new() };
+    let context = TypeContext {
+        declared: Some(&declared),
+        previous: Some("decimal(38,1)"),
+        is_as_in_format_1: true,
+        ..TypeContext::default()
+    };
+    assert_eq!(type_in(&[&["1.5", "42.5%"]], context), "decimal(38,1) 3");
+    assert_eq!(type_in(&[&["1.5", "2.5-"]], context), "decimal(38,1)");
+}
+
+#[test]
+fn type_is_kept_while_any_file_fits_it() {
+    for (previous, files, expected) in [
+        ("bigint", &[&["1"][..], &["2", "see note"]][..], "bigint 3"),
+        ("bigint", &[&["1"], &["2.5", "see note"]], "decimal(38,1) 3"),
+        ("bigint", &[&["1"], &["see note"]], "bigint 2"),
+        ("bigint", &[&["1"], &["447700900123"]], "bigint"),
+        ("bigint", &[&["1"], &["007"]], "varchar"),
+        ("bigint", &[&["2", "see note"]], "varchar"),
+        ("string", &[&["1"], &["see note"]], "varchar"),
+        ("string", &[&["1"], &["2"]], "bigint"),
+        ("boolean", &[&["true"], &["no", "maybe"]], "boolean 3"),
+        ("date", &[&["2026-01-31"], &["2026-02-01 09:30", "soon"]], "timestamp 3"),
+        ("date", &[&["31/01/2026"], &["01/02/2026", "02/28/2026"]], "date 3"),
+        ("date", &[&["2026-01-31"], &["01/02/2026"]], "date 2"),
+    ] {
+        let context = TypeContext { previous: Some(previous), ..TypeContext::default() };
+        assert_eq!(type_in(files, context), expected, "{previous} {files:?}");
+    }
+}
+
+#[test]
+fn settings_settle_what_the_files_do_not() {
+    let context = TypeContext { dates: Some(DateOrder::DayFirst), ..TypeContext::default() };
+    assert_eq!(type_in(&[&["03/04/2026"]], context), "date");
+    assert_eq!(type_in(&[&["03/14/2026"]], context), "date");
+    let commas = Typing { detect: true, decimal: Some(DecimalMark::Comma), ..Typing::default() };
+    assert_eq!(
+        type_of(&profile_with(&commas, &["1.250,5", "1,408", "1 250,50 €"], true)),
+        "decimal(38,3)"
+    );
+}
+
+#[test]
+fn comma_is_not_thousands_in_a_file_that_has_a_decimal_one() {
+    let declared = Declared { of: Type::Decimal, forms: Vec::new() };
+    let context = TypeContext { declared: Some(&declared), ..TypeContext::default() };
+    assert_eq!(type_in(&[&["1,408", "7", "4,50"]], context), "decimal(38,0) 2 4");
+    assert_eq!(type_in(&[&["1,408", "7"]], context), "decimal(38,0)");
 }

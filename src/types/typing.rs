@@ -11,9 +11,27 @@ use super::{MomentForm, Type};
 pub(crate) struct Typing {
     pub detect: bool,
     pub declared: BTreeMap<String, Declared>,
+    /// `None` means a point, unless the file suggests otherwise.
+    pub decimal: Option<DecimalMark>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum DateOrder {
+    DayFirst,
+    MonthFirst,
 }
 
 impl Typing {
+    pub(crate) fn has_decimal_commas(&self) -> bool {
+        self.decimal == Some(DecimalMark::Comma)
+    }
+
     pub(crate) fn is_wanted(&self) -> bool {
         self.detect || !self.declared.is_empty()
     }
@@ -25,13 +43,4 @@ pub(crate) struct Declared {
     pub of: Type,
     /// Empty when no format is given.
     pub forms: Vec<MomentForm>,
-}
-
-impl Declared {
-    pub(crate) fn upload_time() -> Self {
-        Self {
-            of: Type::Timestamp,
-            forms: MomentForm::new("yyyy-MM-dd'T'HH:mm:ss'Z'").into_iter().collect(),
-        }
-    }
 }

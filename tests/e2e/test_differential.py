@@ -107,6 +107,9 @@ NUMBERS = [
     " ",
     "e",
     "E+3",
+    "%",
+    "\u2212",
+    ".250",
     "2147483648",
     "\u00a0",
 ]
@@ -126,6 +129,10 @@ CLOCKS = [
     " 09:30:00.5",
     " 12:05 am",
     " 1:05 PM",
+    " 1:05\u202fPM",
+    "T09:30:00.1234567891+01:00",
+    " 09:30:00 -0530",
+    " 09:30Z",
 ]
 
 
@@ -162,14 +169,14 @@ def test_view_is_null_exactly_where_the_page_counts_a_misfit(folder, reconcile):
     names = [f"c{at}" for at in range(len(DECLARED))]
     rows = [[f"{row:04}", *(make(chance) for _, _, make in DECLARED)] for row in range(3000)]
     columns = [[name, kind, form] for name, (kind, form, _) in zip(names, DECLARED, strict=True)]
+    folder.put("_table.toml", "decimal = '.'\ntotals = 'keep'")
     folder.put("_columns.csv", standard()([["Header Name", "Header Type", "Header Format"], *columns], ","))
     folder.put("a.csv", standard()([["id", *names], *rows], ","))
     reconcile(folder)
 
     typed = folder.rows("__typed")
-    said = re.findall(
-        r"(\d+) values do not fit the type of (\w+) in _columns.csv, starting with line (\d+)", folder.page()
-    )
+    page = folder.page("_NEEDS_ATTENTION.html")
+    said = re.findall(r"(\d+) values do not fit the type of (\w+) \S+, starting with line (\d+)", page)
     counted = {name: (int(count), int(line)) for count, name, line in said}
     for at, name in enumerate(names, 1):
         values = [(line, row[at].strip(" \u00a0"), typed[line - 2][at]) for line, row in enumerate(rows, 2)]
@@ -186,6 +193,18 @@ def test_detected_types_give_the_values_that_were_meant(folder, reconcile):
         "day": [("16-Jul-13", date(2013, 7, 16)), ("31/01/2026", date(2026, 1, 31)), ("1/2/2026", date(2026, 2, 1))],
         "us_day": [("1/31/2026", date(2026, 1, 31)), ("1/2/2026", date(2026, 1, 2)), ("May 4, 1999", date(1999, 5, 4))],
         "at": [("2026-01-31T09:30:05", moment(2026, 1, 31, 9, 30, 5)), ("2026-02-01", moment(2026, 2, 1)), ("", None)],
+        "owed": [("50.00-", Decimal("-50")), ("\u2212100", Decimal("-100")), ("£(63.10)", Decimal("-63.1"))],
+        "share": [("42.5%", Decimal("0.425")), ("(3 %)", Decimal("-0.03")), ("N/A", None)],
+        "utc": [
+            ("2026-06-14T09:30:00.1239999+01:00", moment(2026, 6, 14, 8, 30, 0, 123000)),
+            ("2026-06-14 23:00:00-0530", moment(2026, 6, 15, 4, 30)),
+            ("2026-06-14", moment(2026, 6, 14)),
+        ],
+        "us_at": [
+            ("1/14/2026 9:30:00\u202fPM", moment(2026, 1, 14, 21, 30)),
+            ("1/2/26, 12:05 AM", moment(2026, 1, 2, 0, 5)),
+            ("6 Sept 26", moment(2026, 9, 6)),
+        ],
         "paid": [("TRUE", True), ("false", False), ("", None)],
         "select": [(" 007", "007"), ("447700900123", "447700900123"), ('it\'s "x"', 'it\'s "x"')],
     }
@@ -194,6 +213,17 @@ def test_detected_types_give_the_values_that_were_meant(folder, reconcile):
     folder.put("a.csv", standard()([["id", *columns], *rows], ","))
     reconcile(folder)
     assert folder.rows("__typed") == [[row, *(cells[row][1] for cells in columns.values())] for row in range(3)]
+
+
+def test_decimal_comma_is_never_read_as_thousands(folder, reconcile):
+    folder.put("_columns.csv", "Header Name,Header Type\ntonnes,Decimal\n")
+    folder.put("a.csv", "id;tonnes;fee\n1;1,250;4,50\n2;1.250,5;0\n3;7;0\n")
+    reconcile(folder)
+    assert folder.rows("__typed", "id, tonnes") == [["1", None], ["2", None], ["3", 7]]
+    assert "decimal commas" in folder.page("_NEEDS_ATTENTION.html")
+    folder.put("_table.toml", "decimal = ','")
+    reconcile(folder)
+    assert folder.rows("__typed", "id, tonnes") == [["1", Decimal("1.25")], ["2", Decimal("1250.5")], ["3", 7]]
 
 
 def test_latest_view_goes_by_time_then_name_then_line(folder, reconcile):

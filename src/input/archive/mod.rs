@@ -1,9 +1,11 @@
 //! Gives the members of an archive one at a time. What a member holds is not looked at here.
 
+mod gzip;
 mod members;
 mod tar;
 mod zip;
 
+pub(super) use gzip::Gunzip;
 pub(super) use members::MemberSink;
 
 pub(super) use self::tar::read_tar;

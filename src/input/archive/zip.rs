@@ -1,7 +1,9 @@
 //! Zip archives, which workbooks are too.
 
 use std::fs::File;
-use std::io::{BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
+
+use zip::ZipArchive;
 
 use super::members::{MAX_ENTRIES, MemberSink};
 use crate::input::spool::UnpackError;
@@ -11,7 +13,7 @@ pub(in crate::input) async fn read_zip(
     sink: &mut impl MemberSink,
     upload: File,
 ) -> Result<(), UnpackError> {
-    let mut archive = open_zip(upload, FileError::ArchiveDamaged)?;
+    let mut archive = open_zip(&upload, FileError::ArchiveDamaged)?;
     for index in 0..archive.len() {
         let entry = archive.by_index_raw(index).map_err(|_| FileError::ArchiveDamaged)?;
         let (name, is_file) =
@@ -29,17 +31,38 @@ pub(in crate::input) async fn read_zip(
     Ok(())
 }
 
-/// Opens a zip, and refuses it at once if its own index is past a limit.
-pub(in crate::input) fn open_zip<R: Read + Seek>(
-    file: R,
+/// Opens our own copy of a zip, and refuses it at once if its index is past a limit.
+pub(in crate::input) fn open_zip(
+    file: &File,
     damaged: FileError,
-) -> Result<zip::ZipArchive<BufReader<R>>, FileError> {
-    let archive = zip::ZipArchive::new(BufReader::new(file)).map_err(|_| damaged)?;
+) -> Result<ZipArchive<BufReader<&File>>, FileError> {
+    let archive = ZipArchive::new(BufReader::new(file)).map_err(|_| damaged.clone())?;
     if archive.len() > MAX_ENTRIES {
         return Err(FileError::TooManyMembers);
     }
     if archive.decompressed_size().is_some_and(|size| size > MAX_FILE_BYTES.into()) {
         return Err(FileError::TooBig);
     }
-    Ok(archive)
+    for index in 0..archive.len() {
+        let entry = archive.by_index_data(index).map_err(|_| damaged.clone())?;
+        align_time(file, entry.central_header_start(), entry.header_start())
+            .map_err(|_| damaged.clone())?;
+    }
+    // Opened again, because the first reader may have buffered a time that has since changed.
+    ZipArchive::new(BufReader::new(file)).map_err(|_| damaged)
+}
+
+/// Gives a member's own header the time that the index has. Real workbooks differ there, and the
+/// library refuses them.
+fn align_time(mut file: &File, in_index: u64, in_member: u64) -> io::Result<()> {
+    let (mut indexed, mut own) = ([0; 16], [0; 14]);
+    for (start, header) in [(in_index, &mut indexed[..]), (in_member, &mut own)] {
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(header)?;
+    }
+    if own.starts_with(b"PK\x03\x04") && own[10..] != indexed[12..] {
+        file.seek(SeekFrom::Current(-4))?;
+        file.write_all(&indexed[12..])?;
+    }
+    Ok(())
 }

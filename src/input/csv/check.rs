@@ -1,90 +1,147 @@
-//! Judges each row of a file against its header.
+//! Decides what each row of a file is, and has the checks look at those that are data.
 
 use std::rc::Rc;
 
 use memchr::memchr3;
 
+use super::cells::{is_garbled, is_ruined_number, may_be_garbled};
+use super::decoration::is_decoration;
+use super::footnotes::Footnotes;
+use super::repeats::{HeaderRepeats, Repeat};
+use super::row_shapes::{RowShapes, seems_to_swallow_rows, splits_a_quoted_value};
 use super::sniff::Sniffed;
-use super::tokens::{Row, is_filled, split_line};
+use super::stacked::{Stack, TableChoice};
+use super::tokens::{Row, is_filled};
+use super::totals::{Clues, FoundTotals, Ledger, may_have_a_label};
+use crate::input::sketch::Sketcher;
 use crate::input::{
-    Delimiter, FileError, Header, MAX_COLUMNS, ReadOptions, Remark, RemarkKind, Scan,
+    Delimiter, FileError, Header, HeaderRow, MAX_COLUMNS, ReadOptions, Rejection, Remark,
+    RemarkKind, Scan, Settled, Verdict,
 };
-use crate::naming::{column_names, shorten};
-use crate::types::Profiler;
+use crate::naming::{column_name, column_names, shorten};
+use crate::types::FileProfiler;
 
-const PROBLEMS_KEPT: usize = 5;
+const ERRORS_KEPT: usize = 5;
+const DROPPED_ROWS_SHOWN: usize = 10;
 /// Longer than any name or comment that Glue takes.
 const HEADING_BYTES_KEPT: usize = 512;
 
-/// The widest rows so far.
+/// What one reading of a file found.
+pub(crate) struct ReadResult {
+    pub verdict: Verdict,
+    pub(super) leads: Leads,
+}
+
+/// Reasons to read the file again.
 #[derive(Default)]
-struct Widest {
-    len: usize,
-    line: u64,
-    count: u64,
+pub(super) struct Leads {
+    /// It may parse better with backslashes as escapes.
+    pub suspects_escapes: bool,
+    pub has_escaped_quote: bool,
+    pub table: Option<TableChoice>,
+    /// Set if it may have totals.
+    pub telling_columns: Option<Vec<bool>>,
+    pub totals: FoundTotals,
+    pub footnotes: Vec<u64>,
+}
+
+/// What the text in hand has somewhere. Searching it whole is much quicker than searching each row.
+#[derive(Clone, Copy, Default)]
+struct Signs {
+    unusual_byte: bool,
+    garbling: bool,
+    total: bool,
 }
 
 pub(super) struct Checker<'a> {
     options: &'a ReadOptions,
+    settled: &'a Settled,
     sniffed: Sniffed,
+    signs: Signs,
     header: Option<Header>,
     /// The cells that a row may fill.
     header_len: usize,
     /// The columns with a heading or a value so far.
     width: usize,
     rows: u64,
-    widest: Widest,
-    /// The first of the single-cell rows that the file ends with so far, and their number.
-    lone_tail: Option<(u64, u64)>,
-    /// All the single-cell rows. Where they are common, one at the end is no footnote.
-    lone_rows: u64,
-    profilers: Vec<Profiler<'a>>,
-    pub loose_quotes: bool,
-    pub remarks: Vec<Remark>,
-    pub problems: Vec<FileError>,
+    dropped_rows: usize,
+    repeats: HeaderRepeats,
+    stack: Option<Stack>,
+    shapes: RowShapes,
+    footnotes: Footnotes,
+    clues: Clues,
+    ledger: Option<Ledger>,
+    sketcher: Sketcher,
+    profiler: Option<FileProfiler<'a>>,
+    leads: Leads,
+    remarks: Vec<Remark>,
+    errors: Vec<FileError>,
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn new(options: &'a ReadOptions, sniffed: Sniffed) -> Self {
+    pub(super) fn new(
+        options: &'a ReadOptions,
+        settled: &'a Settled,
+        sniffed: Sniffed,
+        ledger: Option<Ledger>,
+    ) -> Self {
         Self {
             options,
+            settled,
             sniffed,
+            ledger,
+            signs: Signs::default(),
             header: None,
             header_len: 0,
             width: 0,
             rows: 0,
-            widest: Widest::default(),
-            lone_tail: None,
-            lone_rows: 0,
-            profilers: Vec::new(),
-            loose_quotes: false,
+            dropped_rows: 0,
+            repeats: HeaderRepeats::default(),
+            stack: None,
+            shapes: RowShapes::default(),
+            footnotes: Footnotes::default(),
+            clues: Clues::default(),
+            sketcher: Sketcher::default(),
+            profiler: None,
+            leads: Leads::default(),
             remarks: Vec::new(),
-            problems: Vec::new(),
+            errors: Vec::new(),
         }
     }
 
-    fn remark(&mut self, kind: RemarkKind, line: u64) {
+    pub(super) fn remark(&mut self, kind: RemarkKind, line: u64) {
         Remark::add(&mut self.remarks, kind, line);
     }
 
-    pub(super) fn header_line(&self) -> u64 {
+    fn header_line(&self) -> u64 {
         if self.options.is_headerless() { 0 } else { self.sniffed.line }
     }
 
-    pub(super) fn delimiter(&self) -> Delimiter {
+    fn delimiter(&self) -> Delimiter {
         self.sniffed.dialect.delimiter
+    }
+
+    /// Takes the text that the next rows come from.
+    pub(super) fn look_ahead(&mut self, text: &str) {
+        let unusual_byte = memchr3(0, b'\\', b'+', text.as_bytes()).is_some();
+        self.signs =
+            Signs { unusual_byte, garbling: may_be_garbled(text), total: may_have_a_label(text) };
     }
 
     /// Whether `row` belongs in the table. An error ends the scan.
     #[inline]
     pub(super) fn admit(&mut self, row: &Row) -> Result<bool, FileError> {
         let line = row.line;
-        let unusual = memchr3(0, b'\\', b'+', row.raw.as_bytes()).is_some();
+        let unusual =
+            self.signs.unusual_byte && memchr3(0, b'\\', b'+', row.raw.as_bytes()).is_some();
         if unusual && row.raw.contains('\0') {
             return Err(FileError::NotText { line });
         }
+        if self.settled.end_line.is_some_and(|end| line >= end) {
+            return Ok(false);
+        }
         let Some(first) = row.cells().find(|cell| is_filled(cell)) else {
-            self.remark(RemarkKind::BlankRow, line);
+            self.note_blank(line);
             return Ok(false);
         };
         if self.header.is_none() {
@@ -93,21 +150,77 @@ impl<'a> Checker<'a> {
                 return Ok(false);
             }
         }
-        if self.options.drop_rows.as_ref().is_some_and(|pattern| pattern.is_match(first.trim())) {
-            self.remark(RemarkKind::DroppedRow, line);
-            return Ok(false);
-        }
         let extent = row.extent();
-        if extent > self.width && !self.widen(row, extent)? {
+        if !self.is_data(row, first, extent) || (extent > self.width && !self.widen(row, extent)?) {
             return Ok(false);
         }
         self.rows += 1;
-        self.note_repairs(row, unusual);
-        self.note_oddities(row, first, extent, unusual);
-        for (profiler, cell) in self.profilers.iter_mut().zip(row.cells()) {
-            profiler.add(cell, line);
+        if row.quirks.any() || unusual || self.signs.garbling {
+            self.note_oddities(row, unusual);
+        }
+        self.shapes.add(row, self.width, &self.sniffed.kinds);
+        self.footnotes.add(line, first, extent == 1 && self.width > 1);
+        self.sketcher.add(row.raw, row.cells());
+        match &mut self.ledger {
+            Some(ledger) => ledger.add(row),
+            None => self.clues.add(row, first, self.signs.total),
+        }
+        if let Some(profiler) = &mut self.profiler {
+            profiler.add(row.cells(), line);
         }
         Ok(true)
+    }
+
+    fn note_blank(&mut self, line: u64) {
+        self.remark(RemarkKind::BlankRow, line);
+        self.footnotes.note_blank();
+        self.stack.iter_mut().for_each(|stack| stack.note_blank(line));
+        self.ledger.iter_mut().for_each(Ledger::note_break);
+    }
+
+    #[inline]
+    fn is_data(&mut self, row: &Row, first: &str, extent: usize) -> bool {
+        let line = row.line;
+        if self.options.drop_rows.as_ref().is_some_and(|pattern| pattern.is_match(first.trim())) {
+            self.remark(RemarkKind::DroppedRow, line);
+            self.ledger.iter_mut().for_each(Ledger::note_break);
+            return self.drop_and_show(row);
+        }
+        if self.settled.dropped_lines.binary_search(&line).is_ok() {
+            return self.drop_and_show(row);
+        }
+        // Further down, a row of dashes is someone's way of writing "nothing".
+        if (extent == 1 || self.rows == 0)
+            && is_decoration(row)
+            && (self.rows == 0 || !first.starts_with('-'))
+        {
+            self.remark(RemarkKind::Decoration, line);
+            return false;
+        }
+        let repeat = self.repeats.find(row, first);
+        if let Some(Repeat::Exact) = repeat {
+            self.remark(RemarkKind::RepeatedHeader, line);
+            self.ledger.iter_mut().for_each(Ledger::note_break);
+            return false;
+        }
+        if repeat.is_some() || self.sniffed.doubts.second_header == Some(line) {
+            self.remark(RemarkKind::SecondHeader, line);
+        }
+        match (&mut self.stack, &self.header) {
+            (Some(stack), Some(header)) => stack.add(row, extent, header, &self.sniffed.kinds),
+            _ => true,
+        }
+    }
+
+    /// Always false, for "not data".
+    #[cold]
+    fn drop_and_show(&mut self, row: &Row) -> bool {
+        self.dropped_rows += 1;
+        if self.dropped_rows <= DROPPED_ROWS_SHOWN {
+            let cells: Vec<&str> = row.cells().filter(|cell| is_filled(cell)).take(50).collect();
+            self.sniffed.skipped.push((row.line, shorten(&cells.join(", "), 200)));
+        }
+        false
     }
 
     #[cold]
@@ -124,12 +237,23 @@ impl<'a> Checker<'a> {
         } else {
             (self.header_len, self.width) = (row.len(), row.extent());
             if row.quirks.line_break {
-                self.remark(RemarkKind::LineBreak, row.line);
+                self.note_line_break(row);
             }
-            row.cells()
+            if is_garbled(row.raw) {
+                self.remark(RemarkKind::GarbledText, row.line);
+            }
+            let headings: Vec<String> = row
+                .cells()
                 .take(MAX_COLUMNS)
                 .map(|heading| shorten(heading, HEADING_BYTES_KEPT))
-                .collect()
+                .collect();
+            self.repeats = HeaderRepeats::new(&headings);
+            self.stack = self
+                .settled
+                .end_line
+                .is_none()
+                .then(|| Stack::new(self.sniffed.table_above.take(), row));
+            headings
         };
         if self.width > MAX_COLUMNS {
             return Err(FileError::TooManyColumns { line: row.line });
@@ -144,13 +268,14 @@ impl<'a> Checker<'a> {
         {
             return Err(FileError::RenameClash { name: name.clone() });
         }
-        let typing = &self.options.typing;
-        if typing.is_wanted() {
-            let decimal_commas = self.delimiter() == Delimiter::SEMICOLON;
-            self.profilers =
-                names.iter().map(|name| Profiler::new(typing, name, decimal_commas)).collect();
-        }
-        self.header = Some(Header { headings, names });
+        let is_semicolon_file = self.delimiter() == Delimiter::SEMICOLON;
+        self.profiler = self
+            .options
+            .typing
+            .is_wanted()
+            .then(|| FileProfiler::new(&self.options.typing, &names, is_semicolon_file));
+        (self.clues, self.sketcher) = (Clues::new(names.len()), Sketcher::new(&names));
+        self.header = Some(Header { headings, names, unused: Vec::new() });
         Ok(())
     }
 
@@ -167,7 +292,8 @@ impl<'a> Checker<'a> {
             };
         }
         let (expected, found, delimiter) = (self.header_len, row.len(), self.delimiter());
-        let problem = if self.options.is_headerless() {
+        self.leads.suspects_escapes |= row.raw.contains(&format!("\\{}", delimiter.as_str()));
+        let error = if self.options.is_headerless() {
             FileError::WiderThanOthers { line, expected, found, delimiter }
         } else {
             FileError::TooManyValues {
@@ -178,172 +304,116 @@ impl<'a> Checker<'a> {
                 delimiter,
             }
         };
-        if self.problems.len() + 1 == PROBLEMS_KEPT {
-            return Err(problem);
+        if self.errors.len() + 1 == ERRORS_KEPT {
+            return Err(error);
         }
-        self.problems.push(problem);
+        self.errors.push(error);
         Ok(false)
     }
 
-    #[inline]
-    fn note_repairs(&mut self, row: &Row, unusual: bool) {
-        if row.quirks.loose_quote {
-            self.loose_quotes = true;
-            self.remark(RemarkKind::LooseQuote, row.line);
-            if splits_a_quoted_value(row) {
-                self.remark(RemarkKind::SplitQuote, row.line);
+    #[inline(never)]
+    fn note_oddities(&mut self, row: &Row, unusual: bool) {
+        let (quirks, escapes) = (row.quirks, self.settled.escapes);
+        self.leads.has_escaped_quote |= unusual && escapes && row.raw.contains("\\\"");
+        if quirks.line_break {
+            self.note_line_break(row);
+        }
+        let findings = [
+            (RemarkKind::LooseQuote, quirks.loose_quote),
+            (RemarkKind::SplitQuote, quirks.loose_quote && splits_a_quoted_value(row)),
+            (RemarkKind::InvisibleMark, quirks.joined),
+            (RemarkKind::TextAsFormula, quirks.formula),
+            (RemarkKind::Backslash, unusual && !escapes && row.raw.contains('\\')),
+            (RemarkKind::RuinedNumber, unusual && row.cells().any(is_ruined_number)),
+            (
+                RemarkKind::GarbledText,
+                self.signs.garbling && may_be_garbled(row.raw) && is_garbled(row.raw),
+            ),
+        ];
+        for (kind, _) in findings.into_iter().filter(|&(_, found)| found) {
+            self.remark(kind, row.line);
+        }
+    }
+
+    fn note_line_break(&mut self, row: &Row) {
+        self.remark(RemarkKind::LineBreak, row.line);
+        if seems_to_swallow_rows(row, self.header_len, self.delimiter(), &self.sniffed.kinds) {
+            self.remark(RemarkKind::SwallowedRows, row.line);
+        }
+    }
+
+    /// `failure` is the error that ended the reading, if one did.
+    pub(super) fn finish(mut self, failure: Option<FileError>) -> ReadResult {
+        self.errors.extend(failure);
+        let may_move = self.options.header_row == HeaderRow::Detect;
+        let leads = Leads {
+            table: self.stack.take().and_then(|stack| stack.choose(may_move)),
+            telling_columns: self.clues.telling_columns(),
+            totals: self.ledger.take().map(Ledger::finish).unwrap_or_default(),
+            footnotes: std::mem::take(&mut self.footnotes).finish(),
+            ..std::mem::take(&mut self.leads)
+        };
+        let verdict = match self.header.take() {
+            _ if !self.errors.is_empty() => {
+                let sniffed = Some((self.delimiter(), self.header_line()));
+                Err(Rejection { problems: self.errors, sniffed })
             }
-        }
-        if row.quirks.line_break {
-            self.remark(RemarkKind::LineBreak, row.line);
-            if self.seems_to_swallow_rows(row) {
-                self.remark(RemarkKind::SwallowedRows, row.line);
-            }
-        }
-        if unusual && !self.sniffed.dialect.escapes && row.raw.contains('\\') {
-            self.remark(RemarkKind::Backslash, row.line);
-        }
+            None => Err(FileError::Empty.into()),
+            Some(header) => Ok(self.into_scan(header)),
+        };
+        ReadResult { verdict, leads }
     }
 
-    /// Two stray quotes make valid CSV, but then each line of the "cell" has exactly a row's
-    /// delimiters.
-    fn seems_to_swallow_rows(&self, row: &Row) -> bool {
-        let mut rest = row.raw;
-        while let Some((line, after)) = split_line(rest) {
-            if !self.is_like_a_row(line) {
-                return false;
-            }
-            rest = after;
-        }
-        self.header_len >= 3 && self.is_like_a_row(rest)
-    }
-
-    fn is_like_a_row(&self, line: &str) -> bool {
-        let mut cells = line.split(char::from(self.delimiter()));
-        cells.clone().count() == self.header_len && !cells.any(|cell| cell.starts_with(' '))
-    }
-
-    #[inline]
-    fn note_oddities(&mut self, row: &Row, first: &str, extent: usize, unusual: bool) {
-        let line = row.line;
-        if row.len() < self.width {
-            self.remark(RemarkKind::ShortRow, line);
-        }
-        if row.len() > self.widest.len {
-            self.widest = Widest { len: row.len(), line, count: 0 };
-        }
-        self.widest.count += u64::from(row.len() == self.widest.len);
-        // With two columns, one word and a gap is an ordinary row.
-        let lone = extent == 1 && (self.width > 2 || first.contains(' '));
-        self.lone_tail =
-            lone.then(|| self.lone_tail.map_or((line, 1), |(first, count)| (first, count + 1)));
-        self.lone_rows += u64::from(extent == 1);
-        if is_total(first) {
-            self.remark(RemarkKind::TotalsRow, line);
-        }
-        if self.repeats_header(row) {
-            self.remark(RemarkKind::SecondHeader, line);
-        }
-        if unusual && row.cells().any(is_ruined_number) {
-            self.remark(RemarkKind::RuinedNumber, line);
-        }
-    }
-
-    #[inline]
-    fn repeats_header(&self, row: &Row) -> bool {
-        let Some(header) = &self.header else { return false };
-        // Files joined end to end keep their byte-order marks.
-        let cells = row.cells().map(|cell| cell.strip_prefix('\u{feff}').unwrap_or(cell));
-        row.len() >= self.width
-            && cells.zip(&header.headings).all(|(cell, heading)| cell == heading)
-    }
-
-    /// The scan of a file whose rows all passed.
-    pub(super) fn finish(mut self, content: String) -> Result<Scan, FileError> {
-        let mut header = self.header.take().ok_or(FileError::Empty)?;
-        header.headings.truncate(self.width);
-        header.names.truncate(self.width);
-        self.profilers.truncate(self.width);
+    fn into_scan(mut self, mut header: Header) -> Scan {
+        // A column with no heading and no value is dropped, unless `rename` has given it a name.
+        let renamed =
+            (self.width..header.names.len()).rfind(|&at| header.names[at] != column_name("", at));
+        let width = renamed.map_or(self.width, |at| at + 1);
+        header.headings.truncate(width);
+        header.names.truncate(width);
+        let unnamed = self
+            .options
+            .rename
+            .iter()
+            .filter(|(old, new)| old.starts_with("unnamed_") && !header.names.contains(new));
+        header.unused = unnamed.map(|(_, new)| new.clone()).collect();
         self.note_whole_file(&header);
-        self.remarks.sort_by_key(Remark::weight);
-        Ok(Scan {
+        Scan {
             header: Rc::new(header),
             delimiter: self.delimiter(),
-            escapes: self.sniffed.dialect.escapes,
+            settled: self.settled.clone(),
             header_line: self.header_line(),
             rows: self.rows,
-            content,
+            sketch: self.sketcher.finish(self.rows),
             remarks: self.remarks,
             skipped: self.sniffed.skipped,
-            profiles: self.profilers.into_iter().map(Profiler::finish).collect(),
-        })
+            profiles: self
+                .profiler
+                .into_iter()
+                .flat_map(FileProfiler::finish)
+                .take(width)
+                .collect(),
+        }
     }
 
     fn note_whole_file(&mut self, header: &Header) {
-        let Sniffed { dialect, line, doubts, .. } = self.sniffed;
-        // Detection would have chosen a comma for one column.
-        let was_given = dialect.delimiter != Delimiter::COMMA || self.options.delimiter.is_some();
-        let unsplit =
-            matches!(&header.headings[..], [only] if only.contains([',', ';', '|', '\t']));
+        let Sniffed { dialect, line, doubts, is_unsplit, .. } = self.sniffed;
+        let is_given = self.options.quote.byte() != Some(b'"');
         let findings = [
-            (RemarkKind::OtherDelimiter, was_given && unsplit),
+            (RemarkKind::OtherDelimiter, is_unsplit && header.names.len() == 1),
             (RemarkKind::LinesAboveHeader, line > 1 && !self.options.is_headerless()),
             (RemarkKind::SpaceAfterDelimiter, dialect.spaced),
             (RemarkKind::EscapedQuotes, dialect.escapes),
-            (RemarkKind::OtherQuote, dialect.quote != Some(b'"')),
+            (RemarkKind::OtherQuote, dialect.quote != Some(b'"') && is_given),
+            (RemarkKind::SingleQuotes, dialect.quote != Some(b'"') && !is_given),
+            (RemarkKind::LongDelimiter, dialect.delimiter.is_long()),
             (RemarkKind::HeaderLooksLikeData, doubts.looks_like_data),
             (RemarkKind::HeaderLooksLikeTitle, doubts.looks_like_title),
+            (RemarkKind::HeaderOfSeveralRows, doubts.has_upper_row),
         ];
         for (kind, _) in findings.into_iter().filter(|&(_, found)| found) {
             self.remark(kind, line);
         }
-        let is_said = self.remarks.iter().any(|remark| remark.kind == RemarkKind::SecondHeader);
-        if let Some(line) = doubts.second_header.filter(|_| !is_said) {
-            self.remark(RemarkKind::SecondHeader, line);
-        }
-        let Widest { len, line, count } = self.widest;
-        if len > self.header_len && count < self.rows && count <= (self.rows / 10).max(1) {
-            self.remarks.push(Remark { kind: RemarkKind::WideRow, line, count });
-        }
-        if let Some((line, count)) = self.lone_tail.filter(|&(_, count)| self.is_footnote(count)) {
-            self.remarks.push(Remark { kind: RemarkKind::Footnote, line, count });
-        }
+        self.remarks.extend(self.shapes.remarks(header, self.header_line(), self.header_len));
     }
-
-    /// Whether `count` single-cell rows at the end stand out from the rest.
-    fn is_footnote(&self, count: u64) -> bool {
-        self.width > 1
-            && count < self.rows.min(10)
-            && (self.lone_rows - count) * 4 <= self.rows - count
-    }
-}
-
-/// `1, "Lee, Ann"`, where the space keeps the quote from opening a value.
-fn splits_a_quoted_value(row: &Row) -> bool {
-    let mut with_one_quote = row.cells().filter(|cell| cell.matches('"').count() == 1);
-    with_one_quote.any(|cell| cell.starts_with(' ') && cell.trim_start().starts_with('"'))
-        && with_one_quote.any(|cell| cell.trim_end().ends_with('"'))
-}
-
-#[inline]
-fn is_total(cell: &str) -> bool {
-    matches!(cell.as_bytes().first(), Some(b't' | b'T' | b'g' | b'G' | b's' | b'S' | b' '))
-        && ["total", "grand total", "subtotal", "sub-total", "sub total"]
-            .into_iter()
-            .any(|word| starts_with_word(cell, word))
-}
-
-/// Excel switches to this form at twelve digits.
-fn is_ruined_number(cell: &str) -> bool {
-    cell.trim().split_once("E+").is_some_and(|(digits, exponent)| {
-        digits.replace(',', ".").parse::<f64>().is_ok()
-            && exponent.parse().is_ok_and(|exponent: u32| exponent >= 11)
-    })
-}
-
-fn starts_with_word(cell: &str, word: &str) -> bool {
-    cell.trim_ascii_start().split_at_checked(word.len()).is_some_and(|(start, rest)| {
-        start.eq_ignore_ascii_case(word)
-            && !rest.trim_start_matches(['s', 'S']).starts_with(char::is_alphanumeric)
-    })
 }

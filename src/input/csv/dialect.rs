@@ -8,7 +8,8 @@ pub(super) struct Dialect {
     pub quote: Option<u8>,
     /// One space after each delimiter belongs to the delimiter.
     pub spaced: bool,
-    /// `\"` is a quote and `\\` a backslash.
+    /// A backslash takes the meaning away from a quote, a delimiter, a line end or another
+    /// backslash.
     pub escapes: bool,
     pub sheet: Option<SheetColumns>,
 }
@@ -27,7 +28,6 @@ pub(crate) struct DialectHints {
     pub(super) delimiter: Option<Delimiter>,
     /// Set for the text that a sheet was turned into, whose dialect is our own.
     pub(super) sheet: Option<SheetColumns>,
-    pub(super) escapes: bool,
 }
 
 impl DialectHints {
@@ -37,9 +37,5 @@ impl DialectHints {
 
     pub(in crate::input) fn of_sheet(columns: Option<SheetColumns>) -> Self {
         Self { sheet: columns, ..Self::default() }
-    }
-
-    pub(crate) fn with_escapes(self, escapes: bool) -> Self {
-        Self { escapes, ..self }
     }
 }

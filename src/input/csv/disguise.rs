@@ -18,7 +18,22 @@ pub(super) fn disguised(opening: &[u8]) -> Option<FileError> {
         _ if [&b"<!doctype"[..], b"<html", b"<?xml"].iter().any(|tag| text.starts_with(tag)) => {
             "a web page or XML"
         }
+        _ if is_json(&text) => "JSON",
         _ => return None,
     };
     Some(FileError::Disguised { what: what.to_owned() })
+}
+
+/// An object with a quoted key, or a list of objects or lists. `[Ref],[Name]` and `{guid},1` are
+/// neither.
+fn is_json(text: &[u8]) -> bool {
+    let tight: Vec<u8> = text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    matches!(
+        tight[..],
+        [b'{', b'"', ..]
+            | [b'[', b'{', b'"' | b'}', ..]
+            | [b'[', b'[', b'"' | b'0'..=b'9', ..]
+            | [b'[', b']']
+            | [b'{', b'}']
+    )
 }

@@ -35,6 +35,15 @@ impl<'a> Marks<'a> {
         Some(at)
     }
 
+    /// Drops the matches before `at`, which is not before the last one given.
+    pub(super) fn skip_to(&mut self, at: usize) {
+        if at >= self.block + BLOCK {
+            self.block = at;
+            self.load();
+        }
+        self.matches &= u64::MAX << at.saturating_sub(self.block);
+    }
+
     #[inline(always)]
     fn load(&mut self) {
         let rest = &self.bytes[self.block..];

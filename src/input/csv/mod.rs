@@ -1,18 +1,27 @@
 //! Delimited text. Every other format is turned into it, so these checks apply to them all.
 
+mod cells;
 mod check;
+mod decoration;
 mod dialect;
 mod disguise;
+mod footnotes;
 mod header;
+mod judge;
 mod marks;
 mod reader;
+mod repeats;
+mod row_shapes;
 mod sniff;
+mod stacked;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod totals;
 
 pub(crate) use dialect::DialectHints;
 pub(super) use dialect::SheetColumns;
-pub(crate) use reader::{ReadResult, Reader};
+pub(crate) use judge::Judge;
+pub(crate) use reader::Reader;
 pub(crate) use tokens::Row;
 pub(super) use tokens::is_filled;

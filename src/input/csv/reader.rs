@@ -2,48 +2,34 @@
 //! difference.
 
 use encoding_rs::{Decoder, DecoderResult, UTF_8};
-use xxhash_rust::xxh3::Xxh3Default;
 
-use super::check::Checker;
+use super::check::{Checker, Leads, ReadResult};
 use super::dialect::DialectHints;
 use super::disguise::disguised;
 use super::sniff::sniff;
 use super::tokens::{Row, Tokenizer, count_line_ends};
+use super::totals::Ledger;
 use crate::input::limits::{MAX_HEADER_OFFSET, MAX_ROW_BYTES, SAMPLE_BYTES};
-use crate::input::{FileError, ReadOptions, Rejection, Remark, RemarkKind, Verdict};
+use crate::input::{FileError, ReadOptions, RemarkKind, Settled};
 
 const OPENING_BYTES: usize = 64;
 /// Small enough for the decoded text to stay in the processor's cache.
 const STEP_BYTES: usize = 128 << 10;
 
-pub(crate) struct ReadResult {
-    pub verdict: Verdict,
-    /// Worth reading again with `\"` as a quote.
-    pub suspects_escapes: bool,
-    loose_quotes: bool,
-}
-
-impl ReadResult {
-    /// The verdict of the reading with escapes if that one parses cleanly, and otherwise this
-    /// one's.
-    pub(crate) fn or_escaped(self, escaped: Self) -> Verdict {
-        if escaped.verdict.is_ok() && !escaped.loose_quotes {
-            escaped.verdict
-        } else {
-            self.verdict
-        }
-    }
-}
-
 pub(crate) struct Reader<'a> {
     options: &'a ReadOptions,
     hints: DialectHints,
+    settled: &'a Settled,
+    /// Until the checker takes it.
+    ledger: Option<Ledger>,
     /// The first bytes, held back until there are enough to recognise.
     opening: Option<Vec<u8>>,
     decoder: Decoder,
     /// Whether the text differs from the bytes, which Athena takes for UTF-8.
     recoded: bool,
-    content: Xxh3Default,
+    /// Whether the file ended with the Ctrl-Z that old DOS tools write.
+    had_end_mark: bool,
+
     /// Decoded, but not yet split into rows.
     text: String,
     /// A very long row is tried again only when the text has doubled, or it would take quadratic
@@ -54,7 +40,7 @@ pub(crate) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(crate) fn new(options: &'a ReadOptions, hints: DialectHints) -> Self {
+    pub(crate) fn new(options: &'a ReadOptions, hints: DialectHints, settled: &'a Settled) -> Self {
         let decoder = match hints.sheet {
             Some(_) => UTF_8.new_decoder_without_bom_handling(),
             None => options.encoding.new_decoder(),
@@ -62,10 +48,13 @@ impl<'a> Reader<'a> {
         Self {
             options,
             hints,
+            settled,
+            ledger: None,
             opening: hints.sheet.is_none().then(Vec::new),
             decoder,
             recoded: false,
-            content: Xxh3Default::new(),
+            had_end_mark: false,
+
             text: String::new(),
             next_try: SAMPLE_BYTES,
             body: None,
@@ -73,16 +62,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Reads a file that is already in memory.
-    pub(crate) fn read_all(
-        options: &'a ReadOptions,
-        hints: DialectHints,
-        bytes: &[u8],
-        mut each: impl FnMut(&Row),
-    ) -> ReadResult {
-        let mut reader = Self::new(options, hints);
-        reader.feed(bytes, &mut each);
-        reader.finish(&mut each)
+    /// Has this reading check the arithmetic too.
+    pub(super) fn with_ledger(self, ledger: Option<Ledger>) -> Self {
+        Self { ledger, ..self }
     }
 
     /// Once true, more bytes cannot change the verdict.
@@ -92,7 +74,6 @@ impl<'a> Reader<'a> {
 
     /// Gives each data row that is now whole to `each`.
     pub(crate) fn feed(&mut self, bytes: &[u8], each: &mut impl FnMut(&Row)) {
-        self.content.update(bytes);
         for step in bytes.chunks(STEP_BYTES) {
             if self.failure.is_none() {
                 self.failure = self.take(step, false, each).err();
@@ -103,22 +84,20 @@ impl<'a> Reader<'a> {
     pub(crate) fn finish(mut self, each: &mut impl FnMut(&Row)) -> ReadResult {
         let failure = self.failure.take().or_else(|| self.take(&[], true, each).err());
         let Some((tokenizer, mut checker)) = self.body else {
-            let verdict = Err(failure.unwrap_or(FileError::Empty).into());
-            return ReadResult { verdict, suspects_escapes: false, loose_quotes: false };
+            return ReadResult {
+                verdict: Err(failure.unwrap_or(FileError::Empty).into()),
+                leads: Leads::default(),
+            };
         };
-        let mut problems = std::mem::take(&mut checker.problems);
-        problems.extend(failure);
         if self.recoded {
-            Remark::add(&mut checker.remarks, RemarkKind::Encoding, 1);
+            checker.remark(RemarkKind::Encoding, 1);
         }
-        let loose_quotes = checker.loose_quotes;
-        let content = format!("{:016x}", self.content.digest());
-        let verdict = if problems.is_empty() {
-            checker.finish(content).map_err(Rejection::from)
-        } else {
-            Err(Rejection { problems, sniffed: Some((checker.delimiter(), checker.header_line())) })
-        };
-        ReadResult { verdict, suspects_escapes: tokenizer.suspects_escapes, loose_quotes }
+        if self.had_end_mark {
+            checker.remark(RemarkKind::InvisibleMark, tokenizer.line);
+        }
+        let mut result = checker.finish(failure);
+        result.leads.suspects_escapes |= tokenizer.suspects_escapes;
+        result
     }
 
     fn take(
@@ -157,6 +136,10 @@ impl<'a> Reader<'a> {
             let line = first_line + count_line_ends(self.text.as_bytes());
             return Err(FileError::WrongEncoding { line, encoding: encoding.name().to_owned() });
         }
+        if last && self.text.ends_with('\x1a') {
+            self.had_end_mark = true;
+            self.text.truncate(self.text.trim_end_matches('\x1a').len());
+        }
         if last || self.text.len() > self.next_try {
             self.advance(last, each)?;
             self.next_try = (self.text.len() * 2).min(MAX_ROW_BYTES);
@@ -169,6 +152,7 @@ impl<'a> Reader<'a> {
             self.start(last)?;
         }
         let Some((tokenizer, checker)) = &mut self.body else { return Ok(()) };
+        checker.look_ahead(&self.text);
         let mut rows = tokenizer.rows(&self.text, last);
         while let Some(row) = rows.next()? {
             if checker.admit(&row)? {
@@ -189,14 +173,15 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
             let sample = &self.text[..self.text.floor_char_boundary(size)];
-            let enough = sniff(sample, whole, self.options, self.hints)?.filter(|sniffed| {
-                whole || sniffed.settled || (size == MAX_HEADER_OFFSET && sniffed.found)
-            });
+            let enough =
+                sniff(sample, whole, self.options, self.hints, self.settled)?.filter(|sniffed| {
+                    whole || sniffed.is_conclusive || (size == MAX_HEADER_OFFSET && sniffed.found)
+                });
             if let Some(sniffed) = enough {
                 self.text.drain(..sniffed.offset);
                 self.body = Some((
                     Tokenizer::new(sniffed.dialect, sniffed.line),
-                    Checker::new(self.options, sniffed),
+                    Checker::new(self.options, self.settled, sniffed, self.ledger.take()),
                 ));
                 return Ok(());
             }

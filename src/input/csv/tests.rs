@@ -1,36 +1,45 @@
 use fastrand::Rng;
 
-use super::{DialectHints, Reader, Row};
+use super::check::ReadResult;
+use super::{DialectHints, Judge, Reader, Row};
 use crate::input::RemarkKind::{self, *};
 use crate::input::{Format, ReadOptions, Scan, Verdict};
 use crate::output::write_line;
 
 type Rows = Vec<Vec<String>>;
 
-fn read_in(bytes: &[u8], mut chunk_size: impl FnMut() -> usize) -> (Verdict, Rows) {
-    let options = ReadOptions::default();
-    let mut pass = |escapes| {
-        let (mut reader, mut rows) = (
-            Reader::new(&options, DialectHints::of(Format::csv()).with_escapes(escapes)),
-            Rows::new(),
-        );
-        let mut keep = |row: &Row| rows.push(row.cells().map(str::to_owned).collect());
-        let mut rest = bytes;
-        while !rest.is_empty() {
-            let chunk;
-            (chunk, rest) = rest.split_at(chunk_size().min(rest.len()));
-            reader.feed(chunk, &mut keep);
-        }
-        (reader.finish(&mut keep), rows)
-    };
-    let (plain, rows) = pass(false);
-    if !plain.suspects_escapes {
-        return (plain.verdict, rows);
+fn feed(
+    mut reader: Reader,
+    bytes: &[u8],
+    chunk_size: &mut impl FnMut() -> usize,
+) -> (ReadResult, Rows) {
+    let mut rows = Rows::new();
+    let mut keep = |row: &Row| rows.push(row.cells().map(str::to_owned).collect());
+    let mut rest = bytes;
+    while !rest.is_empty() {
+        let chunk;
+        (chunk, rest) = rest.split_at(chunk_size().min(rest.len()));
+        reader.feed(chunk, &mut keep);
     }
-    let (escaped, escaped_rows) = pass(true);
-    let verdict = plain.or_escaped(escaped);
-    let rows = if verdict.as_ref().is_ok_and(|scan| scan.escapes) { escaped_rows } else { rows };
-    (verdict, rows)
+    (reader.finish(&mut keep), rows)
+}
+
+fn read_in(bytes: &[u8], mut chunk_size: impl FnMut() -> usize) -> (Verdict, Rows) {
+    let (options, hints) = (ReadOptions::default(), DialectHints::of(Format::csv()));
+    let mut judge = Judge::new(&options, hints);
+    loop {
+        let (result, _) = feed(judge.reader(), bytes, &mut chunk_size);
+        match judge.consider(result) {
+            Some(Ok(scan)) => {
+                let (_, rows) =
+                    feed(Reader::new(&options, hints, &scan.settled), bytes, &mut chunk_size);
+                assert_eq!(rows.len() as u64, scan.rows);
+                return (Ok(scan), rows);
+            }
+            Some(rejected) => return (rejected, Rows::new()),
+            None => {}
+        }
+    }
 }
 
 /// Reads whole and in tiny chunks, which must agree.
@@ -80,7 +89,7 @@ fn delimiter_is_the_one_that_parses_consistently() {
         ("Name, first;Fee, GBP\nLee, Ann;1,50\nRay, Bo;2,50\n", ';'),
         ("sep=|\r\na,b|c\r\n1,2|3\r\n", '|'),
     ] {
-        assert_eq!(char::from(table(text).0.delimiter), delimiter, "{text:?}");
+        assert_eq!(table(text).0.delimiter.as_str(), delimiter.to_string(), "{text:?}");
     }
 }
 
@@ -105,7 +114,7 @@ fn what_athena_reads_correctly_needs_no_repair() {
 #[test]
 fn what_is_clear_is_repaired() {
     assert_reads(&[
-        ("id,v\n1,a\n\n,\n \u{a0}\n2,b\n\x1a", "id|v / 1|a / 2|b", &[BlankRow]),
+        ("id,v\n1,a\n\n,\n \u{a0}\n2,b\n\x1a", "id|v / 1|a / 2|b", &[BlankRow, InvisibleMark]),
         ("id,v\n1,\"a\r\nb\n\nc\"\n", "id|v / 1|a b  c", &[LineBreak]),
         ("id,v\n1,\"D:\\old\\\"\n2,\\N\n", "id|v / 1|D:\\old\\ / 2|\\N", &[Backslash]),
         ("id,v\n1,\"a\\\"\"b\"\n", "id|v / 1|a\\\"b", &[Backslash]),
@@ -134,6 +143,34 @@ fn what_is_clear_is_repaired() {
         ("id,v,z\n1, \"a, b\",\n2, c, d\n", "id|v|z / 1|a, b| / 2|c|d", &[SpaceAfterDelimiter]),
         ("id,v,z\n1, \"a, b\",c\n", "id|v|z / 1|a, b|c", &[SpaceAfterDelimiter]),
         ("sep=;\nid;v\n1;a\n", "id|v / 1|a", &[LinesAboveHeader]),
+        ("id,v\n1,a\nid,v\n2,b\n", "id|v / 1|a / 2|b", &[RepeatedHeader]),
+        (
+            "\"id\",v\n1,a\n\u{feff}\"id\",v\n\u{feff}2,b\n",
+            "id|v / 1|a / 2|b",
+            &[RepeatedHeader, InvisibleMark],
+        ),
+        ("id,v\r\n1,\"a\"\x1a", "id|v / 1|a", &[InvisibleMark]),
+        (
+            "id,v\n=\"007\",\"=\"\"0,8\"\"\"\n=\"\",=1+2\n",
+            "id|v / 007|0,8 / |=1+2",
+            &[TextAsFormula],
+        ),
+        ("n,v\n-,---\n1,a\n-,--\n(2 rows affected)\n", "n|v / 1|a / -|--", &[Decoration]),
+        (
+            "id,v\n1,a\\, b\\\r\nc\n2,\"\\\"x\\\"\"\n",
+            "id|v / 1|a, b c / 2|\"x\"",
+            &[LineBreak, EscapedQuotes],
+        ),
+        ("'id','v'\n'1','a, b'\n'2','King''s'\n", "id|v / 1|a, b / 2|King's", &[SingleQuotes]),
+        ("id,v\n1,'a, b'\n2,c\n", "id|v / 1|a, b / 2|c", &[SingleQuotes]),
+        ("id||v\n1||a|b\n2||\n3||\"c||d\"\n", "id|v / 1|a|b / 2| / 3|c||d", &[LongDelimiter]),
+        ("id~|~v\n1~|~~a,b\n", "id|v / 1|~a,b", &[LongDelimiter]),
+        ("id,v\n1,a\n* estimated,\n", "id|v / 1|a", &[Footnote]),
+        (
+            "id,v,z\n1,a,b\n\nFigures are not final\nAsk the team\n",
+            "id|v|z / 1|a|b",
+            &[BlankRow, Footnote],
+        ),
     ]);
     let utf16: Vec<u8> =
         "\u{feff}fee\r\n£5\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
@@ -145,9 +182,8 @@ fn what_is_clear_is_repaired() {
 fn declared_encoding_needs_a_copy_only_when_it_changes_the_text() {
     let options = ReadOptions { encoding: encoding_rs::WINDOWS_1252, ..ReadOptions::default() };
     let remarks = |bytes: &[u8]| -> Vec<RemarkKind> {
-        let scan = Reader::read_all(&options, DialectHints::of(Format::csv()), bytes, |_| {})
-            .verdict
-            .unwrap();
+        let scan =
+            Judge::read_all(&options, DialectHints::of(Format::csv()), bytes, |_| {}).unwrap();
         scan.remarks.iter().map(|remark| remark.kind).collect()
     };
     assert_eq!(remarks(b"id,fee\n1,5\n"), []);
@@ -156,30 +192,91 @@ fn declared_encoding_needs_a_copy_only_when_it_changes_the_text() {
 }
 
 #[test]
-fn what_is_suspicious_stays_and_is_noted() {
+fn what_is_suspicious_stays_and_is_doubted() {
     assert_reads(&[
-        ("id,v,z\n1,a\n2,b,c\n", "id|v|z / 1|a / 2|b|c", &[ShortRow]),
+        ("id,v,z\n1,a\n2,b,c\n3,d,e\n", "id|v|z / 1|a / 2|b|c / 3|d|e", &[ShortRow]),
+        ("id,v,n\n1,a,4\n2,b\nc,5\n", "id|v|n / 1|a|4 / 2|b / c|5", &[ShortRow]),
+        ("id,,v\n1,a\n2,b\n", "id|unnamed_1|v / 1|a / 2|b", &[HeaderTooWide]),
         (
             "name,fee\nTotally Ltd,5\nGrand Total,5\n",
             "name|fee / Totally Ltd|5 / Grand Total|5",
-            &[TotalsRow],
+            &[TotalDoesNotAddUp],
         ),
-        ("id,v\n1,a\n* estimated,\n", "id|v / 1|a / * estimated|", &[Footnote]),
-        ("id,v\n1,a\n2,\n", "id|v / 1|a / 2|", &[]),
-        ("a,b,c\n1,,\n2,x,y\n3,,\n", "a|b|c / 1|| / 2|x|y / 3||", &[]),
         ("id,v,z\n1, \"a, b\"\n2,c,d\n", "id|v|z / 1| \"a| b\" / 2|c|d", &[SplitQuote, LooseQuote]),
-        ("id,v\n1,a\nid,v\n2,b\n", "id|v / 1|a / id|v / 2|b", &[SecondHeader]),
+        ("id,v\n1,a\nV,ID\nb,2\n", "id|v / 1|a / V|ID / b|2", &[SecondHeader]),
         ("n,cost\n,£000\n1,5\n2,6\n", "n|cost / |£000 / 1|5 / 2|6", &[SecondHeader]),
+        (
+            "Supplier,Net,VAT\nName,Amount,Amount\nAcme,5,1\n",
+            "supplier|net|vat / Name|Amount|Amount / Acme|5|1",
+            &[SecondHeader],
+        ),
         ("id,v\n1.0002E+17,1E+3\n", "id|v / 1.0002E+17|1E+3", &[RuinedNumber]),
+        ("id,v\n1,Â£5\n2,itâ€™s\n", "id|v / 1|Â£5 / 2|itâ€™s", &[GarbledText]),
         ("1,Ann\n2,Bo\n", "1|ann / 2|Bo", &[HeaderLooksLikeData]),
         ("id,name,note\n1,Ann,\n2,Ray, Bo,\n", "id|name|note / 1|Ann| / 2|Ray| Bo", &[WideRow]),
         ("id,v,z\n1,\",a\n2,\",b\n", "id|v|z / 1|,a 2,|b", &[SwallowedRows, LineBreak]),
+        ("id,v\n0,a\n1,\"b\n2,6\"\n", "id|v / 0|a / 1|b 2,6", &[SwallowedRows, LineBreak]),
+        ("id\n1\n\"2\n3\"\n", "id / 1 / 2 3", &[SwallowedRows, LineBreak]),
+        ("\"id,v\"\n\"1,a\"\n", "id_v / 1,a", &[OtherDelimiter]),
+        ("id   ward\n1    North\n", "id_ward / 1    North", &[OtherDelimiter]),
         (
             "Fees by zone,,\nNorth,1,2\nSouth,3,4\n",
             "fees_by_zone|unnamed_1|unnamed_2 / North|1|2 / South|3|4",
             &[HeaderLooksLikeTitle],
         ),
     ]);
+}
+
+#[test]
+fn what_is_only_unusual_raises_no_doubt() {
+    assert_reads(&[
+        ("id,v,z\n1,a\n2,b,c\n3,d\n", "id|v|z / 1|a / 2|b|c / 3|d", &[OptionalCells]),
+        ("id,v\n1,a\n2,\n", "id|v / 1|a / 2|", &[]),
+        ("a,b,c\n1,,\n2,x,y\n3,,\n", "a|b|c / 1|| / 2|x|y / 3||", &[]),
+        ("firm,fee\nAcme,5\nBolt and Nut Ltd,\n", "firm|fee / Acme|5 / Bolt and Nut Ltd|", &[]),
+        ("name,fee\nAnn,waived\nBo,5\nCy,6\n", "name|fee / Ann|waived / Bo|5 / Cy|6", &[]),
+        (
+            "name,fee\nAnn,5\n\nBo,waived\nCy,6\n",
+            "name|fee / Ann|5 / Bo|waived / Cy|6",
+            &[BlankRow],
+        ),
+        (
+            "id,v\n1,CAFÉ’S\n2,SÃO\n3,«\u{a0}été\u{a0}»\n",
+            "id|v / 1|CAFÉ’S / 2|SÃO / 3|«\u{a0}été\u{a0}»",
+            &[],
+        ),
+        (
+            "id,v\n1,\"Fixed\nBack at 9, early\"\n2,b\n",
+            "id|v / 1|Fixed Back at 9, early / 2|b",
+            &[LineBreak],
+        ),
+        ("\"Surname, forename\"\n\"Lee, Ann\"\n", "surname_forename / Lee, Ann", &[]),
+        ("id,v\n'001,Mary's\n'002,'Twas\n", "id|v / '001|Mary's / '002|'Twas", &[]),
+        ("id,v\n1,'Bo'\n2,Cy\n3,Di\n", "id|v / 1|'Bo' / 2|Cy / 3|Di", &[]),
+        ("id,a,b\n1,6\" pipe,3\"\n", "id|a|b / 1|6\" pipe|3\"", &[LooseQuote]),
+        ("[Ref],[Name]\n{a1},Ann\n", "ref|name / {a1}|Ann", &[]),
+        ("a||c\n1|2|3\n", "a|unnamed_1|c / 1|2|3", &[]),
+    ]);
+}
+
+#[test]
+fn of_stacked_tables_the_longest_is_read() {
+    const BUDGET: &str = "Ward,Budget,Spent\nEast,1,2\nWest,3,4\n";
+    const LONGER: &str = "Team,Staff,Vacant,Agency\nParks,5,6,0\nRoads,7,8,0\nTrees,9,1,0\n";
+    const BANK: &str = "Date,Payee,Amount\n02/03/2026,Acme,4\n03/03/2026,Bolt,5\n";
+    for (text, first_name, rows, is_doubted) in [
+        (format!("{BUDGET}\n{LONGER}"), "team", 3, true),
+        (format!("{LONGER},,\nBy ward\n{BUDGET}"), "team", 3, true),
+        (format!("{BUDGET}North,5,6\nSouth,7,8\n\n{LONGER}"), "ward", 4, true),
+        (format!("{BUDGET}\nWard,2022,2023\nEast,5,6\n"), "ward", 2, true),
+        (format!("Account,Currency,Balance\nFloat,GBP,410.20\n\n{BANK}"), "date", 2, false),
+        (format!("{BUDGET}\n{BUDGET}"), "ward", 4, false),
+    ] {
+        let (scan, _) = table(&text);
+        let found = (scan.header.names[0].as_str(), scan.rows, scan.has_remark(StackedTables));
+        assert_eq!(found, (first_name, rows, is_doubted), "{text:?}");
+        assert!(scan.needs_rewriting());
+    }
 }
 
 #[test]
@@ -319,6 +416,8 @@ fn what_is_unclear_is_rejected_with_its_line() {
         (&far, "Line 30002 has a character that is not UTF-8"),
         (b"i\0d\0\n\x001\0", "Line 1 has a NUL"),
         (b"PK\x03\x04rest", "Excel workbook"),
+        (b"[\n  {\"id\": 1}]", "it is JSON"),
+        (b"id,v\n1,D:\\,x\n", "Line 2 has 3 values"),
         (b"<!DOCTYPE html>\n<p>Sign in", "a web page"),
         (b"\xEF\xBB\xBF \n,\n", "The file is empty"),
         (wide.as_bytes(), "limit of 1,500 columns"),

@@ -11,11 +11,16 @@ use crate::input::{Delimiter, FileError};
 
 /// Excel can pad a row with empty cells as far as its own last column.
 const MAX_CELLS: usize = 16_384;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Quirks {
     pub loose_quote: bool,
     pub line_break: bool,
+    /// The row starts with a byte-order mark.
+    pub joined: bool,
+    /// A cell is written as `="007"`.
+    pub formula: bool,
     spacing: Spacing,
 }
 
@@ -32,6 +37,12 @@ enum Spacing {
 }
 
 impl Quirks {
+    /// Whether Athena would read the row differently.
+    #[inline]
+    pub(super) fn any(self) -> bool {
+        self.loose_quote | self.line_break | self.joined | self.formula
+    }
+
     pub(super) fn is_unspaced(self) -> bool {
         matches!(self.spacing, Spacing::TightQuote | Spacing::Tight)
     }
@@ -89,13 +100,19 @@ impl<'a> Row<'a> {
         self.spans.iter().map(|span| self.cell(span))
     }
 
+    /// Whether each cell is empty, without looking at its text.
+    #[inline]
+    pub(super) fn gaps(&self) -> impl Iterator<Item = bool> {
+        self.spans.iter().map(|span| span.range().is_empty())
+    }
+
     /// The row's own text, if Athena would read these same cells from it.
     #[inline]
     pub(crate) fn as_it_is(&self, delimiter: Delimiter) -> Option<&'a str> {
         let Dialect { delimiter: own, quote, spaced, escapes, sheet } = *self.dialect;
         let standard =
             own == delimiter && quote == Some(b'"') && !spaced && !escapes && sheet.is_none();
-        let clean = !self.quirks.loose_quote && !self.quirks.line_break;
+        let clean = !self.quirks.any();
         (standard && clean && memchr::memchr(b'\\', self.raw.as_bytes()).is_none())
             .then_some(self.raw)
     }
@@ -153,7 +170,12 @@ impl Tokenizer {
     pub(super) fn rows<'a>(&'a mut self, text: &'a str, last: bool) -> Rows<'a> {
         let marks = Marks::new(
             text.as_bytes(),
-            [self.dialect.delimiter.byte(), b'\n', b'\r', self.dialect.quote.unwrap_or(b'\n')],
+            [
+                self.dialect.delimiter.first_byte(),
+                b'\n',
+                b'\r',
+                self.dialect.quote.unwrap_or(b'\n'),
+            ],
         );
         Rows { tokenizer: self, text, last, consumed: 0, at: 0, marks, quirks: Quirks::default() }
     }
@@ -240,9 +262,13 @@ impl Rows<'_> {
     #[inline(always)]
     fn read_row(&mut self) -> Result<usize, Stop> {
         let bytes = self.text.as_bytes();
-        let Dialect { quote, spaced, .. } = self.tokenizer.dialect;
+        let Dialect { quote, spaced, delimiter, .. } = self.tokenizer.dialect;
         self.at = self.consumed;
         self.quirks = Quirks::default();
+        if bytes[self.at..].starts_with(BYTE_ORDER_MARK) {
+            self.quirks.joined = true;
+            self.pass(BYTE_ORDER_MARK.len());
+        }
         self.tokenizer.spans.clear();
         self.tokenizer.scratch.clear();
         loop {
@@ -260,12 +286,20 @@ impl Rows<'_> {
                 [b'\r'] if !self.last => return Err(Stop::NeedsMore),
                 [b'\r', b'\n', ..] => return Ok(self.marks.next().map_or(1, |_| 2)),
                 [b'\r' | b'\n', ..] => return Ok(1),
+                _ if delimiter.is_long() => self.pass(delimiter.as_bytes().len()),
                 _ => self.at += 1,
             }
             if spaced {
                 self.skip_space();
             }
         }
+    }
+
+    /// Moves on by `length` bytes, and past any marks among them.
+    #[cold]
+    fn pass(&mut self, length: usize) {
+        self.at += length;
+        self.marks.skip_to(self.at);
     }
 
     fn skip_space(&mut self) {
@@ -277,7 +311,7 @@ impl Rows<'_> {
         let seen = match next {
             _ if spaces > 0 => Spacing::Spaced,
             None | Some(b'\r' | b'\n') => Spacing::Unknown,
-            Some(byte) if byte == delimiter.byte() => Spacing::Unknown,
+            Some(byte) if byte == delimiter.first_byte() => Spacing::Unknown,
             _ if next == quote => Spacing::TightQuote,
             _ => Spacing::Tight,
         };
@@ -289,14 +323,32 @@ impl Rows<'_> {
     fn find_cell_end(&mut self) -> Result<bool, Stop> {
         let mut passed_a_quote = false;
         while let Some(at) = self.marks.next() {
-            if Some(self.text.as_bytes()[at]) != self.tokenizer.dialect.quote {
+            let Dialect { quote, escapes, delimiter, .. } = self.tokenizer.dialect;
+            if Some(self.text.as_bytes()[at]) == quote {
+                passed_a_quote |= !self.is_escaped(at);
+            } else if !(escapes | delimiter.is_long()) || self.ends_a_cell(at) {
                 self.at = at;
                 return Ok(passed_a_quote);
             }
-            passed_a_quote |= !self.is_escaped(at);
         }
         self.at = self.text.len();
         if self.last { Ok(passed_a_quote) } else { Err(Stop::NeedsMore) }
+    }
+
+    /// For a line end or the first byte of a delimiter, in a dialect where that may be ordinary
+    /// text.
+    #[cold]
+    fn ends_a_cell(&mut self, at: usize) -> bool {
+        let rest = &self.text.as_bytes()[at..];
+        let is_line_end = matches!(rest[0], b'\r' | b'\n');
+        if !self.is_escaped(at) {
+            return is_line_end || rest.starts_with(self.tokenizer.dialect.delimiter.as_bytes());
+        }
+        self.quirks.line_break |= is_line_end;
+        if rest.starts_with(b"\r\n") {
+            self.marks.next();
+        }
+        false
     }
 
     #[inline(always)]
@@ -309,13 +361,31 @@ impl Rows<'_> {
     #[inline(always)]
     fn plain_cell(&mut self) -> Result<Span, Stop> {
         let start = self.at;
-        self.quirks.loose_quote |= self.find_cell_end()?;
+        if self.find_cell_end()? {
+            if let Some(text) = self.formula_text(start, self.at, "\"") {
+                return Ok(text);
+            }
+            self.quirks.loose_quote = true;
+        }
         Ok(match self.tokenizer.dialect {
             Dialect { escapes: true, quote: Some(quote), .. } => {
                 self.rebuild(start, self.at, quote, false)
             }
             _ => Span::in_text(start, self.at),
         })
+    }
+
+    /// The `007` of `="007"`, which exports write to stop Excel dropping the zeros. `quote` is as
+    /// it is written.
+    #[cold]
+    fn formula_text(&mut self, start: usize, end: usize, quote: &str) -> Option<Span> {
+        let inside =
+            self.text[start..end].strip_prefix('=')?.strip_prefix(quote)?.strip_suffix(quote)?;
+        if inside.contains(['"', '\r', '\n']) {
+            return None;
+        }
+        self.quirks.formula = true;
+        Some(Span::in_text(start + 1 + quote.len(), end - quote.len()))
     }
 
     #[inline(always)]
@@ -343,6 +413,9 @@ impl Rows<'_> {
         self.find_cell_end()?;
         if self.at > end + 1 {
             return self.text_after_quote(start, end, quote, line_break);
+        }
+        if doubled && let Some(text) = self.formula_text(start, end, "\"\"") {
+            return Ok(text);
         }
         let plain = !(doubled || line_break || self.tokenizer.dialect.escapes);
         Ok(if plain { Span::in_text(start, end) } else { self.rebuild(start, end, quote, true) })
@@ -372,7 +445,7 @@ impl Rows<'_> {
         let unpaired = after.matches(char::from(quote)).count() % 2 == 1;
         if may_wrap_the_cell
             || unpaired
-            || inside.contains(&self.tokenizer.dialect.delimiter.byte())
+            || memmem::find(inside, self.tokenizer.dialect.delimiter.as_bytes()).is_some()
         {
             return Err(Stop::NotDoubled);
         }
@@ -383,6 +456,7 @@ impl Rows<'_> {
     fn rebuild(&mut self, start: usize, end: usize, quote: u8, quoted: bool) -> Span {
         let Tokenizer { scratch, dialect, .. } = &mut *self.tokenizer;
         let rebuilt_start = scratch.len();
+        let escapable = [quote, b'\\', dialect.delimiter.for_athena().first_byte()];
         let mut rest = &self.text[start..end];
         while let Some(at) =
             rest.bytes().position(|byte| byte == quote || matches!(byte, b'\\' | b'\r' | b'\n'))
@@ -391,9 +465,9 @@ impl Rows<'_> {
             let (byte, used) = match rest.as_bytes()[at..] {
                 [b'\r', b'\n', ..] => (b' ', 2),
                 [b'\r' | b'\n', ..] => (b' ', 1),
-                [b'\\', next, ..] if dialect.escapes && (next == quote || next == b'\\') => {
-                    (next, 2)
-                }
+                [b'\\', b'\r', b'\n', ..] if dialect.escapes => (b' ', 3),
+                [b'\\', b'\r' | b'\n', ..] if dialect.escapes => (b' ', 2),
+                [b'\\', next, ..] if dialect.escapes && escapable.contains(&next) => (next, 2),
                 [first, second, ..] if quoted && first == quote && second == quote => (quote, 2),
                 _ => (rest.as_bytes()[at], 1),
             };

@@ -1,12 +1,14 @@
 //! A workbook's cell as text.
 
 use calamine::{DataRef, ExcelDateTime, Style};
+use chrono::{DurationRound, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 /// The number formats that change what a cell means.
 pub(super) enum CellFormat {
     /// Such as `000` for a reference or `00-00-00` for a sort code.
     Digits(String),
-    TimeOfDay,
+    /// A format for a date, a time or both.
+    Moment { is_time_of_day: bool, shows_fractions: bool },
 }
 
 impl CellFormat {
@@ -21,7 +23,11 @@ impl CellFormat {
         }
         // A locale or a colour comes first, in brackets.
         let shown = code.split(';').next()?.rsplit(']').next()?;
-        (shown.starts_with('h') && !shown.contains(['d', 'y'])).then_some(Self::TimeOfDay)
+        let is_time_of_day = shown.starts_with('h') && !shown.contains(['d', 'y']);
+        Some(Self::Moment {
+            is_time_of_day,
+            shows_fractions: code.contains("s.0") || code.contains("s].0"),
+        })
     }
 }
 
@@ -39,9 +45,8 @@ fn laid_out(number: f64, layout: &str) -> String {
 
 pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String {
     match value {
-        DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
-            text.clone()
-        }
+        DataRef::DateTimeIso(text) => iso_text(text, format),
+        DataRef::String(text) | DataRef::DurationIso(text) => text.clone(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => match format {
@@ -73,22 +78,59 @@ fn moment_text(moment: &ExcelDateTime, format: Option<&CellFormat>) -> String {
     const DAY_MILLIS: i64 = 86_400_000;
     const AFTER_YEAR_9999: f64 = 2_958_466.0;
     let days = moment.as_f64();
-    let millis = (days * DAY_MILLIS as f64).round() as i64;
+    let step = step_millis(format);
+    let millis = ((days * DAY_MILLIS as f64 / step as f64).round() as i64).saturating_mul(step);
     if moment.is_duration() || (0..DAY_MILLIS).contains(&millis) {
         return format!("{}{}", if millis < 0 { "-" } else { "" }, clock(millis.unsigned_abs()));
     }
     // A shift that ends at midnight or later is a time of day too, and no date in 1900.
-    if matches!(format, Some(CellFormat::TimeOfDay)) && (0.0..366.0).contains(&days) {
+    if matches!(format, Some(CellFormat::Moment { is_time_of_day: true, .. }))
+        && (0.0..366.0).contains(&days)
+    {
         return clock((millis % DAY_MILLIS).unsigned_abs());
     }
     if !(0.0..AFTER_YEAR_9999).contains(&days) {
         return number_text(days);
     }
-    let (year, month, day, ..) = moment.to_ymd_hms_milli();
-    match millis % DAY_MILLIS {
-        0 => format!("{year:04}-{month:02}-{day:02}"),
-        time => format!("{year:04}-{month:02}-{day:02}T{}", clock(time.unsigned_abs())),
-    }
+    let (year, month, day, hour, ..) = moment.to_ymd_hms_milli();
+    let Some(date) = NaiveDate::from_ymd_opt(year.into(), month.into(), day.into()) else {
+        // Excel believes in 29 February 1900.
+        return format!("{year:04}-{month:02}-{day:02}");
+    };
+    let time = millis % DAY_MILLIS;
+    let was_rounded_to_midnight = time == 0 && hour == 23;
+    date_text(
+        date.succ_opt().filter(|_| was_rounded_to_midnight).unwrap_or(date),
+        time.unsigned_abs(),
+    )
+}
+
+/// A sum of times is stored as 00:14:59.995 where Excel shows 00:15:00.
+fn step_millis(format: Option<&CellFormat>) -> i64 {
+    if matches!(format, Some(CellFormat::Moment { shows_fractions: true, .. })) { 1 } else { 1000 }
+}
+
+fn date_text(date: NaiveDate, millis: u64) -> String {
+    if millis == 0 { date.to_string() } else { format!("{date}T{}", clock(millis)) }
+}
+
+/// Some programs store a date as text, with a time whether or not it has one.
+fn iso_text(text: &str, format: Option<&CellFormat>) -> String {
+    let step = TimeDelta::milliseconds(step_millis(format));
+    let moment = text
+        .trim_end_matches('Z')
+        .parse::<NaiveDateTime>()
+        .ok()
+        .and_then(|moment| moment.duration_round(step).ok());
+    moment.map_or_else(
+        || text.to_owned(),
+        |moment| {
+            date_text(
+                moment.date(),
+                (moment.time() - NaiveTime::MIN).num_milliseconds().unsigned_abs(),
+            )
+        },
+    )
 }
 
 fn clock(millis: u64) -> String {

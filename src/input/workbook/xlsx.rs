@@ -4,15 +4,14 @@ use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::panic::AssertUnwindSafe;
 
-use calamine::{DataRef, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
+use calamine::{CellErrorType, DataRef, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
 use futures::FutureExt;
 use tokio::task::yield_now;
 
 use super::cell::{CellFormat, cell_text};
+use super::package::{HiddenRows, survey};
 use super::sheet_text::SheetText;
-use crate::input::archive::open_zip;
-use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_SHARED_TEXT_BYTES};
-use crate::input::spool::{Piece, Spool, UnpackError};
+use crate::input::spool::{Piece, Role, Spool, UnpackError};
 use crate::input::{DialectHints, FileError, Part, ReadOptions, RemarkKind, Sheets};
 
 const FLUSH_BYTES: usize = 256 << 10;
@@ -29,17 +28,18 @@ pub(in crate::input) async fn convert(
 ) -> Result<Vec<Piece>, UnpackError> {
     // A malformed workbook must not take the other folders of a batch down with it.
     let converted =
-        AssertUnwindSafe(convert_sheets(file, member, &options.sheets, spool)).catch_unwind().await;
+        AssertUnwindSafe(convert_sheets(file, member, options, spool)).catch_unwind().await;
     converted.unwrap_or(Err(FileError::WorkbookDamaged.into()))
 }
 
 async fn convert_sheets(
     file: File,
     member: Option<&str>,
-    wanted: &Sheets,
+    options: &ReadOptions,
     spool: &mut Spool,
 ) -> Result<Vec<Piece>, UnpackError> {
-    let mut book = open(file).await?;
+    let (mut book, hidden_rows) = open(file).await?;
+    let wanted = &options.sheets;
     let sheets: Vec<_> =
         book.sheets_metadata().iter().filter(|s| s.typ == SheetType::WorkSheet).cloned().collect();
     let names: Vec<String> = sheets.iter().map(|sheet| sheet.name.clone()).collect();
@@ -59,33 +59,39 @@ async fn convert_sheets(
             .map(|sheet| &sheet.name)
             .collect(),
     };
-    let mut pieces = Vec::new();
+    let mut pieces: Vec<Piece> = Vec::new();
+    let mut left_out = names.clone();
     for name in chosen {
         let part = Part { member: member.map(str::to_owned), sheet: Some(name.clone()) };
-        pieces.extend(convert_sheet(&mut book, name, part, spool).await?);
-        if *wanted == Sheets::First && !pieces.is_empty() {
-            break;
+        let is_compared = *wanted == Sheets::First && !pieces.is_empty();
+        match convert_sheet(&mut book, name, part, options, spool).await {
+            Ok(Some(piece)) if is_compared => pieces.push(Piece { role: Role::Compared, ..piece }),
+            Ok(Some(mut piece)) => {
+                piece.remarks.extend(hidden_rows.get(name));
+                pieces.push(piece);
+                left_out.retain(|other| other != name);
+            }
+            Ok(None) => {}
+            // A sheet that nobody asked for must not cost the uploader the one that is read.
+            Err(UnpackError::Upload(_)) if is_compared => {}
+            Err(error) => return Err(error),
         }
     }
-    let left_out = names
-        .iter()
-        .filter(|&name| !pieces.iter().any(|piece| piece.part.sheet.as_ref() == Some(name)));
-    let left_out = left_out.cloned().collect();
-    pieces.first_mut().ok_or(FileError::Empty)?.sheets_left_out = left_out;
+    pieces.first_mut().ok_or(FileError::Empty)?.role = Role::Read { sheets_left_out: left_out };
     Ok(pieces)
 }
 
-async fn open(mut file: File) -> Result<Book, UnpackError> {
+async fn open(mut file: File) -> Result<(Book, HiddenRows), UnpackError> {
     let mut signature = [0; 2];
     file.rewind().map_err(UnpackError::Disk)?;
     // A protected workbook is not a zip; the library recognises it.
-    if file.read_exact(&mut signature).is_ok() && signature == *b"PK" {
-        check_sizes(&file).await?;
-    } else if signature != [0xD0, 0xCF] {
-        return Err(FileError::WorkbookDamaged.into());
-    }
+    let hidden_rows = match file.read_exact(&mut signature).map(|()| signature) {
+        Ok([b'P', b'K']) => survey(&file).await?,
+        Ok([0xD0, 0xCF]) => HiddenRows::new(),
+        _ => return Err(FileError::WorkbookDamaged.into()),
+    };
     file.rewind().map_err(UnpackError::Disk)?;
-    Ok(Xlsx::new(BufReader::new(file)).map_err(file_error)?)
+    Ok((Xlsx::new(BufReader::new(file)).map_err(file_error)?, hidden_rows))
 }
 
 fn file_error(error: XlsxError) -> FileError {
@@ -96,44 +102,12 @@ fn file_error(error: XlsxError) -> FileError {
     }
 }
 
-/// Measures what the library would hold in memory. The sizes that a zip declares can be false, so
-/// this unpacks it.
-async fn check_sizes(file: &File) -> Result<(), FileError> {
-    let mut archive = open_zip(file, FileError::WorkbookDamaged)?;
-    let (mut total, mut held) = (0, 0);
-    let mut chunk = vec![0; FLUSH_BYTES];
-    for index in 0..archive.len() {
-        let mut entry = archive.by_index(index).map_err(|_| FileError::WorkbookDamaged)?;
-        let name = entry.name().map_err(|_| FileError::WorkbookDamaged)?.to_ascii_lowercase();
-        if !name.ends_with(".xml") && !name.ends_with(".rels") {
-            continue;
-        }
-        let is_held = ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"]
-            .iter()
-            .any(|end| name.ends_with(end));
-        let mut since_tag = 0;
-        while let length @ 1.. = entry.read(&mut chunk).map_err(|_| FileError::WorkbookDamaged)? {
-            total += length as u64;
-            held += if is_held { length as u64 } else { 0 };
-            since_tag = memchr::memrchr(b'<', &chunk[..length])
-                .map_or(since_tag + length, |at| length - at);
-            if total > MAX_FILE_BYTES {
-                return Err(FileError::TooBig);
-            }
-            if held > MAX_SHARED_TEXT_BYTES || since_tag > MAX_ROW_BYTES {
-                return Err(FileError::WorkbookTooBig);
-            }
-            yield_now().await;
-        }
-    }
-    Ok(())
-}
-
 /// `None` for a sheet with nothing in it.
 async fn convert_sheet(
     book: &mut Book,
     name: &str,
     part: Part,
+    options: &ReadOptions,
     spool: &mut Spool,
 ) -> Result<Option<Piece>, UnpackError> {
     let mut cells = book.worksheet_cells_reader(name).map_err(file_error)?;
@@ -144,12 +118,18 @@ async fn convert_sheet(
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(file_error)? {
         let (position, value) = (cell.get_position(), cell.get_value());
         has_blanks |= matches!(value, DataRef::Empty);
-        if matches!(value, DataRef::Error(_)) {
-            sheet.remark(RemarkKind::ErrorCell, u64::from(position.0) + 1);
+        if let DataRef::Error(error) = value {
+            let means_no_value = matches!(error, CellErrorType::NA | CellErrorType::Div0);
+            let kind =
+                if means_no_value { RemarkKind::ErrorCell } else { RemarkKind::BrokenFormula };
+            sheet.remark(kind, u64::from(position.0) + 1);
         }
-        if let Err(problem) =
-            sheet.put(position, &cell_text(value, formats.get(style).and_then(Option::as_ref)))
-        {
+        let mut text = cell_text(value, formats.get(style).and_then(Option::as_ref));
+        // Otherwise 1.125 would be read back as a number over a thousand.
+        if options.typing.has_decimal_commas() && matches!(value, DataRef::Float(_)) {
+            text = text.replace('.', ",");
+        }
+        if let Err(problem) = sheet.put(position, &text) {
             return Ok(Some(Piece::new(part, Err(problem))));
         }
         if sheet.text.len() >= FLUSH_BYTES {

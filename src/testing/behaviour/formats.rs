@@ -1,7 +1,7 @@
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 
 use crate::testing::Rig;
-use crate::testing::files::{gzip, tar, workbook, zip};
+use crate::testing::files::{edited, gzip, tar, workbook, zip};
 
 const ALL: &str = "formats = ['xlsx', 'txt', 'gz', 'zip', 'tar']\n";
 
@@ -105,6 +105,9 @@ fn digits_and_times_follow_their_format() {
         (1.0, "HH:MM", "00:00:00"),
         (2.5, "[$-x-systime]h:mm:ss\\ AM/PM", "12:00:00"),
         (1.0, "[h]:mm", "24:00:00"),
+        (46_036.010_416_608_8, "dd/mm/yyyy hh:mm:ss", "2026-01-14T00:15:00"),
+        (46_036.010_416_608_8, "dd/mm/yyyy hh:mm:ss.000", "2026-01-14T00:14:59.995"),
+        (46_053.999_999_9, "dd/mm/yyyy hh:mm", "2026-02-01"),
         (1.0, "dd/mm/yyyy", "1900-01-01"),
         (1.5, "hh:mm dd/mm/yyyy", "1900-01-01T12:00:00"),
         (46_053.5, "h:mm", "2026-01-31T12:00:00"),
@@ -288,4 +291,56 @@ fn split_by_name_groups_by_what_comes_before_the_match() {
     assert_eq!(rig.names(), ["t__client"]);
     assert_eq!(rig.query("t__client"), ["id|year", "1|2025", "1|2026"]);
     rig.assert_attention(&["2026.csv", "No table name can be made"]);
+}
+
+#[test]
+fn hidden_rows_are_read_and_noted() {
+    let mut book = Workbook::new();
+    book.add_worksheet()
+        .write(0, 0, "id")
+        .unwrap()
+        .write_column(1, 0, [4, 5])
+        .unwrap()
+        .set_row_hidden(2)
+        .unwrap();
+    let rig = folder("");
+    rig.upload("a.xlsx", book.save_to_buffer().unwrap());
+    assert_eq!(rig.query("t"), ["id", "4", "5"]);
+    rig.assert_ready(&["Line 3: hidden or filtered out"]);
+}
+
+#[test]
+fn date_stored_as_iso_text_gains_no_time_and_a_broken_formula_needs_attention() {
+    let cells = r#"<row r="2"><c r="A2" t="d"><v>2026-01-31T00:00:00.000Z</v></c>
+        <c r="B2" t="e"><v>#REF!</v></c></row></sheetData>"#;
+    let rig = folder("");
+    rig.upload("a.xlsx", edited(&workbook(&[("S", "day,fee")]), "</sheetData>", cells));
+    assert_eq!(rig.query("t"), ["day|fee", "2026-01-31|"]);
+    rig.assert_attention(&["Line 2: an Excel error such as #REF!"]);
+}
+
+#[test]
+fn archives_as_other_tools_write_them_are_read() {
+    const TEXT: &[u8] = b"id\n1\n";
+    let mut times_apart = zip(&[("a.csv", TEXT)]);
+    times_apart[10] ^= 1;
+    // So short a text is packed the same way by Deflate64 as by Deflate, so only the method in the
+    // two headers changes.
+    let mut writer = ::zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    writer.start_file("a.csv", ::zip::write::SimpleFileOptions::default()).unwrap();
+    std::io::Write::write_all(&mut writer, TEXT).unwrap();
+    let mut deflate64 = writer.finish().unwrap().into_inner();
+    let index = memchr::memmem::find(&deflate64, b"PK\x01\x02").unwrap();
+    assert_eq!([deflate64[8], deflate64[index + 10]], [8, 8]);
+    (deflate64[8], deflate64[index + 10]) = (9, 9);
+    for (name, contents) in [
+        ("a.zip", times_apart),
+        ("a.zip", deflate64),
+        ("a.csv.gz", [gzip(TEXT), vec![0; 20_000]].concat()),
+        ("export.2026-01-31.gz", gzip(TEXT)),
+    ] {
+        let rig = folder("");
+        rig.upload(name, contents);
+        assert_eq!(rig.query("t"), ["id", "1"]);
+    }
 }

@@ -1,6 +1,7 @@
 //! Rules that an uploader, an analyst or the platform team relies on.
 
 mod alerts;
+mod damage;
 mod faults;
 mod formats;
 mod masks;
@@ -8,5 +9,6 @@ mod mirror;
 mod requests;
 mod scanner_version;
 mod settings;
+mod sums;
 mod tables;
 mod upgrade;

@@ -4,7 +4,8 @@ use crate::testing::{Rig, notification, sqs_batch};
 
 fn folder_of(files: usize, settings: &[(&str, &str)], text: &str) -> Rig {
     let rig = Rig::with(settings);
-    (0..files).for_each(|file| rig.put(&format!("{file}.csv"), text));
+    (0..files)
+        .for_each(|file| rig.put(&format!("{file}.csv"), text.replace('1', &file.to_string())));
     rig.deliver();
     rig
 }
@@ -19,7 +20,7 @@ fn new_file_costs_the_same_however_many_there_are() {
     for (settings, text) in CASES {
         let cost = |files| {
             let rig = folder_of(files, settings, text);
-            rig.put("new.csv", text);
+            rig.put("new.csv", text.replace('1', "5000"));
             rig.nudge().1.len()
         };
         assert!(cost(0) <= 14 && cost(1) <= 14, "{} and {}", cost(0), cost(1));
@@ -42,7 +43,8 @@ fn repeated_event_writes_nothing() {
 fn thousand_files_at_once_are_each_read_once() {
     for (settings, text) in CASES {
         let rig = Rig::with(settings);
-        (0..1_000).for_each(|file| rig.put(&format!("{file}.csv"), text));
+        (0..1_000)
+            .for_each(|file| rig.put(&format!("{file}.csv"), text.replace('1', &file.to_string())));
         let bodies: Vec<String> =
             rig.world.events.take().iter().map(|(key, _)| notification(key, true)).collect();
         rig.world.calls.take();

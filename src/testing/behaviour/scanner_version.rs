@@ -9,7 +9,7 @@ use crate::testing::Rig;
 use crate::testing::files::{gzip, workbook, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (1, "1c130762103c2351");
+const PINNED: (u32, &str) = (2, "cbf113750ae04ea7");
 
 const SETTINGS: [&str; 3] = [
     "formats = ['xlsx', 'gz', 'zip']\ntyped = true",

@@ -11,6 +11,8 @@ fn set(settings: &str, files: &[(&str, &str)]) -> Rig {
 fn reading_settings_replace_the_detection() {
     for (settings, text, rows) in [
         ("delimiter = '^'", "id^v\n1^a,b\n", ["id|v", "1|a,b"]),
+        ("delimiter = '¦'", "id¦v\n1¦£a,b\n", ["id|v", "1|£a,b"]),
+        ("delimiter = '::'", "id::v\n1::a:b\n", ["id|v", "1|a:b"]),
         ("quote = \"'\"", "id,v\n1,'a,\"b'\n", ["id|v", "1|a,\"b"]),
         ("quote = ''", "id,v\n\"1,2\"\n", ["id|v", "\"1|2\""]),
         ("header_row = 3", "a,\"b\n1,2\nid,v\n1,a\n", ["id|v", "1|a"]),
@@ -114,7 +116,7 @@ fn page_counts_misfits_and_explains_unclear_dates() {
     let columns = "Header Name,Header Type,Header Desc\nn,Int,A count\nday,Date,\nnope,Text,\n";
     let rig =
         Rig::with(&[("_columns.csv", columns), ("a.csv", "n,day\n1,01/02/2026\nx,\n-,\n1.5,\n")]);
-    rig.assert_ready(&[
+    rig.assert_attention(&[
         "2 values do not fit the type of n",
         "line 3, line 5",
         "dates in day could be",

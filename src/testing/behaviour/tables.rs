@@ -108,7 +108,7 @@ fn headings_told_apart_only_by_their_order_may_not_swap() {
 fn tsv_with_commas_is_one_column_and_the_page_says_so() {
     let rig = Rig::with(&[("a.tsv", "id,v\n1,a\n")]);
     assert_eq!(rig.query("t"), ["id_v", "1,a"]);
-    rig.assert_ready(&["read as one column"]);
+    rig.assert_attention(&["read as one column"]);
 }
 
 #[test]
@@ -247,6 +247,7 @@ fn sweep_backfills_and_removes_orphans() {
 #[test]
 fn page_escapes_what_users_wrote_and_stays_small() {
     let rig = Rig::new();
+    rig.put("_table.toml", "overlap = 'allow'");
     for file in 0..2_000 {
         rig.put(
             &format!("<i>{file}.csv"),
@@ -258,13 +259,6 @@ fn page_escapes_what_users_wrote_and_stays_small() {
     let page = rig.text("_NEEDS_ATTENTION.html").unwrap();
     assert!(page.len() < 50_000, "{}", page.len());
     assert!(!["<i>", "<b>", "<u>", "<script"].iter().any(|tag| page.contains(tag)));
-}
-
-#[test]
-fn identical_files_are_noted() {
-    let rig = Rig::with(&[JANUARY, ("jan (1).csv", JANUARY.1)]);
-    assert_eq!(rig.query("t").len(), 3);
-    rig.assert_ready(&["identical to jan.csv"]);
 }
 
 #[test]
@@ -285,4 +279,14 @@ fn what_the_first_release_stored_is_still_understood() {
         rig.keys("parking/athena-copies/t/")[1].ends_with("/a-af90218acaed.csv"),
         "a held table finds copies by name"
     );
+}
+
+#[test]
+fn renamed_column_with_no_heading_may_be_empty_or_absent() {
+    let files =
+        [("a.csv", "id,v,\n1,a,\n"), ("b.csv", "id,v,\n2,b,late\n"), ("c.csv", "id,v\n3,c\n")];
+    let rig =
+        Rig::with(&[&[("_table.toml", "rename = { unnamed_2 = 'notes' }")], &files[..]].concat());
+    assert_eq!(rig.query("t"), ["id|v|notes", "1|a|", "2|b|late", "3|c|NULL"]);
+    rig.assert_ready(&[]);
 }

@@ -74,11 +74,34 @@ fn assert_same_tables(rig: &Rig, release: &Release) {
 }
 
 #[test]
-fn takeover_of_format_1_writes_nothing() {
+fn takeover_of_format_1_keeps_rows_masks_and_types() {
     let (rig, release) = released();
     rig.sweep();
     assert_same_tables(&rig, &release);
+    rig.world.calls.take();
+    rig.sweep();
     assert_eq!(Vec::from_iter(rig.world.calls.take().into_iter().filter(|call| call.writes())), []);
+
+    let page = rig.text("/parking/typed/_NEEDS_ATTENTION.html").unwrap();
+    assert!(
+        page.contains("2 values do not fit the type of shift") && page.contains("decimal commas")
+    );
+    let subjects = Vec::from_iter(rig.world.alerts.take().into_iter().map(|alert| alert.subject));
+    assert_eq!(subjects, ["Needs attention: parking/typed/"]);
+}
+
+#[test]
+fn view_of_format_1_detects_new_forms_from_the_next_change_of_settings() {
+    for sweeps_first in [true, false] {
+        let (rig, _) = released();
+        if sweeps_first {
+            rig.sweep();
+        }
+        rig.upload("/parking/typed/_table.toml", "typed = true\n# again");
+        let kinds: Vec<String> =
+            rig.table("typed__typed").columns.into_iter().map(|column| column.kind).collect();
+        assert_eq!(kinds[4..7], ["decimal(38,2)", "bigint", "date"]);
+    }
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|own| own.eq_ignore_ascii_case(word))
 }
 
-pub(super) fn is_heading_word(cell: &str) -> bool {
+pub(in crate::input::csv) fn is_heading_word(cell: &str) -> bool {
     let mut words = cell.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let Some(last) = words.next() else { return false };
     let is_answer = last.eq_ignore_ascii_case("no") && words.next().is_none();
@@ -30,13 +30,13 @@ pub(super) fn is_heading_word(cell: &str) -> bool {
         && (is_among(HEADING_WORDS, last) || is_among(HEADING_WORDS, singular) || is_lone_heading)
 }
 
-pub(super) fn is_export_label(cell: &str) -> bool {
+pub(in crate::input::csv) fn is_export_label(cell: &str) -> bool {
     cell.split(' ').take(2).any(|word| is_among(EXPORT_VERBS, word))
 }
 
 /// What a cell looks like.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum CellKind {
+pub(in crate::input::csv) enum CellKind {
     Words,
     Number,
     Moment,
@@ -48,7 +48,7 @@ impl CellKind {
     const ALL: [Self; 5] = [Self::Words, Self::Number, Self::Moment, Self::Code, Self::Email];
 
     /// `None` for an empty cell and for what people type in place of a value.
-    pub(super) fn of(cell: &str) -> Option<Self> {
+    pub(in crate::input::csv) fn of(cell: &str) -> Option<Self> {
         if cell.is_empty() || (cell.len() < 8 && is_among(PLACEHOLDERS, cell)) {
             return None;
         }
@@ -75,7 +75,7 @@ impl CellKind {
     }
 
     /// The kind of most of a column's cells.
-    pub(super) fn usual(column: &[&str]) -> Option<Self> {
+    pub(in crate::input::csv) fn usual(column: &[&str]) -> Option<Self> {
         let kinds: Vec<Self> = column.iter().copied().filter_map(Self::of).collect();
         Self::ALL
             .into_iter()

@@ -21,7 +21,7 @@ fn is_year(cell: &str) -> bool {
 }
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Contrast {
+pub(in crate::input::csv) struct Contrast {
     /// Cells such as a word above numbers.
     pub unlike: usize,
     /// Cells such as a number above numbers, or a word that comes again.
@@ -31,7 +31,7 @@ pub(super) struct Contrast {
 }
 
 impl Contrast {
-    pub(super) fn of(row: &SampleRow, below: &[SampleRow]) -> Self {
+    pub(in crate::input::csv) fn of(row: &SampleRow, below: &[SampleRow]) -> Self {
         let below: Vec<&SampleRow> =
             below.iter().filter(|other| other.cells != row.cells).take(ROWS_COMPARED).collect();
         let numbered = row.has_numbered_headings();
@@ -69,11 +69,11 @@ impl Contrast {
         Self { named: named >= 2 && named * 3 >= row.filled, ..contrast }
     }
 
-    pub(super) fn says_header(self) -> bool {
+    pub(in crate::input::csv) fn says_header(self) -> bool {
         self.unlike + 2 * usize::from(self.named) > self.alike
     }
 
-    pub(super) fn says_data(self) -> bool {
+    pub(in crate::input::csv) fn says_data(self) -> bool {
         self.alike > 0 && !self.says_header()
     }
 }

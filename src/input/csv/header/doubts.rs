@@ -10,11 +10,13 @@ use super::row::SampleRow;
 pub(in crate::input::csv) struct Doubts {
     pub looks_like_data: bool,
     pub looks_like_title: bool,
+    /// The row above it holds part of the headings.
+    pub has_upper_row: bool,
     /// The line of a row of units or further headings.
     pub second_header: Option<u64>,
 }
 
-pub(in crate::input::csv) fn doubts(rows: &[SampleRow]) -> Doubts {
+pub(in crate::input::csv) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> Doubts {
     let Some((header, body)) = rows.split_first() else { return Doubts::default() };
     let own = Contrast::of(header, body);
     let next = body.split_first().map(|(next, rest)| (next, Contrast::of(next, rest)));
@@ -39,10 +41,64 @@ pub(in crate::input::csv) fn doubts(rows: &[SampleRow]) -> Doubts {
             && own.unlike == 0
             && header.filled_cells().any(|c| CellKind::of(c) != Some(CellKind::Words)),
         looks_like_title: over_a_wide_table || (lone_title && over_a_table) || over_a_fuller_header,
-        second_header: second_header.map(|(next, _)| next.line),
+        has_upper_row: above.last().is_some_and(|upper| completes(upper, header)),
+        second_header: second_header
+            .filter(|&(next, contrast)| is_no_data(next, contrast))
+            .map(|(next, _)| next.line),
     }
 }
 
 fn is_fuller(next: &SampleRow, header: &SampleRow) -> bool {
     next.filled > header.filled || (next.filled == header.filled && next.after_blank)
+}
+
+/// Whether `upper` is a row of headings too, without which `header` does not tell its columns
+/// apart.
+fn completes(upper: &SampleRow, header: &SampleRow) -> bool {
+    let is_headings = upper.filled > 1
+        && !upper.is_labelled()
+        && !upper.reads_as_prose
+        && (!upper.has_values() || upper.has_numbered_headings());
+    let is_needed = header.has_repeats()
+        || header.filled < header.extent()
+        || upper.filled >= header.filled.max(3);
+    (is_headings && is_needed
+        || (upper.filled == 1 && !upper.starts_at_the_left() && header.has_repeats()))
+        && !header.after_blank
+}
+
+/// A first row of words over numbers can be data, such as `Ann,pending`. This needs more than that.
+fn is_no_data(row: &SampleRow, contrast: Contrast) -> bool {
+    let has_units = row.filled_cells().any(|cell| cell.starts_with(['(', '[', '£', '%']));
+    let is_a_group_name = row.filled == 1 && row.starts_at_the_left();
+    let has_headings = row.filled_cells().skip(1).any(is_heading_word) && contrast.unlike > 0;
+    !is_a_group_name
+        && (contrast.named || has_units || has_headings || contrast.unlike == row.filled)
+}
+
+/// Whether a table of one column has the same separator in its heading and in most of its rows.
+pub(in crate::input::csv) fn is_unsplit(rows: &[SampleRow]) -> bool {
+    let Some((header, body)) = rows.split_first().filter(|(header, _)| header.extent() == 1) else {
+        return false;
+    };
+    [",", ";", "|", "\t", "^", "~", "¦", ":", "\u{1}", "\u{1f}", "  "].iter().any(|separator| {
+        let count = pieces(header, separator);
+        // `Surname, forename` is one heading.
+        let is_prose = count == 2
+            && header.first().contains(&format!("{} ", separator.trim_matches(' ')))
+            && *separator != "  ";
+        // A time of day has colons of its own.
+        let split = body.iter().filter(|row| *separator != ":" || !row.has_values());
+        let alike = split.filter(|row| pieces(row, separator) >= count).count();
+        count > 1 && !is_prose && alike * 4 >= body.len() * 3 && !header.has_values()
+    })
+}
+
+fn pieces(row: &SampleRow, separator: &str) -> usize {
+    let pieces = row.first().split(separator);
+    if separator == "  " {
+        pieces.filter(|piece| !piece.is_empty()).count()
+    } else {
+        pieces.count()
+    }
 }

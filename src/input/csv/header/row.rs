@@ -14,7 +14,7 @@ pub(in crate::input::csv) struct SampleRow {
     pub quirks: Quirks,
     /// Trimmed, and up to the last filled one.
     pub cells: Vec<String>,
-    pub(super) filled: usize,
+    pub(in crate::input::csv) filled: usize,
     pub after_blank: bool,
     /// Its commas are followed by spaces, as in a sentence.
     pub reads_as_prose: bool,
@@ -43,42 +43,42 @@ impl SampleRow {
         self.cells.len()
     }
 
-    pub(super) fn filled_cells(&self) -> impl Iterator<Item = &str> {
+    pub(in crate::input::csv) fn filled_cells(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(String::as_str).filter(|cell| is_filled(cell))
     }
 
-    pub(super) fn first(&self) -> &str {
+    pub(in crate::input::csv) fn first(&self) -> &str {
         self.filled_cells().next().unwrap_or_default()
     }
 
-    pub(super) fn starts_at_the_left(&self) -> bool {
+    pub(in crate::input::csv) fn starts_at_the_left(&self) -> bool {
         self.cells.first().is_some_and(|cell| is_filled(cell))
     }
 
     /// `,Monday,Tuesday`: every heading but the one over the rows' names.
-    pub(super) fn lacks_only_its_corner(&self) -> bool {
+    pub(in crate::input::csv) fn lacks_only_its_corner(&self) -> bool {
         !self.starts_at_the_left() && self.filled + 1 == self.extent()
     }
 
     /// Longer than the entries of a list tend to be, or dated.
-    pub(super) fn is_worded_as_a_title(&self) -> bool {
+    pub(in crate::input::csv) fn is_worded_as_a_title(&self) -> bool {
         let words = self.first().split_whitespace().count();
         words >= 3 || (words == 2 && self.first().ends_with(|c: char| c.is_ascii_digit()))
     }
 
     /// One cell of several words, and not a heading such as `Street name`.
-    pub(super) fn is_sentence(&self) -> bool {
+    pub(in crate::input::csv) fn is_sentence(&self) -> bool {
         self.filled == 1 && self.first().contains(char::is_whitespace) && !self.is_short_heading()
     }
 
-    pub(super) fn is_short_heading(&self) -> bool {
+    pub(in crate::input::csv) fn is_short_heading(&self) -> bool {
         self.filled == 1
             && self.first().split_whitespace().count() <= 2
             && is_heading_word(self.first())
     }
 
     /// `Exported:,1 May`, `Run on,1 May` or `# from the permit system`.
-    pub(super) fn is_labelled(&self) -> bool {
+    pub(in crate::input::csv) fn is_labelled(&self) -> bool {
         let first = self.first();
         let is_comment = first.starts_with('#') && first.len() > 1 && !first.starts_with("# of ");
         (first.ends_with(':')
@@ -98,25 +98,25 @@ impl SampleRow {
         is_export_label(label) && CellKind::of(day) == Some(CellKind::Moment)
     }
 
-    pub(super) fn has_a_number_at(&self, position: usize) -> bool {
+    pub(in crate::input::csv) fn has_a_number_at(&self, position: usize) -> bool {
         self.cells.get(position).and_then(|cell| CellKind::of(cell)) == Some(CellKind::Number)
     }
 
-    pub(super) fn could_be_a_list_entry(&self) -> bool {
+    pub(in crate::input::csv) fn could_be_a_list_entry(&self) -> bool {
         self.filled == 1 && !self.is_labelled() && !self.is_worded_as_a_title()
     }
 
-    pub(super) fn has_values(&self) -> bool {
+    pub(in crate::input::csv) fn has_values(&self) -> bool {
         self.filled_cells()
             .any(|cell| matches!(CellKind::of(cell), Some(CellKind::Number | CellKind::Moment)))
     }
 
-    pub(super) fn has_repeats(&self) -> bool {
+    pub(in crate::input::csv) fn has_repeats(&self) -> bool {
         self.filled_cells().collect::<HashSet<_>>().len() < self.filled
     }
 
     /// Years, or 1, 2, 3: numbers that people use as headings.
-    pub(super) fn has_numbered_headings(&self) -> bool {
+    pub(in crate::input::csv) fn has_numbered_headings(&self) -> bool {
         let numbers: Vec<i64> =
             self.cells.iter().filter_map(|cell| cell.parse::<i32>().ok()).map(i64::from).collect();
         let years = numbers.len() >= 2

@@ -1,0 +1,116 @@
+//! The type of each column of a typed view, and the values that do not fit it.
+
+use std::rc::Rc;
+
+use super::findings::Inputs;
+use super::warnings::Warnings;
+use crate::input::Remark;
+use crate::model::{Column, FileColumn, Notice, Origin, Source, Table, Warning};
+use crate::output::TYPED;
+use crate::types::{Conversion, FileProfiler, Profile, Type, TypeContext, resolve};
+
+/// A view's parameter. It holds `CURRENT`, or else the digest of the settings under which a view of
+/// format 1 keeps its types.
+const TYPES: &str = "upload_catalog.types";
+const CURRENT: &str = "2";
+
+pub(super) struct Typer<'a> {
+    inputs: Inputs<'a>,
+    table: &'a Table,
+    sources: &'a [Rc<Source>],
+    existing: Option<&'a Table>,
+    is_as_in_format_1: bool,
+    has_new_repairs: bool,
+}
+
+impl<'a> Typer<'a> {
+    pub(super) fn new(inputs: Inputs<'a>, table: &'a Table, sources: &'a [Rc<Source>]) -> Self {
+        let existing =
+            inputs.snapshot.table(&format!("{}{TYPED}", table.name)).filter(|view| view.is_view());
+        let is_as_in_format_1 = existing.is_some_and(|view| {
+            let pinned = view.parameters.get(TYPES).or(inputs.findings.settings_at_upgrade);
+            pinned.is_none_or(|digest| *digest == inputs.settings.digest)
+        });
+        let has_new_repairs = sources
+            .iter()
+            .flat_map(|source| &source.scan.remarks)
+            .any(Remark::is_newer_than_format_1);
+        Self { inputs, table, sources, existing, is_as_in_format_1, has_new_repairs }
+    }
+
+    pub(super) fn mark(&self, view: &mut Table) {
+        let mark = if self.is_as_in_format_1 { &self.inputs.settings.digest } else { CURRENT };
+        view.set([(TYPES, mark.to_owned())]);
+    }
+
+    pub(super) fn conversion(
+        &self,
+        at: usize,
+        column: &Column,
+        notices: &mut Vec<Notice>,
+        warnings: &mut Warnings,
+    ) -> Conversion {
+        let from_names: Vec<Profile>;
+        let blank = Profile::default();
+        let profiles: Vec<&Profile> = match column.origin {
+            _ if column.mask.is_on() => return Conversion::plain(Type::Text),
+            Origin::File => self
+                .sources
+                .iter()
+                .map(|source| profile_in(source, at, &column.name).unwrap_or(&blank))
+                .collect(),
+            Origin::NameGroup(group) => {
+                from_names = self
+                    .sources
+                    .iter()
+                    .map(|source| self.profile_of_group(source, group, column))
+                    .collect();
+                from_names.iter().collect()
+            }
+            Origin::Added(FileColumn::Line) => return Conversion::plain(Type::Long),
+            Origin::Added(FileColumn::UploadedAt) => return Conversion::upload_time(),
+            Origin::Added(_) => return Conversion::plain(Type::Text),
+        };
+        let resolved = resolve(&profiles, self.context(at, column));
+        notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
+        for (file, profile) in profiles.iter().enumerate() {
+            if let Some((misfits, hint)) = resolved.misfits(profile) {
+                let (column, kind) = (column.name.clone(), resolved.conversion.trino_type());
+                warnings.push((file, Warning::Misfits { column, kind, misfits, hint }));
+            }
+        }
+        resolved.conversion
+    }
+
+    fn context(&self, at: usize, column: &Column) -> TypeContext<'a> {
+        let (settings, name) = (self.inputs.settings, &self.table.columns[at].name);
+        let previous =
+            self.existing.and_then(|view| view.columns.iter().find(|own| own.name == *name));
+        TypeContext {
+            declared: settings.read.typing.declared.get(&column.name),
+            previous: previous.map(|column| column.kind.as_str()),
+            dates: settings.dates,
+            has_decimal_commas: settings.read.typing.has_decimal_commas(),
+            is_as_in_format_1: self.is_as_in_format_1,
+            has_new_repairs: self.has_new_repairs,
+        }
+    }
+
+    fn profile_of_group(&self, source: &Source, group: usize, column: &Column) -> Profile {
+        let mut profiler = FileProfiler::new(
+            &self.inputs.settings.read.typing,
+            std::slice::from_ref(&column.name),
+            false,
+        );
+        profiler.add(source.groups.get(group).map(String::as_str).into_iter(), 0);
+        profiler.finish().next().unwrap_or_default()
+    }
+}
+
+/// `at` is where the column is in the table, and most likely in the file too.
+fn profile_in<'s>(source: &'s Source, at: usize, name: &String) -> Option<&'s Profile> {
+    let names = source.column_names();
+    let own =
+        if names.get(at) == Some(name) { at } else { names.iter().position(|own| own == name)? };
+    source.scan.profiles.get(own)
+}

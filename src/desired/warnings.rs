@@ -1,0 +1,95 @@
+//! What would make a sum wrong although each file was read correctly.
+
+use std::collections::HashSet;
+use std::rc::Rc;
+
+use super::overlap::overlaps;
+use super::sifted::Sifted;
+use crate::digest::digest;
+use crate::model::{FileReport, Source, StoredSchema, Table, Warning};
+use crate::settings::{Settings, Update};
+
+/// Each with the position of its file among those kept.
+pub(super) type Warnings = Vec<(usize, Warning)>;
+
+pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
+    let (sources, mut warnings) = (&files.kept, Warnings::new());
+    if settings.update == Update::Append && !settings.allow_overlap {
+        let pairs = overlaps(sources).into_iter();
+        warnings.extend(
+            pairs.map(|(later, earlier)| (later, Warning::Overlaps(sources[earlier].file.name()))),
+        );
+    }
+    if stored.emptied_by.is_some() || (is_empty_snapshot(sources, settings) && follows_rows(files))
+    {
+        warnings.push((0, Warning::EmptySnapshot));
+    }
+    if settings.matches_by_name() {
+        warnings.extend(changed_headings(sources));
+    }
+    for (at, source) in
+        sources.iter().enumerate().filter(|(_, source)| !source.sheets_left_out.missed.is_empty())
+    {
+        warnings.push((at, Warning::SheetsMissed(source.sheets_left_out.missed.clone())));
+    }
+    warnings
+}
+
+fn is_empty_snapshot(sources: &[Rc<Source>], settings: &Settings) -> bool {
+    settings.update == Update::Replace
+        && !sources.is_empty()
+        && sources.iter().all(|source| source.scan.rows == 0)
+}
+
+/// Whether the last readable file that was replaced has rows.
+fn follows_rows(files: &Sifted) -> bool {
+    let readable = files.left_out.iter().filter(|report| report.scan.is_some());
+    let last: Option<&FileReport> = readable.max_by_key(|&report| report.file.age());
+    last.and_then(|report| report.scan.as_ref()).is_some_and(|scan| scan.rows > 0)
+}
+
+/// When the snapshot that had rows is gone, only the table can remember that this upload emptied
+/// it.
+pub(super) fn emptied_by(
+    files: &Sifted,
+    existing: Option<&Table>,
+    settings: &Settings,
+) -> Option<String> {
+    let upload = &files
+        .kept
+        .first()
+        .filter(|_| is_empty_snapshot(&files.kept, settings) && !follows_rows(files))?
+        .file
+        .object;
+    let (id, existing) = (digest(&(&upload.key, upload.modified), 8), existing?);
+    let is_remembered =
+        StoredSchema::of(existing).and_then(|stored| stored.emptied_by).as_ref() == Some(&id);
+    (is_remembered || existing.rows().is_some_and(|rows| rows > 0)).then_some(id)
+}
+
+/// Files that bring a new column and lack one of the file before.
+fn changed_headings(sources: &[Rc<Source>]) -> Warnings {
+    let (mut warnings, mut seen) = (Warnings::new(), HashSet::new());
+    for (at, pair) in sources
+        .windows(2)
+        .enumerate()
+        .filter(|(_, pair)| pair[0].scan.header != pair[1].scan.header)
+    {
+        let (before, names) = (pair[0].column_names(), pair[1].column_names());
+        seen.extend(before);
+        let gone =
+            before.iter().filter(|name| !names.contains(name) && !name.starts_with("unnamed_"));
+        let new = names.iter().filter(|name| !seen.contains(name) && !name.starts_with("unnamed_"));
+        for (old, new) in gone.zip(new).take(5) {
+            warnings.push((
+                at + 1,
+                Warning::HeadingChanged {
+                    old: old.clone(),
+                    new: new.clone(),
+                    other: pair[0].file.name(),
+                },
+            ));
+        }
+    }
+    warnings
+}

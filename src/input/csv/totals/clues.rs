@@ -1,0 +1,54 @@
+//! Signs that a file may have totals, cheap enough to gather from every row.
+
+use super::label::{is_other_word_for_total, label};
+use crate::input::csv::tokens::Row;
+
+/// Above this, a few gaps are not reason enough to read a file twice.
+const LARGE_FILE_ROWS: u64 = 100_000;
+
+#[derive(Default)]
+pub(in crate::input::csv) struct Clues {
+    rows: u64,
+    has_label: bool,
+    /// The empty cells of each column.
+    gaps: Vec<u64>,
+    /// The rows that are at least half empty.
+    hollow_rows: u64,
+}
+
+impl Clues {
+    pub(in crate::input::csv) fn new(width: usize) -> Self {
+        Self { gaps: vec![0; width], ..Self::default() }
+    }
+
+    /// `first` is the row's first filled cell. `may_have_label` is false if the text round the row
+    /// has none.
+    #[inline]
+    pub(in crate::input::csv) fn add(&mut self, row: &Row, first: &str, may_have_label: bool) {
+        self.rows += 1;
+        if !self.has_label && (may_have_label || is_other_word_for_total(first)) {
+            self.has_label = label(row).is_some();
+        }
+        let mut filled = 0;
+        for (gaps, is_gap) in self.gaps.iter_mut().zip(row.gaps()) {
+            *gaps += u64::from(is_gap);
+            filled += usize::from(!is_gap);
+        }
+        self.gaps.iter_mut().skip(row.len()).for_each(|gaps| *gaps += 1);
+        self.hollow_rows += u64::from(filled * 2 <= self.gaps.len());
+    }
+
+    /// If the arithmetic is worth checking: for each column, whether it is filled often enough for
+    /// a gap to tell.
+    pub(in crate::input::csv) fn telling_columns(&self) -> Option<Vec<bool>> {
+        let telling: Vec<bool> = self
+            .gaps
+            .iter()
+            .map(|&gaps| gaps > 0 && gaps + 2 <= self.rows && gaps * 3 <= self.rows * 2)
+            .collect();
+        let is_likely = self.rows <= LARGE_FILE_ROWS
+            || self.gaps.contains(&1)
+            || (1..=self.rows / 3).contains(&self.hollow_rows);
+        (self.has_label || (is_likely && telling.contains(&true))).then_some(telling)
+    }
+}

@@ -1,0 +1,126 @@
+//! Looks through the XML of an `.xlsx` for what the library does not tell us: its true sizes, and
+//! its hidden rows.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::sync::LazyLock;
+
+use quick_xml::events::Event;
+use regex::bytes::Regex;
+use tokio::task::yield_now;
+
+use crate::input::archive::open_zip;
+use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_SHARED_TEXT_BYTES};
+use crate::input::{FileError, Remark, RemarkKind};
+
+const CHUNK_BYTES: u64 = 256 << 10;
+/// The parts that the library holds in memory.
+const HELD_PARTS: [&str; 4] = ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"];
+
+static ROW_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)<(?:\w+:)?row\b[^>]*>").expect("the pattern is fixed"));
+
+/// By sheet name.
+pub(super) type HiddenRows = HashMap<String, Remark>;
+
+/// The sizes that a zip declares can be false, so this unpacks it.
+pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
+    let mut archive = open_zip(file, FileError::WorkbookDamaged)?;
+    let (mut total, mut held) = (0, 0);
+    let mut hidden_by_part = HashMap::new();
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index).map_err(damaged)?;
+        let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
+        if !name.ends_with(".xml") && !name.ends_with(".rels") {
+            continue;
+        }
+        let is_held = HELD_PARTS.iter().any(|end| name.ends_with(end));
+        let (mut text, mut rows) = (Vec::new(), RowTags::default());
+        loop {
+            let length =
+                (&mut entry).take(CHUNK_BYTES).read_to_end(&mut text).map_err(damaged)? as u64;
+            total += length;
+            held += if is_held { length } else { 0 };
+            // The last tag may be cut short, so it waits for the next chunk.
+            let whole =
+                if length == 0 { text.len() } else { memchr::memrchr(b'<', &text).unwrap_or(0) };
+            rows.add(&text[..whole]);
+            text.drain(..whole);
+            if total > MAX_FILE_BYTES {
+                return Err(FileError::TooBig);
+            }
+            if held > MAX_SHARED_TEXT_BYTES || text.len() > MAX_ROW_BYTES {
+                return Err(FileError::WorkbookTooBig);
+            }
+            if length == 0 {
+                break;
+            }
+            yield_now().await;
+        }
+        hidden_by_part.extend(rows.hidden.pop().map(|remark| (name, remark)));
+    }
+    if hidden_by_part.is_empty() {
+        return Ok(HiddenRows::new());
+    }
+    let targets = pairs(
+        BufReader::new(archive.by_name("xl/_rels/workbook.xml.rels").map_err(damaged)?),
+        "Id",
+        "Target",
+    );
+    let sheets =
+        pairs(BufReader::new(archive.by_name("xl/workbook.xml").map_err(damaged)?), "name", "id");
+    let hidden = sheets.into_iter().filter_map(|(sheet, id)| {
+        let part = targets.get(&id)?.to_ascii_lowercase();
+        Some((sheet, *hidden_by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?))
+    });
+    Ok(hidden.collect())
+}
+
+fn damaged<E>(_: E) -> FileError {
+    FileError::WorkbookDamaged
+}
+
+#[derive(Default)]
+struct RowTags {
+    line: u64,
+    hidden: Vec<Remark>,
+}
+
+impl RowTags {
+    fn add(&mut self, xml: &[u8]) {
+        for tag in ROW_TAG.find_iter(xml) {
+            let tag = String::from_utf8_lossy(tag.as_bytes());
+            let number =
+                tag.split_once(" r=\"").and_then(|(_, rest)| rest.split('"').next()?.parse().ok());
+            self.line = number.unwrap_or(self.line.saturating_add(1));
+            let is_empty = tag.ends_with("/>");
+            if !is_empty && (tag.contains(" hidden=\"1\"") || tag.contains(" hidden=\"true\"")) {
+                Remark::add(&mut self.hidden, RemarkKind::HiddenRows, self.line);
+            }
+        }
+    }
+}
+
+/// Two attributes of each element that has both.
+fn pairs(xml: impl BufRead, key: &str, value: &str) -> HashMap<String, String> {
+    let (mut reader, mut buffer, mut pairs) =
+        (quick_xml::Reader::from_reader(xml), Vec::new(), HashMap::new());
+    loop {
+        buffer.clear();
+        match reader.read_event_into(&mut buffer) {
+            Ok(Event::Start(element) | Event::Empty(element)) => {
+                let [key, value] = [key, value].map(|wanted| {
+                    let found = element
+                        .attributes()
+                        .flatten()
+                        .find(|own| own.key.local_name().as_ref() == wanted)?;
+                    Some(quick_xml::escape::unescape(&found.value).ok()?.into_owned())
+                });
+                pairs.extend(key.zip(value));
+            }
+            Ok(Event::Eof) | Err(_) => return pairs,
+            Ok(_) => {}
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! A green page means that a sum is right.
+
+use crate::testing::Rig;
+use crate::testing::files::{workbook, zip};
+
+fn set(settings: &str, files: &[(&str, &str)]) -> Rig {
+    Rig::with(&[&[("_table.toml", settings)], files].concat())
+}
+
+fn spend(rows: impl Iterator<Item = u32>) -> String {
+    rows.fold("ref,firm,amount\n".to_owned(), |text, n| {
+        text + &format!("R{n},Firm {},{}.50\n", n % 7, n * 3)
+    })
+}
+
+#[test]
+fn totals_stay_and_need_attention_until_they_are_dropped_or_kept() {
+    for (rows, totals, first_line) in [
+        ("N,a,100\nN,b,200\nTotal,,300\n", 1, 4),
+        ("N,a,100.50\nN,b,200\n,,300.50\n", 1, 4),
+        ("Total,,\"£1,300\"\nN,a,\"£1,100\"\nN,b,£200\n", 1, 2),
+        ("N,a,33.3\nN,b,33.3\nN,c,33.3\nN,Total,100\n", 1, 5),
+        ("N,a,(40)\nN,b,90\nN,Sub-total,50\nS,c,7\nS,Sub-total,7\nGrand total,,57\n", 3, 4),
+        ("All,,46\nNorth total,,30\nN,a,10\nN,b,20\nSouth total,,16\nS,c,7\nS,d,9\n", 3, 2),
+        ("N,a,10\nN,b,20\n,,30\n\nS,c,7\nS,d,9\n,,16\n,,46\n", 3, 4),
+    ] {
+        let text = format!("ward,firm,amount\n{rows}");
+        let all = rows.lines().filter(|line| !line.is_empty()).count();
+        let rig = Rig::with(&[("a.csv", &text)]);
+        rig.assert_attention(&[&format!("ine {first_line}: a total of other rows")]);
+        assert_eq!(rig.query("t").len() - 1, all);
+        rig.upload("_table.toml", "totals = 'drop'");
+        rig.assert_ready(&[&format!("Skipped line {first_line}:")]);
+        assert_eq!(rig.query("t").len() - 1, all - totals, "{rows}");
+        rig.upload("_table.toml", "totals = 'keep'");
+        rig.assert_ready(&[]);
+        assert_eq!(rig.query("t").len() - 1, all);
+    }
+}
+
+#[test]
+fn data_is_never_dropped_for_a_total() {
+    for rows in [
+        "N,Acme,100\nN,Bolt,200\nN,Total Gas Ltd,300\n",
+        "N,a,10\nN,b,20\nN,c,30\n",
+        "N,a,1\nN,b,2\nN,,3\n",
+        "N,a,0\nN,b,5\nN,,5\n",
+        "N,a,4\nN,b,5\nN,,9\nN,c,8\nN,,6\nN,d,1\nN,,2\nN,e,7\n",
+        "N,Partial,4\nN,Total,5\n",
+        "N,Total gas,4\nN,Total gas,5\nN,Total gas,9\n",
+    ] {
+        let rig = set("totals = 'drop'", &[("a.csv", &format!("ward,firm,amount\n{rows}"))]);
+        rig.assert_ready(&[]);
+        assert!(rig.is_direct(), "{rows}");
+    }
+}
+
+#[test]
+fn total_that_does_not_add_up_stays_unless_drop_rows_takes_it() {
+    let file = ("a.csv", "firm,amount\nAcme,100\nBolt,200\nTotal,950\n");
+    set("totals = 'drop'", &[file]).assert_attention(&["Line 4: labelled as a total, but not"]);
+    set("totals = 'keep'", &[file]).assert_ready(&[]);
+    set("drop_rows = '^Total$'", &[file]).assert_ready(&["Skipped line 4:</span> Total, 950"]);
+}
+
+#[test]
+fn total_under_a_large_file_is_found() {
+    let sum: f64 = (0..120_000).map(|n| f64::from(n * 3) + 0.5).sum();
+    let rig = Rig::with(&[("a.csv", &format!("{},,{sum}\n", spend(0..120_000)))]);
+    rig.assert_attention(&["Line 120002: a total of other rows"]);
+}
+
+#[test]
+fn files_with_mostly_the_same_rows_need_attention() {
+    for (first, second, overlap) in [
+        (0..1, 0..1, true),
+        (0..10, 4..30, true),
+        (0..10, 5..30, false),
+        (0..1_000, 0..12_000, true),
+        (0..5_000, 1_000..6_000, true),
+        (0..5_000, 4_000..9_000, false),
+    ] {
+        let rig = Rig::with(&[("a.csv", &spend(first)), ("other.csv", &spend(50_000..50_100))]);
+        rig.upload("b.csv", spend(second.rev()));
+        if overlap {
+            rig.assert_attention(&[
+                "<strong>b.csv",
+                "This file and a.csv have largely the same rows",
+            ]);
+        } else {
+            rig.assert_ready(&[]);
+        }
+    }
+}
+
+#[test]
+fn overlap_is_found_in_any_format() {
+    let rig = set(
+        "formats = ['xlsx']\nmatch_columns = 'by_name'",
+        &[("a.csv", "day;firm;fee\n31/01/2026;\"Acme\";£1,200.50\n")],
+    );
+    rig.upload("b.xlsx", workbook(&[("S", "firm,fee,day\nAcme,1200.5,2026-01-31")]));
+    rig.assert_attention(&["This file and a.csv"]);
+}
+
+#[test]
+fn overlap_is_fine_where_the_settings_explain_it() {
+    for settings in [
+        "overlap = 'allow'",
+        "update = 'replace'",
+        "update = 'upsert'\nkey = 'ref'",
+        "name_pattern = '(?<day>.)'",
+    ] {
+        set(settings, &[("a.csv", &spend(0..5)), ("b.csv", &spend(0..5))]).assert_ready(&[]);
+    }
+}
+
+#[test]
+fn sheet_that_would_be_missed_needs_attention() {
+    for other in ["id,v\n2,b", "x,y\n1,a\n2,b"] {
+        let rig = set("formats = ['xlsx']", &[]);
+        rig.upload(
+            "a.xlsx",
+            workbook(&[("Apr", "id,v\n1,a"), ("Notes", "About\nDraft"), ("May", other)]),
+        );
+        rig.assert_attention(&["rows on these are missing: May."]);
+        rig.upload("_table.toml", "formats = ['xlsx']\nsheet = 'Apr'");
+        rig.assert_ready(&[]);
+    }
+}
+
+#[test]
+fn empty_snapshot_needs_attention_until_it_is_confirmed() {
+    let rig = set("update = 'replace'", &[("mon.csv", "id\n1\n"), ("tue.csv", "id\n")]);
+    rig.assert_attention(&["tue.csv", "It has no rows"]);
+    rig.delete("mon.csv");
+    rig.assert_ready(&[]);
+
+    let rig = set("update = 'replace'", &[("a.csv", "id\n1\n"), ("a.csv", "id\n")]);
+    rig.delete("/parking/athena-copies/t/_cache.json");
+    rig.assert_attention(&["It has no rows"]);
+    rig.upload("a.csv", "id\n");
+    rig.assert_ready(&[]);
+}
+
+#[test]
+fn replace_takes_a_whole_archive() {
+    let rig = set("update = 'replace'\nformats = ['zip']", &[("old.csv", "id\n0\n")]);
+    rig.upload("a.zip", zip(&[("north.csv", b"id\n1\n"), ("south.csv", b"id\n2\n")]));
+    assert_eq!(rig.query("t"), ["id", "1", "2"]);
+}
+
+#[test]
+fn by_name_notices_a_reworded_heading_and_an_unrelated_file() {
+    let rig = set(
+        "match_columns = 'by_name'",
+        &[("a.csv", "id,fee\n1,5\n"), ("b.csv", "id,fee,vat\n2,6,1\n")],
+    );
+    rig.assert_ready(&[]);
+    rig.upload("c.csv", "id,net fee,vat\n3,7,1\n");
+    rig.assert_attention(&["rename = { net_fee = \"fee\" }"]);
+    rig.upload("_table.toml", "match_columns = 'by_name'\nrename = { net_fee = \"fee\" }");
+    rig.assert_ready(&[]);
+    rig.upload("d.csv", "shift,crew\nearly,4\n");
+    rig.assert_attention(&["no column in common"]);
+    assert_eq!(rig.query("t")[0], "id|fee|vat");
+}
+
+#[test]
+fn stray_word_keeps_the_type_and_a_change_of_type_alerts() {
+    let rig = set(
+        "typed = true",
+        &[("a.csv", "ref,fee\nA,10\n"), ("b.csv", "ref,fee\nB,4\nC,see note\n")],
+    );
+    assert_eq!(rig.table("t__typed").columns[1].kind, "bigint");
+    rig.assert_attention(&[
+        "b.csv",
+        "1 value does not fit the type of fee (bigint), starting with line 3",
+    ]);
+    rig.world.alerts.take();
+    rig.upload("b.csv", "ref,fee\nB,007\n");
+    rig.assert_ready(&[]);
+    let [alert] = &rig.world.alerts.take()[..] else { panic!("one alert was due") };
+    assert!(alert.text.contains("fee was bigint and is now string"), "{}", alert.text);
+}
