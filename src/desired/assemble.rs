@@ -19,8 +19,6 @@ use crate::settings::SettingsError;
 
 pub(super) struct Assembler<'a> {
     pub inputs: Inputs<'a>,
-    /// The masks in force in the folder.
-    pub masked: BTreeSet<String>,
     /// Those of all the folder's tables, which no view may take.
     pub table_names: BTreeSet<String>,
     /// The rejected files that belong to no table. Each table counts them.
@@ -37,11 +35,11 @@ pub(super) struct Assembled {
 impl Assembler<'_> {
     pub(super) fn assemble(&self, name: &str, group: Group) -> Result<Assembled, SettingsError> {
         let existing = self.existing(name);
-        // A table that had no header is guarded more strictly when its masks are worked out.
-        let guards_masks = !self.masked.is_empty() && self.headerless_schema().is_none();
         let inferred = existing.map(StoredSchema::inferred);
-        let (header, sifted) =
-            match_schema(group.files, inferred.as_ref(), self.inputs.settings, guards_masks);
+        if let Some(earlier) = inferred.clone().or_else(|| self.headerless_schema()) {
+            mask::check_still_found(&earlier, &group.files, self.inputs.settings)?;
+        }
+        let (header, sifted) = match_schema(group.files, inferred.as_ref(), self.inputs.settings);
         let (mut table, mut files, mut notices) = (None, Vec::<FileReport>::new(), Vec::new());
         if let Some(header) = header {
             let stored = self.schema_to_store(header, group.label, &sifted, existing)?;
@@ -80,8 +78,7 @@ impl Assembler<'_> {
         // When `split` goes, the same files come to a new table, and lose their names too if they
         // have no header.
         let earlier = stored.clone().or_else(|| self.headerless_schema());
-        let masked =
-            mask::for_table(self.masked.clone(), &header, sources, earlier.as_ref(), settings)?;
+        let masked = mask::for_table(&header, files, earlier.as_ref(), settings)?;
         let adopted_names = match (&stored, existing) {
             (Some(stored), _) => stored.adopted_names && stored.header == header,
             (None, Some(table)) => {

@@ -15,6 +15,7 @@ pub(crate) struct DesiredFolder {
     pub notices: Vec<Notice>,
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
+    pub has_masks: bool,
 }
 
 pub(crate) struct DesiredTable {
@@ -75,10 +76,6 @@ impl DesiredFolder {
     /// Whether a file in a table was probably misread.
     pub(crate) fn has_doubts(&self) -> bool {
         self.files.iter().any(FileReport::may_be_misread)
-    }
-
-    pub(crate) fn has_masks(&self) -> bool {
-        self.tables.iter().flat_map(|table| &table.columns).any(|column| column.mask.is_on())
     }
 
     pub(crate) fn has_rejections(&self) -> bool {

@@ -13,6 +13,7 @@ use crate::model::{
 };
 use crate::naming::is_hidden;
 use crate::output::{LATEST, TYPED};
+use crate::settings::SettingsFile;
 
 struct Freezer<'a> {
     snapshot: &'a FolderSnapshot,
@@ -54,7 +55,7 @@ pub(super) fn folder(
     }
     notices.extend((!tables.is_empty()).then_some(Notice::Frozen));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
-    DesiredFolder { tables, files, notices, results: freezer.results }
+    DesiredFolder { tables, files, notices, results: freezer.results, has_masks: false }
 }
 
 impl Freezer<'_> {
@@ -123,7 +124,9 @@ impl Freezer<'_> {
 
     fn report(&self, id: &str, file: &FilePart) -> FileReport {
         let Some(&rows) = self.rows.get(id) else {
-            return FileReport::unread(file.clone(), Reason::Waiting);
+            let misnamed = SettingsFile::nearly_named(&file.path)
+                .map(|meant| Reason::MisnamedSettings(meant.name()));
+            return FileReport::unread(file.clone(), misnamed.unwrap_or(Reason::Waiting));
         };
         let first_copy =
             self.results.range(id.to_owned()..).next().filter(|(copy, _)| upload_id_of(copy) == id);

@@ -2,20 +2,23 @@
 //! accident.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
-use super::findings::Inputs;
-use crate::model::{Source, StoredSchema};
+use super::sifted::Sifted;
+use crate::input::Privacy;
+use crate::model::{FileReport, FolderSnapshot, StoredSchema, distinct_headers};
 use crate::naming::normalise;
 use crate::settings::{Settings, SettingsError, SettingsFile};
 
 /// The names that any table of the folder masks or `_columns.csv` marks, less those that it clears.
-pub(super) fn in_force(inputs: Inputs) -> BTreeSet<String> {
-    let settings = inputs.settings;
-    let stored =
-        inputs.snapshot.own_tables().flat_map(|table| StoredSchema::inferred(table).masked);
-    let kept = &with_aliases(stored.collect(), settings) - &listed_as(false, settings);
-    &kept | &listed_as(true, settings)
+pub(crate) fn privacy(snapshot: &FolderSnapshot, settings: &Settings) -> Privacy {
+    let stored = snapshot.own_tables().flat_map(|table| StoredSchema::inferred(table).masked);
+    let mut masked = with_aliases(stored.collect(), settings);
+    if settings.mistakes.is_empty() {
+        masked = &masked - &listed_as(false, settings);
+    }
+    masked.extend(listed_as(true, settings));
+    let listed = settings.columns.iter().filter(|_| !masked.is_empty());
+    Privacy { listed: listed.map(|column| column.name.clone()).collect(), masked }
 }
 
 /// The names for which `_columns.csv` says `Y`, or those for which it says `N`.
@@ -41,24 +44,24 @@ fn with_aliases(mut names: BTreeSet<String>, settings: &Settings) -> BTreeSet<St
 }
 
 fn is_cleared(name: &str, settings: &Settings) -> bool {
-    settings.column(name).is_some_and(|column| column.personal == Some(false))
+    settings.mistakes.is_empty()
+        && settings.column(name).is_some_and(|column| column.personal == Some(false))
 }
 
 /// The masks of one table, given those in force in its folder.
 pub(super) fn for_table(
-    mut masked: BTreeSet<String>,
     header: &[String],
-    sources: &[Rc<Source>],
+    files: &Sifted,
     stored: Option<&StoredSchema>,
     settings: &Settings,
 ) -> Result<BTreeSet<String>, SettingsError> {
+    let mut masked = settings.read.privacy.masked.clone();
     if masked.is_empty() {
         return Ok(masked);
     }
     // A second column with the same heading is `plate_1`, and just as personal.
-    let columns = sources
-        .iter()
-        .flat_map(|source| source.scan.header.headings.iter().zip(source.column_names()));
+    let columns =
+        distinct_headers(&files.kept).flat_map(|header| header.headings.iter().zip(&header.names));
     let twins: Vec<String> = columns
         .filter(|(heading, name)| {
             !masked.contains(*name)
@@ -94,12 +97,7 @@ fn renamed_by_settings(
         && !data_became_the_header
         && !settings.matches_by_name();
     if let Some(name) = lost.first().filter(|_| lost.len() > found && !in_place) {
-        let cure = format!(
-            "With the settings as they are now, the masked column {name} cannot be found, so its \
-             values could show elsewhere. Put the settings back, or list {name} in _columns.csv \
-             with N under PII Data."
-        );
-        return Err(SettingsFile::Table.mistake(None, cure));
+        return Err(cannot_be_found(name));
     }
     // Headings that have only changed places take their masks with them.
     let reordered =
@@ -113,4 +111,29 @@ fn renamed_by_settings(
         .map(|(at, _)| header[at].clone())
         .filter(|name| !is_cleared(name, settings))
         .collect())
+}
+
+/// When a change of settings leaves no file safe to read, the settings are to blame.
+pub(super) fn check_still_found(
+    earlier: &StoredSchema,
+    files: &Sifted,
+    settings: &Settings,
+) -> Result<(), SettingsError> {
+    let is_lost = files.kept.is_empty()
+        && earlier.naming != settings.read.naming_digest()
+        && files.left_out.iter().any(FileReport::is_unsafe_to_mask);
+    let mut masked = earlier
+        .header
+        .iter()
+        .filter(|name| earlier.masked.contains(*name) && !is_cleared(name, settings));
+    masked.next().filter(|_| is_lost).map_or(Ok(()), |name| Err(cannot_be_found(name)))
+}
+
+fn cannot_be_found(name: &str) -> SettingsError {
+    let cure = format!(
+        "With the settings as they are now, the masked column {name} cannot be found, so its \
+         values could show elsewhere. Put the settings back, or list {name} in _columns.csv with \
+         N under PII Data."
+    );
+    SettingsFile::Table.mistake(None, cure)
 }

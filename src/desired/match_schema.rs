@@ -1,14 +1,14 @@
 //! The third stage: settles a table's header, and leaves out the files that do not match it.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use super::misaligned::{
-    without_keyless, without_lost_headers, without_swapped_headings, without_unlisted_columns,
-    without_unrelated,
+    without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
 };
 use super::sifted::Sifted;
-use crate::input::{Delimiter, MAX_COLUMNS};
-use crate::model::{Difference, Reason, Source, StoredSchema};
+use crate::input::{Delimiter, Header, MAX_COLUMNS};
+use crate::model::{Difference, FileReport, Reason, Source, StoredSchema, distinct_headers};
 use crate::settings::{Settings, Update};
 
 pub(super) struct MatchedHeader {
@@ -22,17 +22,14 @@ pub(super) fn match_schema(
     mut files: Sifted,
     stored: Option<&StoredSchema>,
     settings: &Settings,
-    has_masks: bool,
 ) -> (Option<MatchedHeader>, Sifted) {
-    if has_masks {
-        files = without_lost_headers(files, stored, settings);
-    }
     files = without_unlisted_columns(files, settings);
     let replaces = settings.update == Update::Replace;
     if replaces {
         files = only_the_latest(files);
     }
     let Some(oldest) = files.kept.first().cloned() else {
+        let stored = stored.filter(|stored| !may_be_personal_data(stored, &files, settings));
         return (stored.map(MatchedHeader::stored), files);
     };
     let stored = stored.filter(|_| !replaces);
@@ -48,9 +45,23 @@ pub(super) fn match_schema(
     let table_may_be_data = files
         .kept
         .iter()
-        .any(|source| source.column_names() == header.names && source.header_looks_like_data());
-    let files = files.sift(|source| header.mismatch(source, has_masks, table_may_be_data));
+        .any(|source| source.header_looks_like_data() && source.column_names() == header.names);
+    let has_masks = settings.read.privacy.is_on();
+    let fitting = fitting_headers(&files, &header.names);
+    let files = files.sift(|source| match fitting.contains(&Rc::as_ptr(&source.scan.header)) {
+        true => header.other_dialect(source),
+        false => header.other_extension(source).or_else(|| {
+            Some(Reason::HeaderMismatch(header.difference(source, has_masks, table_may_be_data)))
+        }),
+    });
     (Some(header), without_swapped_headings(files))
+}
+
+/// A table that was made before the mask may have a row of data for its header.
+fn may_be_personal_data(stored: &StoredSchema, files: &Sifted, settings: &Settings) -> bool {
+    let masked = &settings.read.privacy.masked;
+    !stored.header.iter().any(|name| masked.contains(name))
+        && files.left_out.iter().any(FileReport::is_unsafe_to_mask)
 }
 
 /// An archive is one upload, with all its members. What was wrong with an earlier file no longer
@@ -70,16 +81,21 @@ fn only_the_latest(files: Sifted) -> Sifted {
 fn union(files: Sifted, stored: Option<&StoredSchema>) -> (Vec<String>, Sifted) {
     let stored = stored.map_or(&[][..], |stored| &stored.header);
     let present: HashSet<&String> =
-        files.kept.iter().flat_map(|source| source.column_names()).collect();
+        distinct_headers(&files.kept).flat_map(|header| &header.names).collect();
     let mut names: Vec<String> =
         stored.iter().filter(|name| present.contains(name)).cloned().collect();
     let mut known: HashSet<String> = names.iter().cloned().collect();
+    let mut joined = HashSet::new();
     let files = files.sift(|source| {
+        if joined.contains(&Rc::as_ptr(&source.scan.header)) {
+            return None;
+        }
         let new: Vec<String> =
             source.column_names().iter().filter(|name| !known.contains(*name)).cloned().collect();
         if names.len() + new.len() > MAX_COLUMNS {
             return Some(Reason::TooManyColumns);
         }
+        joined.insert(Rc::as_ptr(&source.scan.header));
         known.extend(new.iter().cloned());
         names.extend(new);
         None
@@ -102,8 +118,8 @@ impl MatchedHeader {
         // A column with no heading goes with the last file that has a value in it.
         let widest_that_fits = stored.and_then(|stored| {
             let fitting =
-                files.kept.iter().filter(|source| source.scan.header.fits(&stored.header));
-            fitting.map(|source| source.column_names()).max_by_key(|names| names.len())
+                distinct_headers(&files.kept).filter(|header| header.fits(&stored.header));
+            fitting.map(|header| header.names.as_slice()).max_by_key(|names| names.len())
         });
         let stored = stored.filter(|_| widest_that_fits.is_some());
         let names = widest_that_fits.unwrap_or(oldest.column_names()).to_vec();
@@ -122,27 +138,17 @@ impl MatchedHeader {
         Self { extension: extension.map(str::to_owned), delimiter, names }
     }
 
-    fn mismatch(
-        &self,
-        source: &Source,
-        has_masks: bool,
-        table_may_be_data: bool,
-    ) -> Option<Reason> {
-        match source.plain_extension().zip(self.extension.as_deref()) {
-            Some((own, table)) if own != table => {
-                Some(Reason::ExtensionMismatch { own, table: table.to_owned() })
-            }
-            _ if !source.scan.header.fits(&self.names) => {
-                Some(Reason::HeaderMismatch(self.difference(source, has_masks, table_may_be_data)))
-            }
-            Some(_) if source.scan.delimiter.for_athena() != self.delimiter => {
-                Some(Reason::DelimiterMismatch {
-                    own: source.scan.delimiter,
-                    table: self.delimiter,
-                })
-            }
-            _ => None,
-        }
+    fn other_extension(&self, source: &Source) -> Option<Reason> {
+        let (own, table) = source.plain_extension().zip(self.extension.as_deref())?;
+        (own != table).then(|| Reason::ExtensionMismatch { own, table: table.to_owned() })
+    }
+
+    fn other_dialect(&self, source: &Source) -> Option<Reason> {
+        let (own, table) = (source.scan.delimiter, self.delimiter);
+        let differs = source.plain_extension().is_some()
+            && self.extension.is_some()
+            && own.for_athena() != table;
+        self.other_extension(source).or(differs.then_some(Reason::DelimiterMismatch { own, table }))
     }
 
     fn difference(&self, source: &Source, has_masks: bool, table_may_be_data: bool) -> Difference {
@@ -154,8 +160,7 @@ impl MatchedHeader {
             .filter(|(a, b)| a != b)
             .map(|(a, _)| a.clone());
 
-        let may_be_data =
-            shared_in_file.is_empty() && (source.header_looks_like_data() || has_masks);
+        let may_be_data = has_masks || source.header_looks_like_data();
         let missing =
             if table_may_be_data && shared_in_file.is_empty() { Vec::new() } else { missing };
         Difference {
@@ -165,6 +170,10 @@ impl MatchedHeader {
             moved: moved.collect(),
         }
     }
+}
+
+fn fitting_headers(files: &Sifted, names: &[String]) -> HashSet<*const Header> {
+    distinct_headers(&files.kept).filter(|header| header.fits(names)).map(Rc::as_ptr).collect()
 }
 
 /// The `names` that are among `others`, and the rest.

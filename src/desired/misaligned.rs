@@ -53,32 +53,13 @@ fn first_missing(source: &Source, needed: &[&String]) -> Option<String> {
 /// Masks go by position when there is no header, so one column too many could move a value out from
 /// under its mask.
 pub(super) fn without_unlisted_columns(files: Sifted, settings: &Settings) -> Sifted {
-    if !settings.read.is_headerless()
-        || !settings.columns.iter().any(|column| column.personal == Some(true))
-    {
+    if !settings.read.is_headerless() || !settings.columns.iter().any(|column| column.is_masked()) {
         return files;
     }
     let listed = settings.read.given_headings.len();
     files.sift(|source| {
         let found = source.column_names().len();
-        (found > listed).then_some(Reason::ColumnsUnlisted { found, listed })
-    })
-}
-
-/// A first row of data would become new columns, which no mask names.
-pub(super) fn without_lost_headers(
-    files: Sifted,
-    stored: Option<&StoredSchema>,
-    settings: &Settings,
-) -> Sifted {
-    files.sift(|source| {
-        let has_a_known_name = source.column_names().iter().any(|name| {
-            settings.column(name).is_some()
-                || stored.is_some_and(|stored| stored.header.contains(name))
-        });
-        let would_add_columns = settings.matches_by_name() && stored.is_some();
-        (!has_a_known_name && (source.header_looks_like_data() || would_add_columns))
-            .then_some(Reason::MasksCannotApply)
+        (found != listed).then_some(Reason::ColumnsUnlisted { found, listed })
     })
 }
 

@@ -1,10 +1,10 @@
 //! Checks that the columns which the settings name are ones that the files have.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{DesiredFolder, Rows};
-use crate::input::Header;
-use crate::model::{Column, Notice};
+
+use crate::model::{Column, Notice, distinct_headers};
 use crate::naming::listed;
 use crate::settings::{ColumnSetting, Settings, SettingsError, SettingsFile};
 
@@ -24,11 +24,14 @@ pub(super) fn check(
         return Err(vec![mistake]);
     }
     let names: BTreeSet<&String> = columns.iter().map(|column| &column.name).collect();
-    let choice = names_to_choose_from(&names, desired, settings);
+    let is_needed =
+        settings.columns.iter().any(|column| column.is_masked() && !names.contains(&column.name))
+            || settings.key.iter().any(|name| !names.contains(name));
+    let choice = if is_needed { names_to_choose_from(&names, desired) } else { String::new() };
     let mut mistakes = Vec::new();
     for column in settings.columns.iter().filter(|column| !names.contains(&column.name)) {
         let (name, line) = (column.name.clone(), column.line);
-        if column.personal == Some(true) {
+        if column.is_masked() {
             let cure = format!(
                 "{name} is marked as PII, but the table has no such column. Correct the \
                  name.{choice}"
@@ -57,18 +60,8 @@ pub(super) fn check(
 
 /// A sentence that lists the columns, unless a header may be missing: the "names" would then be
 /// someone's data.
-fn names_to_choose_from(
-    names: &BTreeSet<&String>,
-    desired: &DesiredFolder,
-    settings: &Settings,
-) -> String {
-    let has_masks = settings.columns.iter().any(|column| column.personal == Some(true));
-    let is_unfamiliar = has_masks
-        && !settings
-            .columns
-            .iter()
-            .any(|column| names.iter().any(|name| strsim::jaro_winkler(name, &column.name) > 0.8));
-    if desired.has_doubts() || is_unfamiliar {
+fn names_to_choose_from(names: &BTreeSet<&String>, desired: &DesiredFolder) -> String {
+    if desired.has_doubts() {
         return String::new();
     }
     format!(" The columns are: {}.", listed(&Vec::from_iter(names)))
@@ -76,36 +69,22 @@ fn names_to_choose_from(
 
 /// A row of `_columns.csv` that would apply to another column than the one with its heading.
 fn misplaced_row(desired: &DesiredFolder, settings: &Settings) -> Option<SettingsError> {
-    let sources = desired
-        .tables
-        .iter()
-        .flat_map(|table| table.sources())
-        .filter(|_| !settings.columns.is_empty());
-    let mut headers: Vec<_> = sources.map(|source| &source.scan.header).collect();
-    headers.dedup();
-    headers.into_iter().find_map(|header| misplaced_in(header, settings))
-}
-
-fn misplaced_in(header: &Header, settings: &Settings) -> Option<SettingsError> {
-    let names = header.names_by_heading();
-    settings.columns.iter().find_map(|column| {
-        let name = names
-            .get(&column.heading.to_lowercase())
-            .filter(|name| ***name != column.name && is_listed_once(column, settings))?;
+    let mut rows: BTreeMap<String, Vec<&ColumnSetting>> = BTreeMap::new();
+    for column in &settings.columns {
+        rows.entry(column.heading.to_lowercase()).or_default().push(column);
+    }
+    let tables = desired.tables.iter().filter(|_| !rows.is_empty());
+    let names = tables
+        .flat_map(|table| distinct_headers(table.sources()))
+        .flat_map(|header| header.names_by_heading());
+    let mistakes = names.filter_map(|(heading, name)| {
+        let [row] = rows.get(&heading)?[..] else { return None };
         let cure = format!(
-            "The column with this heading is called {name}, because its name depends on its place \
-             in the file. Write {name} under Header Name, or list every column in the file's \
-             order."
+            "The column with this heading is called {name}, because its name \
+            depends on its place in the file. Write {name} under Header Name, or list every \
+            column in the file's order."
         );
-        Some(SettingsFile::Columns.mistake(Some(column.line), cure))
-    })
-}
-
-fn is_listed_once(column: &ColumnSetting, settings: &Settings) -> bool {
-    settings
-        .columns
-        .iter()
-        .filter(|other| other.heading.eq_ignore_ascii_case(&column.heading))
-        .count()
-        == 1
+        (*name != row.name).then(|| SettingsFile::Columns.mistake(Some(row.line), cure))
+    });
+    mistakes.min_by_key(|mistake| mistake.line)
 }

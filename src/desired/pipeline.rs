@@ -6,54 +6,72 @@ use super::assemble::Assembler;
 use super::findings::Inputs;
 use super::group::{Grouped, group};
 use super::select::select;
-use super::{DesiredFolder, Findings, frozen, mask, named_columns};
+use super::{DesiredFolder, Findings, frozen, late_masks, named_columns};
 use crate::model::{FolderSnapshot, Notice, Status};
 use crate::settings::{Settings, SettingsError};
 
 pub(crate) fn desired_folder(
     snapshot: &FolderSnapshot,
-    settings: Result<&Settings, &[SettingsError]>,
+    settings: &Settings,
     findings: &Findings,
 ) -> DesiredFolder {
+    let inputs = Inputs { snapshot, settings, findings };
     let mut desired = match snapshot
         .own_tables()
         .find_map(|table| findings.refused.get(&table.name))
     {
         // A table that cannot be updated is better left as it is than emptied.
         Some(detail) => frozen::folder(snapshot, vec![Notice::Refused(detail.clone())], findings),
-        None => settings
-            .map_err(<[SettingsError]>::to_vec)
-            .and_then(|settings| run_stages(Inputs { snapshot, settings, findings }))
-            .unwrap_or_else(|mistakes| {
-                frozen::folder(
-                    snapshot,
-                    mistakes.into_iter().map(Notice::Mistake).collect(),
-                    findings,
-                )
-            }),
+        None => checked(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
     };
     desired.files.sort_by(|a, b| a.name.cmp(&b.name));
+    desired.has_masks = settings.read.privacy.is_on();
     desired
 }
 
 /// Some mistakes in the settings only show once the files' columns are known.
-fn run_stages(inputs: Inputs) -> Result<DesiredFolder, Vec<SettingsError>> {
+fn checked(inputs: Inputs) -> Result<DesiredFolder, Vec<SettingsError>> {
+    if !inputs.settings.mistakes.is_empty() {
+        return Err(inputs.settings.mistakes.clone());
+    }
+    let mut desired = run_stages(inputs).map_err(|mistake| vec![mistake])?;
+    named_columns::check(&mut desired, inputs.settings)?;
+    Ok(desired)
+}
+
+/// The tables are frozen, except that a new mask still goes on.
+fn with_mistakes(mistakes: Vec<SettingsError>, inputs: Inputs) -> DesiredFolder {
+    let notices = mistakes.iter().cloned().map(Notice::Mistake).collect();
+    let frozen = frozen::folder(inputs.snapshot, notices, inputs.findings);
+    if !late_masks::are_due(&frozen, &inputs.settings.read.privacy) {
+        return frozen;
+    }
+    let snapshot = &late_masks::without_waiting_files(inputs.snapshot, &frozen);
+    let settings = &Settings { mistakes, ..inputs.settings.clone() };
+    let masked =
+        settings.can_read_files().then(|| run_stages(Inputs { snapshot, settings, ..inputs }));
+    match masked {
+        Some(Ok(masked)) if !masked.tables.is_empty() => late_masks::merged(masked, frozen),
+        _ => late_masks::emptied(frozen, &settings.read.privacy),
+    }
+}
+
+fn run_stages(inputs: Inputs) -> Result<DesiredFolder, SettingsError> {
     let Grouped { groups, ungrouped } = group(select(inputs), inputs);
     let assembler = Assembler {
         inputs,
-        masked: mask::in_force(inputs),
+
         table_names: groups.keys().cloned().collect::<BTreeSet<_>>(),
         rejected_elsewhere: ungrouped.iter().filter(|file| file.status == Status::Rejected).count(),
     };
     let mut desired = DesiredFolder::default();
     for (name, group) in groups {
-        let assembled = assembler.assemble(&name, group).map_err(|mistake| vec![mistake])?;
+        let assembled = assembler.assemble(&name, group)?;
         desired.tables.extend(assembled.table);
         desired.files.extend(assembled.files);
         desired.notices.extend(assembled.notices);
     }
     desired.files.extend(ungrouped);
-    named_columns::check(&mut desired, inputs.settings)?;
     desired.results =
         desired.files.iter().map(|report| (report.file.id.clone(), report.result())).collect();
     Ok(desired)

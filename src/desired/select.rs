@@ -108,13 +108,12 @@ fn choices<'a>(
 }
 
 fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Reason> {
-    if let Some(file) = SettingsFile::BOTH.into_iter().find(|file| is_near(path, file.name())) {
+    if let Some(file) = SettingsFile::nearly_named(path) {
         return Err(Reason::MisnamedSettings(file.name()));
     }
     let included =
         settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
-    let matched = settings.include_regex.is_empty()
-        || settings.include_regex.iter().any(|regex| regex.is_match(path));
+    let matched = settings.include_regex.is_empty() || settings.include_regex.is_match(path);
     let filters = [
         ("include", included),
         ("exclude", !is_excluded(path, settings)),
@@ -135,12 +134,6 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
         _ if object.size > MAX_FILE_BYTES => Err(FileError::TooBig.into()),
         _ => Ok(format),
     }
-}
-
-/// `_table.toml.txt`, `_Columns.csv` or `table.toml`, but not an ordinary `columns.csv`.
-fn is_near(path: &str, name: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    path.starts_with(name) || (name.ends_with(".toml") && path.starts_with(&name[1..]))
 }
 
 fn is_excluded(path: &str, settings: &Settings) -> bool {

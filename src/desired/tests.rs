@@ -6,7 +6,7 @@ use super::{CopySource, DesiredFolder, Findings, Location, Rows, desired_folder,
 use crate::input::{DialectHints, Judge, PartVerdict};
 use crate::model::{FolderSnapshot, Status, Table};
 use crate::naming::{Department, Object};
-use crate::settings::{self, FileText};
+use crate::settings::{self, FileText, SettingsTexts};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -27,16 +27,18 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
     let objects = objects.collect();
     let snapshot =
         FolderSnapshot { bucket: "s3://b/".into(), folder, mirror: Vec::new(), tables, objects };
-    let settings = settings::parse(
-        text_of(files, "_table.toml").as_ref(),
-        text_of(files, "_columns.csv").as_ref(),
-    );
-    let in_force = settings.clone().unwrap_or_default();
+    let [table, columns] = ["_table.toml", "_columns.csv"].map(|path| text_of(files, path));
+    let mut settings =
+        settings::parse(&SettingsTexts { table, columns, ..SettingsTexts::default() });
+    settings.read.privacy = super::privacy(&snapshot, &settings);
     let mut scanned = Vec::new();
-    for (object, format) in to_read(&snapshot, &in_force) {
+    for (object, format) in to_read(&snapshot, &settings) {
         let text = files[object.modified as usize].1.as_bytes();
-        let verdict = Judge::read_all(&in_force.read, DialectHints::of(format), text, |_| {});
-        scanned.push((object.key.as_str(), [PartVerdict::whole(verdict)]));
+        let verdict = Judge::read_all(&settings.read, DialectHints::of(format), text, |_| {});
+        scanned.push((
+            object.key.as_str(),
+            [PartVerdict::whole(settings.read.privacy.guard(verdict))],
+        ));
     }
     let verdicts = scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect();
     let findings = Findings {
@@ -45,7 +47,7 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
         refused: &BTreeMap::new(),
         settings_at_upgrade: None,
     };
-    desired_folder(&snapshot, settings.as_ref().map_err(Vec::as_slice), &findings)
+    desired_folder(&snapshot, &settings, &findings)
 }
 
 fn desired(files: Files) -> DesiredFolder {

@@ -75,6 +75,17 @@ pub(crate) enum FileError {
          the setting."
     )]
     RenameClash { name: String },
+    #[error(
+        "Line {line} {doubt}. Until then none of the file is read, because a masked value could \
+         be in the wrong column."
+    )]
+    UnclearColumns { line: u64, doubt: String },
+    #[error(
+        "The header may be missing, so the masked columns cannot be found. Add the headings. If \
+         they are there, give each of them a row in _columns.csv, and set header_row in \
+         _table.toml if any is a number."
+    )]
+    MasksCannotApply,
     #[error("The file is over the limit of 5 GiB (unpacked). Split it into smaller files.")]
     TooBig,
     #[error(

@@ -7,6 +7,7 @@ mod error;
 mod formats;
 mod limits;
 mod options;
+mod privacy;
 mod remark;
 mod sketch;
 mod spool;
@@ -21,12 +22,13 @@ pub(crate) use limits::{MAX_COLUMNS, MAX_FILE_BYTES, SAMPLE_BYTES};
 #[cfg(test)]
 pub(crate) use options::SCANNER_VERSION;
 pub(crate) use options::{HeaderRow, Quote, ReadOptions, Sheets, Totals};
+pub(crate) use privacy::Privacy;
 pub(crate) use remark::{Remark, RemarkKind, Weight};
 pub(crate) use sketch::Sketch;
 pub(crate) use spool::{Piece, Role, Unpacked};
 pub(crate) use unpack::unpack;
 pub(crate) use verdict::{
-    Header, Part, PartVerdict, Rejection, Scan, Settled, SheetsLeftOut, Verdict,
+    Header, HeaderEvidence, Part, PartVerdict, Rejection, Scan, Settled, SheetsLeftOut, Verdict,
 };
 
 pub(crate) use self::csv::{DialectHints, Judge, Reader, Row};

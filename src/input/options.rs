@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use regex::Regex;
 use serde::Serialize;
 
-use super::{Delimiter, OptIns};
+use super::{Delimiter, OptIns, Privacy};
 use crate::digest::digest;
 use crate::types::Typing;
 
@@ -83,6 +83,9 @@ pub(crate) struct ReadOptions {
     pub formats: OptIns,
     pub sheets: Sheets,
     pub typing: Typing,
+    pub privacy: Privacy,
+    /// For `_columns.csv`, in which a lone cell is a column's name and no footnote.
+    pub keeps_every_row: bool,
 }
 
 impl Default for ReadOptions {
@@ -99,6 +102,8 @@ impl Default for ReadOptions {
             formats: OptIns::default(),
             sheets: Sheets::First,
             typing: Typing::default(),
+            privacy: Privacy::default(),
+            keeps_every_row: false,
         }
     }
 }
@@ -132,6 +137,6 @@ impl ReadOptions {
 
     /// Changes when the same file could get another verdict.
     pub(crate) fn verdict_digest(&self) -> String {
-        digest(&(self.rows_digest(), &self.formats, self.totals, &self.typing), 12)
+        digest(&(self.rows_digest(), &self.formats, self.totals, &self.typing, &self.privacy), 12)
     }
 }

@@ -48,6 +48,16 @@ impl Header {
     }
 }
 
+/// How sure it is, from the file alone, that its header is no row of data.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum HeaderEvidence {
+    /// Some heading is a number, a date, a code or an email address.
+    HasValues,
+    #[default]
+    AllWords,
+    BeyondDoubt,
+}
+
 /// What only a whole reading of a file can show. Each later reading starts from it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,6 +85,9 @@ pub(crate) struct Scan {
     pub settled: Settled,
     /// 0 when there is none.
     pub header_line: u64,
+    /// Used as the verdict is made, and not afterwards.
+    #[serde(skip)]
+    pub header_evidence: HeaderEvidence,
     pub rows: u64,
     pub sketch: Sketch,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FilePart, Reason, Source, Warning};
 use crate::digest::digest;
-use crate::input::{Delimiter, Rejection, Scan, Weight};
+use crate::input::{Delimiter, FileError, Rejection, Scan, Weight};
 use crate::naming::listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -110,6 +110,13 @@ impl FileReport {
         } else {
             !self.reasons.iter().any(Reason::was_asked_for)
         }
+    }
+
+    pub(crate) fn is_unsafe_to_mask(&self) -> bool {
+        matches!(
+            self.reasons[..],
+            [Reason::Unreadable(FileError::MasksCannotApply | FileError::UnclearColumns { .. })]
+        )
     }
 
     pub(crate) fn may_be_misread(&self) -> bool {

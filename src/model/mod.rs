@@ -18,7 +18,7 @@ pub(crate) use mirror::{Generation, Lineage, PLACEHOLDER, upload_id, upload_id_o
 pub(crate) use notice::Notice;
 pub(crate) use reason::{Difference, Reason};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
-pub(crate) use source::{FilePart, Source};
+pub(crate) use source::{FilePart, Source, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use table::{CatalogColumn, Counts, Storage, Table};
 pub(crate) use warning::Warning;

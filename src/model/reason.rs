@@ -55,11 +55,6 @@ pub(crate) enum Reason {
     #[error("{0}")]
     HeaderMismatch(Difference),
     #[error(
-        "The header seems to be missing, so the masked columns cannot be found. Add the headings, \
-         or set header_row in _table.toml."
-    )]
-    MasksCannotApply,
-    #[error(
         "The file has {found} columns, but _columns.csv lists {listed}, so it is not certain \
          which to mask. Give every column a named row there, in the file's order."
     )]
@@ -130,7 +125,7 @@ impl fmt::Display for Difference {
             line => write!(out, "The header on line {line} does not match the table's.")?,
         }
         match &self.added {
-            None => out.write_str(" The header may be missing.")?,
+            None => out.write_str(" Its headings are not shown, in case they are data.")?,
             Some(added) if !added.is_empty() => write!(out, " Added: {}.", listed(added))?,
             Some(_) => {}
         }

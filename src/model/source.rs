@@ -1,7 +1,10 @@
 //! The things that rows come from.
 
+use std::collections::HashSet;
+use std::rc::Rc;
+
 use super::mirror::copy_name;
-use crate::input::{Format, Part, RemarkKind, Scan, SheetsLeftOut};
+use crate::input::{Format, Header, Part, RemarkKind, Scan, SheetsLeftOut};
 use crate::naming::Object;
 
 /// An upload, or one member or sheet of it.
@@ -72,4 +75,13 @@ impl Source {
     pub(crate) fn header_looks_like_data(&self) -> bool {
         self.scan.has_remark(RemarkKind::HeaderLooksLikeData)
     }
+}
+
+/// Thousands of files may share one header, which is then held in memory once.
+pub(crate) fn distinct_headers(sources: &[Rc<Source>]) -> impl Iterator<Item = &Rc<Header>> {
+    let mut seen = HashSet::new();
+    sources
+        .iter()
+        .map(|source| &source.scan.header)
+        .filter(move |header| seen.insert(Rc::as_ptr(header)))
 }

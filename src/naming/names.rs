@@ -1,6 +1,6 @@
 //! Turns what people type into names that Glue and Athena take.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::cut;
 use unicode_normalization::UnicodeNormalization;
@@ -53,18 +53,17 @@ pub(crate) fn column_name(heading: &str, position: usize) -> String {
 /// One distinct name for each heading. A heading that really is `x_1` keeps that name, even after
 /// two `x`.
 pub(crate) fn column_names(headings: &[impl AsRef<str>]) -> Vec<String> {
-    let wanted: Vec<String> =
+    let mut names: Vec<String> =
         headings.iter().enumerate().map(|(i, heading)| column_name(heading.as_ref(), i)).collect();
-    let mut taken: HashSet<String> = wanted.iter().cloned().collect();
-    let mut seen = HashSet::new();
-    let mut names = Vec::new();
-    for name in wanted {
-        if seen.insert(name.clone()) {
-            names.push(name);
-        } else {
-            let repeat = free_name(&name, |candidate| taken.contains(candidate));
-            taken.insert(repeat.clone());
-            names.push(repeat);
+    let wanted: HashSet<String> = names.iter().cloned().collect();
+    let mut last_repeat: HashMap<String, usize> = HashMap::new();
+    for name in &mut names {
+        let repeat = last_repeat.entry(name.clone()).and_modify(|repeat| *repeat += 1).or_insert(0);
+        if *repeat > 0 {
+            while wanted.contains(&format!("{name}_{repeat}")) {
+                *repeat += 1;
+            }
+            *name = format!("{name}_{repeat}");
         }
     }
     names

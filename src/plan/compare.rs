@@ -135,7 +135,7 @@ impl Planner<'_> {
 
 fn may_be_unmasked(generation: &Generation, desired: &DesiredFolder) -> bool {
     let old = generation.lineage();
-    desired.has_masks() && !desired.tables.iter().any(|table| {
+    desired.has_masks && !desired.tables.iter().any(|table| {
         matches!(&table.location, Location::Mirror(own, _) if own.has_the_masks_of(&old))
     })
 }

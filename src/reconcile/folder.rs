@@ -96,29 +96,24 @@ async fn observe(
     Ok(snapshot)
 }
 
-/// The settings to read files with, which are the built-in ones while there is a mistake, and the
-/// desired folder.
+/// The settings in force, and the desired folder.
 async fn decide(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
 ) -> Result<(Settings, DesiredFolder), Halt> {
     let settings = read_settings(run, snapshot).await?;
-    let in_force = settings.clone().unwrap_or_default();
-    // While the settings are broken, only a table that still reads its folder has a use for
-    // verdicts.
+    // While the settings have a mistake, verdicts serve only a table that still reads its folder,
+    // or one that may need a new mask.
     let location = snapshot.location();
-    let needs_verdicts = settings.is_ok()
-        || snapshot
-            .own_tables()
-            .any(|table| table.storage.location.starts_with(location.trim_end_matches('/')));
+    let needs_verdicts = settings.mistakes.is_empty()
+        || snapshot.own_tables().any(|table| {
+            table.storage.location.starts_with(location.trim_end_matches('/'))
+                || (settings.read.privacy.is_on() && settings.can_read_files())
+        });
     let ids =
-        if needs_verdicts { scan_new_files(run, snapshot, &in_force).await? } else { Vec::new() };
-    let desired = desired_folder(
-        snapshot,
-        settings.as_ref().map_err(Vec::as_slice),
-        &run.state.findings(&ids),
-    );
-    Ok((in_force, desired))
+        if needs_verdicts { scan_new_files(run, snapshot, &settings).await? } else { Vec::new() };
+    let desired = desired_folder(snapshot, &settings, &run.state.findings(&ids));
+    Ok((settings, desired))
 }
 
 async fn plan_writes(

@@ -5,26 +5,44 @@ use futures::FutureExt;
 use super::cache::verdict_id;
 use super::pace::{Halt, Load};
 use super::run::Run;
-use crate::desired::to_read;
+use crate::desired::{privacy, to_read};
 use crate::model::FolderSnapshot;
+use crate::naming::{COLUMN_SETTINGS, Object, TABLE_SETTINGS};
 use crate::service_error::ServiceError;
-use crate::settings::{self, FileText, Settings, SettingsError, SettingsFile};
+use crate::settings::{self, FileText, Misnamed, Settings, SettingsFile, SettingsTexts};
+
+const MISNAMED_FILES_READ: usize = 5;
 
 pub(super) async fn read_settings(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
-) -> Result<Result<Settings, Vec<SettingsError>>, ServiceError> {
-    let table = settings_text(run, SettingsFile::Table, snapshot).await?;
-    let columns = settings_text(run, SettingsFile::Columns, snapshot).await?;
-    Ok(settings::parse(table.as_ref(), columns.as_ref()))
+) -> Result<Settings, ServiceError> {
+    let mut texts = SettingsTexts {
+        table: settings_text(run, SettingsFile::Table, snapshot.object(TABLE_SETTINGS)).await?,
+        columns: settings_text(run, SettingsFile::Columns, snapshot.object(COLUMN_SETTINGS))
+            .await?,
+        misnamed: Vec::new(),
+    };
+    let paths = snapshot.objects.iter().map(|object| (snapshot.folder.path(object), object));
+    let misnamed =
+        paths.filter_map(|(path, object)| Some((path, object, SettingsFile::nearly_named(path)?)));
+    for (path, object, meant) in misnamed.take(MISNAMED_FILES_READ) {
+        let text =
+            settings_text(run, meant, Some(object).filter(|_| meant == SettingsFile::Columns))
+                .await?;
+        texts.misnamed.push(Misnamed { name: path.to_owned(), meant, text });
+    }
+    let mut settings = settings::parse(&texts);
+    settings.read.privacy = privacy(snapshot, &settings);
+    Ok(settings)
 }
 
 async fn settings_text(
     run: &mut Run<'_>,
     file: SettingsFile,
-    snapshot: &FolderSnapshot,
+    object: Option<&Object>,
 ) -> Result<Option<FileText>, ServiceError> {
-    let Some(object) = snapshot.object(file.name()) else { return Ok(None) };
+    let Some(object) = object else { return Ok(None) };
     if let Some(text) = run.state.settings_text(object) {
         return Ok(Some(text.clone()));
     }
@@ -35,7 +53,7 @@ async fn settings_text(
     }
     let text = match file.check_size(object.size) {
         Err(mistake) => Err(mistake),
-        Ok(()) => file.decode(&run.services.read_whole(object).await?),
+        Ok(()) => Ok(SettingsFile::decode(&run.services.read_whole(object).await?)),
     };
     run.state.add_settings_text(object, text.clone());
     Ok(Some(text))

@@ -123,9 +123,9 @@ impl<'a> Uploads<'a> {
         options: &ReadOptions,
     ) -> Result<Vec<PartVerdict>, ServiceError> {
         if format.is_text() {
-            return Ok(vec![PartVerdict::whole(
-                judge(async || self.bytes(object).await, DialectHints::of(format), options).await?,
-            )]);
+            let verdict =
+                judge(async || self.bytes(object).await, DialectHints::of(format), options).await?;
+            return Ok(vec![PartVerdict::whole(options.privacy.guard(verdict))]);
         }
         let opened = self.open(object, format, options).await?;
         let mut all: Vec<PartVerdict> = Vec::new();
@@ -140,6 +140,7 @@ impl<'a> Uploads<'a> {
             match role {
                 Role::Read { sheets_left_out: all_left_out } => {
                     let sheets_left_out = SheetsLeftOut { all: all_left_out, missed: Vec::new() };
+                    let verdict = options.privacy.guard(verdict);
                     all.push(PartVerdict { part, verdict, sheets_left_out });
                 }
                 Role::Compared => {

@@ -134,7 +134,7 @@ impl LastAlerted {
                 department.database()
             );
             // A header that is really data would put cell values in the names.
-            if !self.doubtful && !desired.has_doubts() {
+            if !self.doubtful && !desired.has_doubts() && !desired.has_masks {
                 let changes = [("Added", &added), ("Removed", &removed)]
                     .into_iter()
                     .filter(|(_, names)| !names.is_empty());

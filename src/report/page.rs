@@ -82,7 +82,7 @@ struct ColumnEntry {
 impl Page {
     /// `None` for a folder with no uploads.
     pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option<Self> {
-        let hides_text = desired.has_masks();
+        let hides_text = desired.has_masks;
         let mut files: Vec<&FileReport> = desired.files.iter().collect();
         files.sort_by_key(|file| Reverse(file.file.object.modified));
         let (problems, others): (Vec<_>, Vec<_>) =

@@ -1,7 +1,10 @@
 //! Reads `_columns.csv`, with the same reader as any upload.
 
+use super::masks::is_personal;
 use super::{ColumnSetting, Settings, SettingsError, SettingsFile};
-use crate::input::{DialectHints, FileError, Format, Judge, ReadOptions, Rejection, Totals};
+use crate::input::{
+    DialectHints, FileError, Format, Judge, ReadOptions, Rejection, RemarkKind, Scan, Totals,
+};
 use crate::naming::{column_names, shorten};
 use crate::types::{Declared, MomentForm, Type};
 
@@ -24,7 +27,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
         match (
             check_places(&heading, [&format, &description], &personal),
             declared(&kind, &format, settings.read.formats.has_workbooks()),
-            yes_or_no(&personal),
+            is_personal(&personal),
         ) {
             (Ok(()), Ok(declared), Ok(personal)) => {
                 settings
@@ -52,7 +55,9 @@ type Line = (u64, [String; 5]);
 
 fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
     let mut rows: Vec<(u64, Vec<String>)> = Vec::new();
-    let options = ReadOptions { totals: Totals::Keep, ..ReadOptions::default() };
+    FILE.check_encoding(text).map_err(|mistake| vec![mistake])?;
+    let options =
+        ReadOptions { totals: Totals::Keep, keeps_every_row: true, ..ReadOptions::default() };
     let verdict =
         Judge::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
             rows.push((row.line, row.cells().map(|cell| cell.trim().to_owned()).collect()));
@@ -67,6 +72,11 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
                 .collect());
         }
     };
+    if let Some(line) = lost_line(&scan) {
+        let cure = "This line is not read as a column's row. Keep the headings at the top, with \
+            one column on each line under them, and remove any stray quote.";
+        return Err(vec![FILE.mistake(Some(line), cure)]);
+    }
     let names = &scan.header.names;
     // A misspelt "PII Data" must not pass for a file with nothing to mask.
     if !names.iter().all(|name| FIELDS.contains(&name.as_str()))
@@ -88,12 +98,20 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
         .collect())
 }
 
+/// A line that is skipped or swallowed could be the one with a `Y`.
+fn lost_line(scan: &Scan) -> Option<u64> {
+    let skipped = scan.skipped.iter().find(|(_, text)| !text.to_lowercase().contains("sep="));
+    let swallowed = scan.remarks.iter().find(|remark| remark.kind == RemarkKind::SwallowedRows);
+    skipped.map(|&(line, _)| line).or(swallowed.map(|remark| remark.line))
+}
+
 /// A `Y` that is a comma short must not pass for a column with nothing to mask.
 fn check_places(heading: &str, before_personal: [&str; 2], personal: &str) -> Result<(), String> {
     if heading.is_empty() {
         return Err("Header Name is empty. Give the column's heading.".into());
     }
-    if personal.is_empty() && before_personal.iter().any(|cell| yes_or_no(cell) == Ok(Some(true))) {
+    if personal.is_empty() && before_personal.iter().any(|cell| is_personal(cell) == Ok(Some(true)))
+    {
         return Err(
             "The Y is not under PII Data. Move it there; the line may be a comma short.".into()
         );
@@ -140,13 +158,4 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
         .filter_map(MomentForm::new)
         .filter(|form| form.suits(of));
     Ok(Some(Declared { of, forms: [form].into_iter().chain(iso).collect() }))
-}
-
-fn yes_or_no(personal: &str) -> Result<Option<bool>, String> {
-    match personal.to_lowercase().as_str() {
-        "" => Ok(None),
-        "y" | "yes" | "true" => Ok(Some(true)),
-        "n" | "no" | "false" => Ok(Some(false)),
-        _ => Err(format!("PII Data must be Y or N, not {}.", shorten(personal, 80))),
-    }
 }

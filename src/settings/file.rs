@@ -35,16 +35,40 @@ impl SettingsFile {
         Ok(())
     }
 
-    pub(crate) fn decode(self, bytes: &[u8]) -> FileText {
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            let line = text.find('\u{fffd}').map(|at| line_of(&text, at));
-            let cure = "\
-                This is not UTF-8 text. In Notepad: Save As, Encoding: UTF-8. In Excel: Save \
-                As, CSV UTF-8.";
-            return Err(self.mistake(line, cure));
+    /// Keeps what it can of a text that is not UTF-8, so that its masks can still be read.
+    pub(crate) fn decode(bytes: &[u8]) -> String {
+        encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    }
+
+    pub(super) fn check_encoding(self, text: &str) -> Result<(), SettingsError> {
+        let Some(at) = text.find('\u{fffd}') else { return Ok(()) };
+        let cure = "This is not UTF-8 text. In Notepad: Save As, Encoding: UTF-8. In Excel: Save \
+            As, CSV UTF-8.";
+        Err(self.mistake(Some(line_of(text, at)), cure))
+    }
+
+    /// The file that `path` was most likely meant to be: `_Columns.csv`, `_columns (1).csv` or
+    /// `table.toml.txt`, but not an ordinary `columns.csv`.
+    pub(crate) fn nearly_named(path: &str) -> Option<Self> {
+        if !path.starts_with('_') && !path.contains("toml") {
+            return None;
         }
-        Ok(text.into_owned())
+        let name = path.trim().to_lowercase();
+        let (stem, ending) = name.split_once('.').unwrap_or((&name, ""));
+        let stem = stem
+            .trim_end_matches(|c: char| !c.is_alphabetic())
+            .trim_end_matches("copy")
+            .trim_end_matches([' ', '-']);
+        let is_for_notepad = ending.contains("toml")
+            || (stem.starts_with('_') && ["", "txt", "tml", "ini", "yaml"].contains(&ending));
+        match stem {
+            _ if path.contains('/') || Self::BOTH.iter().any(|file| file.name() == path) => None,
+            _ if stem.starts_with('_') && strsim::osa_distance(stem, "_columns") <= 1 => {
+                Some(Self::Columns)
+            }
+            _ if is_for_notepad && strsim::osa_distance(stem, "_table") <= 1 => Some(Self::Table),
+            _ => None,
+        }
     }
 
     pub(crate) fn mistake(self, line: Option<u64>, text: impl Into<String>) -> SettingsError {
@@ -55,7 +79,7 @@ impl SettingsFile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SettingsError {
     pub file: SettingsFile,
-    pub(super) line: Option<u64>,
+    pub line: Option<u64>,
     text: String,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glob::Pattern;
-use regex::Regex;
+use regex::{Regex, RegexSet};
 
 use super::file::{Position, SettingsError, SettingsFile};
 use crate::input::ReadOptions;
@@ -44,12 +44,18 @@ pub(crate) struct ColumnSetting {
     pub personal: Option<bool>,
 }
 
+impl ColumnSetting {
+    pub(crate) fn is_masked(&self) -> bool {
+        self.personal == Some(true)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub read: ReadOptions,
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
-    pub include_regex: Vec<Regex>,
+    pub include_regex: RegexSet,
     pub uploaded_after: Option<i64>,
     pub subfolders: bool,
     pub name_pattern: Option<Regex>,
@@ -66,6 +72,8 @@ pub(crate) struct Settings {
     pub columns: Vec<ColumnSetting>,
     /// Where each key that is set was written.
     pub positions: BTreeMap<String, Position>,
+    /// With any, the folder is frozen, and the rest of these serve only to apply its masks.
+    pub mistakes: Vec<SettingsError>,
 }
 
 impl Settings {
@@ -75,6 +83,13 @@ impl Settings {
             Some(position) => position.mistake(text),
             None => SettingsFile::Table.mistake(None, text),
         }
+    }
+
+    /// Whether the mistakes, if there are any, leave it clear how files are read.
+    pub(crate) fn can_read_files(&self) -> bool {
+        self.mistakes
+            .iter()
+            .all(|mistake| mistake.file == SettingsFile::Columns && !self.read.is_headerless())
     }
 
     pub(crate) fn matches_by_name(&self) -> bool {

@@ -87,7 +87,7 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "sheet" => read.sheets = Sheets::Named(text(value)?.to_owned()),
         "include" => settings.include = list(value, values::wildcard)?,
         "exclude" => settings.exclude = list(value, values::wildcard)?,
-        "include_regex" => settings.include_regex = list(value, regex)?,
+        "include_regex" => settings.include_regex = values::regex_set(value)?,
         "uploaded_after" => settings.uploaded_after = Some(values::moment(value)?),
         "subfolders" => settings.subfolders = switch(value)?,
         "name_pattern" => settings.name_pattern = Some(regex(text(value)?)?),

@@ -16,6 +16,7 @@ pub(super) struct Entry {
 pub(super) type Layer = BTreeMap<String, Entry>;
 
 pub(super) fn read(file: SettingsFile, text: &str) -> Result<Layer, SettingsError> {
+    file.check_encoding(text)?;
     let entries: BTreeMap<Spanned<String>, Value> =
         toml::from_str(text).map_err(|error| syntax_mistake(file, text, &error))?;
     let placed = entries.into_iter().map(|(key, value)| {

@@ -5,6 +5,7 @@ mod file;
 mod in_force;
 mod keys;
 mod layer;
+mod masks;
 mod parse;
 #[cfg(test)]
 mod tests;
@@ -12,4 +13,4 @@ mod values;
 
 pub(crate) use file::{FileText, SettingsError, SettingsFile};
 pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
-pub(crate) use parse::{parse, texts_digest};
+pub(crate) use parse::{Misnamed, SettingsTexts, parse, texts_digest};

@@ -1,9 +1,10 @@
-use super::{Settings, SettingsFile, Update};
+use super::{Settings, SettingsFile, SettingsTexts, Update};
 
 fn parse(table: &[u8], columns: &str) -> Result<Settings, String> {
-    let texts =
-        [SettingsFile::Table.decode(table), SettingsFile::Columns.decode(columns.as_bytes())];
-    super::parse(Some(&texts[0]), Some(&texts[1])).map_err(|mistakes| mistakes[0].to_string())
+    let [table, columns] =
+        [table, columns.as_bytes()].map(|bytes| Some(Ok(SettingsFile::decode(bytes))));
+    let settings = super::parse(&SettingsTexts { table, columns, ..SettingsTexts::default() });
+    settings.mistakes.first().map(ToString::to_string).map_or(Ok(settings), Err)
 }
 
 #[test]
@@ -94,4 +95,36 @@ fn mistake_in_the_columns_file_gives_the_line_and_the_cure() {
         );
     }
     assert!(parse(b"", "Header Name,PII\na,Y\n").unwrap_err().contains(HEADING.trim()));
+}
+
+#[test]
+fn near_miss_of_a_name_is_told_from_an_upload() {
+    for name in
+        ["_Columns.csv", "_columns (1).csv", "_columns - Copy.csv", "_column.csv", "_columns.xlsx"]
+    {
+        assert_eq!(SettingsFile::nearly_named(name), Some(SettingsFile::Columns), "{name}");
+    }
+    for name in ["_table.toml.txt", "table.toml", "_Table (2).toml", "_table.txt"] {
+        assert_eq!(SettingsFile::nearly_named(name), Some(SettingsFile::Table), "{name}");
+    }
+    for name in
+        ["columns.csv", "table.csv", "table.txt", "_table.csv", "_columns.csv", "old/_columns.csv"]
+    {
+        assert_eq!(SettingsFile::nearly_named(name), None, "{name}");
+    }
+}
+
+#[test]
+fn skipped_line_of_the_columns_file_is_a_mistake_but_a_lone_name_is_not() {
+    let heading = "Header Name,Header Type,Header Format,Header Desc,PII Data";
+    let mistake = parse(b"", &format!("Phone,Y\n\n{heading}\nJob,Int,,,N\n")).unwrap_err();
+    assert!(mistake.starts_with("_columns.csv, line 1: "), "{mistake}");
+    let settings = parse(b"", &format!("sep=,\n{heading}\nJob,Int,,,N\nNotes,,,,\n")).unwrap();
+    assert_eq!(settings.columns.len(), 2);
+}
+
+#[test]
+fn costly_patterns_share_one_limit() {
+    let table = format!("include_regex = [{}]", r"'\w{60}',".repeat(200));
+    assert!(parse(table.as_bytes(), "").unwrap_err().contains("limit of 8 MiB"));
 }

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use encoding_rs::Encoding;
 use glob::Pattern;
-use regex::{Regex, RegexBuilder};
+use regex::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use toml::Value;
 
 use crate::input::{Delimiter, HeaderRow, OptIns};
 use crate::naming::{FILE_COLUMNS, column_name, normalise, shorten};
+
+const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// What a value must be instead, worded to follow its key.
 pub(super) type Cure = String;
@@ -95,14 +97,31 @@ pub(super) fn quote(value: &Value) -> Result<Option<u8>, Cure> {
 }
 
 pub(super) fn regex(pattern: &str) -> Result<Regex, Cure> {
-    RegexBuilder::new(pattern).size_limit(4 << 20).build().map_err(|error| {
-        let error = error.to_string();
-        let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!(
-            "is not a valid regular expression ({cause}). Correct it; a literal ( [ . * + or ? \
-             needs \\ before it."
-        )
-    })
+    RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().map_err(regex_cure)
+}
+
+/// The patterns of a list share one limit.
+pub(super) fn regex_set(value: &Value) -> Result<RegexSet, Cure> {
+    RegexSetBuilder::new(texts(value)?)
+        .size_limit(MAX_PATTERN_BYTES * 2)
+        .build()
+        .map_err(regex_cure)
+}
+
+fn regex_cure(error: regex::Error) -> Cure {
+    if let regex::Error::CompiledTooBig(bytes) = error {
+        return format!(
+            "is over the limit of {} MiB once it is compiled. Use fewer or simpler patterns, such \
+             as [0-9a-z]+ in place of \\w{{60}}.",
+            bytes >> 20
+        );
+    }
+    let error = error.to_string();
+    let cause = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    format!(
+        "is not a valid regular expression ({cause}). Correct it; a literal ( [ . * + or ? needs \
+         \\ before it."
+    )
 }
 
 pub(super) fn wildcard(pattern: &str) -> Result<Pattern, Cure> {

@@ -210,6 +210,7 @@ impl Rig {
     fn assert_page(&self, name: &str, other: &str, words: &[&str]) {
         assert_eq!(self.text(other), None);
         let page = self.text(name).expect("no page").replace("&#34;", "\"").replace("&#39;", "'");
-        words.iter().for_each(|words| assert!(page.contains(words), "{words:?} is not in {page}"));
+        let body = page.split_once("<body>").unwrap().1;
+        words.iter().for_each(|words| assert!(body.contains(words), "{words:?} is not in {body}"));
     }
 }

@@ -159,7 +159,11 @@ impl<'a> Checker<'a> {
             self.note_oddities(row, unusual);
         }
         self.shapes.add(row, self.width, &self.sniffed.kinds);
-        self.footnotes.add(line, first, extent == 1 && self.width > 1);
+        self.footnotes.add(
+            line,
+            first,
+            extent == 1 && self.width > 1 && !self.options.keeps_every_row,
+        );
         self.sketcher.add(row.raw, row.cells());
         match &mut self.ledger {
             Some(ledger) => ledger.add(row),
@@ -248,10 +252,7 @@ impl<'a> Checker<'a> {
                 .map(|heading| shorten(heading, HEADING_BYTES_KEPT))
                 .collect();
             self.repeats = HeaderRepeats::new(&headings);
-            self.stack = self
-                .settled
-                .end_line
-                .is_none()
+            self.stack = (self.settled.end_line.is_none() && !self.options.keeps_every_row)
                 .then(|| Stack::new(self.sniffed.table_above.take(), row));
             headings
         };
@@ -337,9 +338,25 @@ impl<'a> Checker<'a> {
 
     fn note_line_break(&mut self, row: &Row) {
         self.remark(RemarkKind::LineBreak, row.line);
-        if seems_to_swallow_rows(row, self.header_len, self.delimiter(), &self.sniffed.kinds) {
+        if seems_to_swallow_rows(row, self.header_len, self.delimiter(), &self.sniffed.kinds)
+            || self.could_hide_a_masked_value(row)
+        {
             self.remark(RemarkKind::SwallowedRows, row.line);
         }
+    }
+
+    /// A cell that has swallowed a row has all of that row's delimiters.
+    fn could_hide_a_masked_value(&self, row: &Row) -> bool {
+        let privacy = &self.options.privacy;
+        let names = self.header.as_ref().map_or(&[][..], |header| &header.names);
+        let mut shown = row
+            .cells()
+            .enumerate()
+            .filter(|(at, _)| names.get(*at).is_none_or(|name| !privacy.masked.contains(name)));
+        privacy.is_on()
+            && shown.any(|(_, cell)| {
+                cell.matches(self.delimiter().as_str()).count() + 1 >= self.header_len
+            })
     }
 
     /// `failure` is the error that ended the reading, if one did.
@@ -383,6 +400,7 @@ impl<'a> Checker<'a> {
             delimiter: self.delimiter(),
             settled: self.settled.clone(),
             header_line: self.header_line(),
+            header_evidence: self.sniffed.evidence,
             rows: self.rows,
             sketch: self.sketcher.finish(self.rows),
             remarks: self.remarks,
@@ -414,6 +432,11 @@ impl<'a> Checker<'a> {
         for (kind, _) in findings.into_iter().filter(|&(_, found)| found) {
             self.remark(kind, line);
         }
-        self.remarks.extend(self.shapes.remarks(header, self.header_line(), self.header_len));
+        self.remarks.extend(self.shapes.remarks(
+            header,
+            self.header_line(),
+            self.header_len,
+            self.options.privacy.is_on(),
+        ));
     }
 }

@@ -64,6 +64,7 @@ impl RowShapes {
         header: &Header,
         header_line: u64,
         header_len: usize,
+        has_masks: bool,
     ) -> impl Iterator<Item = Remark> {
         let Self { rows, short, short_misfits, most_cells, widest } = *self;
         let has_a_gap = header.headings.iter().any(|heading| heading.trim().is_empty());
@@ -79,8 +80,9 @@ impl RowShapes {
                 .or(short.remark(RemarkKind::OptionalCells)),
         };
         // Excel pads rows with empty cells in blocks, so only a few wide rows are suspect.
-        let stand_out =
-            most_cells > header_len && widest.count < rows && widest.count <= (rows / 10).max(1);
+        let are_few = widest.count < rows && widest.count <= (rows / 10).max(1);
+        let could_shift_a_mask = has_masks && (widest.count < rows || rows == 1);
+        let stand_out = most_cells > header_len && (are_few || could_shift_a_mask);
         about_short_rows.into_iter().chain(widest.remark(RemarkKind::WideRow).filter(|_| stand_out))
     }
 }
@@ -116,8 +118,10 @@ pub(super) fn seems_to_swallow_rows(
             cells.len() == width && !cells.iter().skip(1).any(|cell| cell.starts_with(' '))
         });
     let one_has_the_values = later.any(|cells| {
-        kinds.fitting_values(cells.iter().copied().take(width.saturating_sub(1).max(1))) > 0
-            && kinds.misfits(cells.iter().copied()) == 0
+        // The last cell holds the stray quote, and may be unlike its column.
+        let leading = cells.iter().copied().take(width.saturating_sub(1).max(1));
+        kinds.fitting_values(leading.clone()) > 0
+            && kinds.misfits(leading) == 0
             && lines[0].len() == width
     });
     one_has_the_values

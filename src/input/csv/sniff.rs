@@ -7,7 +7,7 @@ use super::dialect::{Dialect, DialectHints};
 use super::header::{self, ColumnKinds, Doubts, SampleRow};
 use super::stacked::TableSpan;
 use super::tokens::{Tokenizer, is_filled, split_line};
-use crate::input::{Delimiter, FileError, HeaderRow, Quote, ReadOptions, Settled};
+use crate::input::{Delimiter, FileError, HeaderEvidence, HeaderRow, Quote, ReadOptions, Settled};
 use crate::naming::shorten;
 
 const SAMPLE_ROWS: usize = 200;
@@ -29,6 +29,7 @@ pub(super) struct Sniffed {
     pub line: u64,
     pub skipped: Vec<(u64, String)>,
     pub doubts: Doubts,
+    pub evidence: HeaderEvidence,
     pub kinds: ColumnKinds,
     /// A table among the lines that were taken for titles.
     pub table_above: Option<TableSpan>,
@@ -101,6 +102,7 @@ pub(super) fn sniff(
         } else {
             header::doubts(&best.rows[..best.header], table)
         },
+        evidence: header::evidence(table),
         kinds: ColumnKinds::of(body),
         table_above: TableSpan::among(&best.rows[..best.header]),
         is_unsplit: header::is_unsplit(table),

@@ -7,10 +7,7 @@ const MASK: (&str, &str) = ("_columns.csv", "Header Name,PII Data\nid,N\nPlate,Y
 /// Nothing that the function wrote holds the personal value, in any spelling.
 #[track_caller]
 fn assert_hidden(rig: &Rig) {
-    let ours = rig
-        .keys("")
-        .into_iter()
-        .filter(|key| crate::naming::is_generated(key) && !key.ends_with("_cache.json"));
+    let ours = rig.keys("").into_iter().filter(|key| crate::naming::is_generated(key));
     let written: String = ours.filter_map(|key| rig.text(&format!("/{key}"))).collect();
     let all = format!(
         "{written}{:?}{:?}{:?}",
@@ -97,7 +94,7 @@ fn names_that_may_be_data_are_not_offered_as_columns() {
         ("a.csv", "surname,ward\nLee,East\n"),
         ("a.csv", "Okafor,South\nPatel,East\n"),
     ]);
-    rig.assert_attention(&["surname is marked as PII"]);
+    rig.assert_attention(&["masked columns cannot be found"]);
     assert!(!rig.text("_NEEDS_ATTENTION.html").unwrap().to_lowercase().contains("okafor"));
 }
 
@@ -189,4 +186,40 @@ fn file_that_has_lost_its_header_adds_no_unmasked_columns() {
         rig.assert_attention(&["masked columns cannot be found"]);
         assert_hidden(&rig);
     }
+}
+
+#[test]
+fn mistake_in_the_columns_file_still_applies_its_masks() {
+    for (name, text) in [
+        ("_columns.csv", &b"Header Name,PII Data\nPlate,Y\nEmial,Y\n"[..]),
+        ("_columns.csv", b"Header Name,PII\nPlate,Y\n"),
+        ("_columns.csv", b"Header Name,Header Desc,PII Data\nPlate,\"\xA35,Y\n"),
+        ("_columns (1).csv", b"Header Name,PII Data\nPlate,Y\n"),
+    ] {
+        let rig = Rig::with(&[FILE]);
+        rig.upload(name, text);
+        rig.upload("b.csv", "id,plate\n2,AB12 CDE\n");
+        assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
+        rig.assert_attention(&["_columns.csv"]);
+        assert_hidden(&rig);
+    }
+}
+
+#[test]
+fn new_mask_empties_a_table_whose_files_cannot_be_read() {
+    let rig = Rig::with(&[FILE, ("_table.toml", "nonsense"), MASK]);
+    assert_eq!(rig.query("t"), ["id|plate"]);
+    assert_hidden(&rig);
+    rig.delete("_table.toml");
+    assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
+}
+
+#[test]
+fn file_without_the_masked_columns_needs_a_certain_or_a_listed_header() {
+    let rig = Rig::with(&[("_table.toml", "split = 'file'"), MASK, FILE]);
+    rig.upload("bays.csv", "Street,Spaces\nHigh Street,4\n");
+    rig.upload("trees.csv", "Genus,Habit\nOak,Broad\n");
+    assert_eq!(rig.names(), ["t__a", "t__bays"]);
+    rig.upload("_columns.csv", format!("{}Genus,N\nHabit,N\n", MASK.1));
+    rig.assert_ready(&["t__trees"]);
 }

@@ -4,6 +4,7 @@ mod alerts;
 mod damage;
 mod faults;
 mod formats;
+mod leaks;
 mod masks;
 mod mirror;
 mod requests;

@@ -4,6 +4,7 @@ use super::cell_kind::{CellKind, is_heading_word};
 use super::contrast::Contrast;
 use super::find::MAX_DETAIL_ROWS;
 use super::row::SampleRow;
+use crate::input::HeaderEvidence;
 
 /// What is odd about the header, which is the first of `rows`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -100,5 +101,25 @@ fn pieces(row: &SampleRow, separator: &str) -> usize {
         pieces.filter(|piece| !piece.is_empty()).count()
     } else {
         pieces.count()
+    }
+}
+
+/// For the first of `rows`.
+pub(in crate::input::csv) fn evidence(rows: &[SampleRow]) -> HeaderEvidence {
+    let Some((header, body)) = rows.split_first() else { return HeaderEvidence::AllWords };
+    let is_all_words =
+        header.filled_cells().filter_map(CellKind::of).all(|kind| kind == CellKind::Words);
+    let contrast = Contrast::of(header, body);
+    // Headings are typed in one style, and `Okafor,pending` is not.
+    let capitals =
+        header.filled_cells().filter(|cell| cell.starts_with(char::is_uppercase)).count();
+    let stands_out = contrast.unlike >= 2
+        || (contrast.unlike == 1 && (capitals == 0 || capitals == header.filled));
+    match is_all_words {
+        false => HeaderEvidence::HasValues,
+        true if contrast.alike == 0 && (contrast.named || stands_out) => {
+            HeaderEvidence::BeyondDoubt
+        }
+        true => HeaderEvidence::AllWords,
     }
 }

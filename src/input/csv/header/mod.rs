@@ -11,6 +11,6 @@ mod row;
 pub(super) use cell_kind::{CellKind, is_heading_word};
 pub(super) use column_kinds::ColumnKinds;
 pub(super) use contrast::Contrast;
-pub(super) use doubts::{Doubts, doubts, is_unsplit};
+pub(super) use doubts::{Doubts, doubts, evidence, is_unsplit};
 pub(super) use find::find;
 pub(super) use row::SampleRow;

@@ -1,0 +1,69 @@
+//! Puts a new mask on a frozen table. Its files are read again if the settings allow that, and
+//! otherwise it shows no rows until they are mended.
+
+use std::collections::HashSet;
+
+use super::{DesiredFolder, DesiredTable, Location};
+use crate::input::Privacy;
+use crate::model::{Counts, FolderSnapshot, Lineage, Mask, Reason, StoredSchema};
+
+pub(super) fn are_due(frozen: &DesiredFolder, privacy: &Privacy) -> bool {
+    frozen.tables.iter().any(|table| !unmasked(table, privacy).is_empty())
+}
+
+/// The places of the columns that should be masked and are not.
+fn unmasked(table: &DesiredTable, privacy: &Privacy) -> Vec<usize> {
+    // An adopted table's columns have other names than its files give them.
+    let header = StoredSchema::inferred(&table.definition).header;
+    let due = table.columns.iter().enumerate().filter(|&(at, column)| {
+        !column.mask.is_on() && privacy.masked.contains(header.get(at).unwrap_or(&column.name))
+    });
+    due.map(|(at, _)| at).collect()
+}
+
+pub(super) fn without_waiting_files(
+    snapshot: &FolderSnapshot,
+    frozen: &DesiredFolder,
+) -> FolderSnapshot {
+    let in_tables = frozen.files.iter().filter(|report| report.status.gives_rows());
+    FolderSnapshot {
+        objects: in_tables.map(|report| report.file.object.clone()).collect(),
+        ..snapshot.clone()
+    }
+}
+
+/// The tables of `masked`, with the mistakes and the waiting files of `frozen`.
+pub(super) fn merged(mut masked: DesiredFolder, frozen: DesiredFolder) -> DesiredFolder {
+    masked.files.extend(frozen.files.into_iter().filter(|report| !report.status.gives_rows()));
+    DesiredFolder { notices: frozen.notices, ..masked }
+}
+
+pub(super) fn emptied(mut frozen: DesiredFolder, privacy: &Privacy) -> DesiredFolder {
+    let rejected_files = frozen.files.len();
+    for table in &mut frozen.tables {
+        let mut stored = StoredSchema::inferred(&table.definition);
+        for at in unmasked(table, privacy) {
+            table.columns[at].mask = Mask::Hidden;
+            table.definition.columns[at].set_mask(Mask::Hidden);
+        }
+        let names: HashSet<&String> =
+            stored.header.iter().chain(table.columns.iter().map(|column| &column.name)).collect();
+        let due: Vec<String> =
+            privacy.masked.iter().filter(|name| names.contains(name)).cloned().collect();
+        stored.masked.extend(due);
+        stored.store_in(&mut table.definition);
+        table.counts = Counts { files: 0, rows: 0, rejected_files };
+        table.definition.set_counts(table.counts);
+        let lineage =
+            Lineage::new(&(&table.definition.name, "emptied"), &Vec::from_iter(&stored.masked));
+        table.location = Location::Mirror(lineage, Vec::new());
+    }
+    let files =
+        frozen.files.into_iter().map(|report| report.because(vec![Reason::Waiting])).collect();
+    DesiredFolder {
+        tables: frozen.tables,
+        files,
+        notices: frozen.notices,
+        ..DesiredFolder::default()
+    }
+}
