@@ -19,6 +19,12 @@ Parameters:
     AllowedPattern: "^(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/.+)?$"
     ConstraintDescription: must be the ARN of a key, not of an alias
     Description: The key that encrypts the bucket. Empty means S3-managed keys.
+  CatalogKmsKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "^(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/.+)?$"
+    ConstraintDescription: must be the ARN of a key, not of an alias
+    Description: The key that encrypts the Glue catalog, if one does.
   AlarmEmail:
     Type: String
     Default: ""
@@ -46,6 +52,7 @@ Mappings:
 Conditions:
   NewBucket: !Equals [!Ref ExistingBucketName, ""]
   HasKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
+  HasCatalogKey: !Not [!Equals [!Ref CatalogKmsKeyArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   IsEnabled: !Equals [!Ref Enabled, "true"]
 
@@ -160,6 +167,12 @@ Resources:
           bucket:
             name:
               - !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+          # Everything but the expiry of old versions of what the function wrote.
+          $or:
+            - deletion-type: [{ exists: false }, Delete Marker Created]
+            - reason: [{ anything-but: Lifecycle Expiration }]
+            - object:
+                key: [{ anything-but: { wildcard: ["*/athena-copies/*", "*.html"] } }]
       Targets:
         - Id: queue
           Arn: !GetAtt Queue.Arn
@@ -223,7 +236,7 @@ Resources:
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
               - Sid: ReadUploads
                 Effect: Allow
-                Action: [s3:GetObject]
+                Action: [s3:GetObject, s3:GetObjectTagging]
                 Resource:
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Name}/*
@@ -233,13 +246,27 @@ Resources:
                 Action: [s3:PutObject, s3:PutObjectTagging, s3:DeleteObject, s3:AbortMultipartUpload]
                 Resource:
                   - !Sub
-                    - arn:${AWS::Partition}:s3:::${Name}/*/athena-copies/*
+                    - arn:${AWS::Partition}:s3:::${Name}/*/athena-copies/*/*
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Name}/*/_TABLE_READY.html
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Name}/*/_NEEDS_ATTENTION.html
+                    - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+              # A * crosses /, so the wildcards above also match uploads that are deeper down.
+              - Sid: NeverWriteAnUpload
+                Effect: Deny
+                Action: [s3:PutObject, s3:PutObjectTagging, s3:DeleteObject, s3:AbortMultipartUpload]
+                Resource:
+                  - !Sub
+                    - arn:${AWS::Partition}:s3:::${Name}/*/*/athena-copies/*
+                    - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+                  - !Sub
+                    - arn:${AWS::Partition}:s3:::${Name}/*/*/*/_TABLE_READY.html
+                    - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+                  - !Sub
+                    - arn:${AWS::Partition}:s3:::${Name}/*/*/*/_NEEDS_ATTENTION.html
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
               - Sid: KeepTables
                 Effect: Allow
@@ -279,6 +306,14 @@ Resources:
                   Condition:
                     StringEquals:
                       kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+                - !Ref AWS::NoValue
+              - !If
+                - HasCatalogKey
+                - Sid: UseTheCatalogKey
+                  Effect: Allow
+                  Action: [kms:Decrypt, kms:Encrypt, kms:GenerateDataKey]
+                  Resource:
+                    - !Ref CatalogKmsKeyArn
                 - !Ref AWS::NoValue
 
   Function:

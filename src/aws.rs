@@ -53,6 +53,11 @@ where
         ("AccessDenied" | "AccessDeniedException" | "AuthorizationError", _) | ("", Some(403)) => {
             ServiceError::Denied { action, resource, detail }
         }
+        ("GlueEncryptionException", _) => ServiceError::Denied {
+            action: "the catalog's KMS key (CatalogKmsKeyArn)",
+            resource,
+            detail,
+        },
         ("ValidationException" | "InvalidInputException" | "KeyTooLongError", _) => {
             ServiceError::Refused { action, resource, detail }
         }

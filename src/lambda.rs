@@ -1,5 +1,6 @@
 //! The Lambda function.
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
@@ -10,13 +11,29 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::connect::{Connection, connect};
+use crate::naming::printable_json;
 use crate::worker::{Scope, Worker};
 
 /// Kept back from the deadline for sending unfinished work on.
 const RESERVE: Duration = Duration::from_secs(10);
 
+/// Standard output, for one whole line of the log at a time.
+struct LogLine;
+
+impl Write for LogLine {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        io::stdout().write_all(printable_json(&String::from_utf8_lossy(line)).as_bytes())?;
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
 fn start_logging() {
     let lines = tracing_subscriber::fmt::layer()
+        .with_writer(|| LogLine)
         .json()
         .flatten_event(true)
         .with_target(false)

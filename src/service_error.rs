@@ -13,6 +13,14 @@ pub(crate) enum ServiceError {
     StaleVerdict { key: String },
     #[error("permission denied: allow {action} on {resource} ({detail})")]
     Denied { action: &'static str, resource: String, detail: String },
+    /// Lake Formation answers alike for a database that is missing and one that we may not see.
+    #[error(
+        "permission denied: Lake Formation hides the database {database}. Create it, or grant \
+         DESCRIBE on it"
+    )]
+    DatabaseHidden { database: String },
+    #[error("the function met a bug in this folder; the lines above have the place")]
+    Panicked,
     /// The service will never take this request, so a retry cannot help.
     #[error("{action} on {resource} was refused: {detail}")]
     Refused { action: &'static str, resource: String, detail: String },

@@ -94,6 +94,12 @@ impl Catalog for DirectoryCatalog {
         paths.iter().filter_map(|path| load(path).transpose()).collect()
     }
 
+    async fn create_database(&self, database: &str) -> Result<bool, ServiceError> {
+        let path = self.root.join(database);
+        let is_new = !path.exists();
+        fs::create_dir_all(&path).map(|()| is_new).map_err(|error| fault("creating", &path, &error))
+    }
+
     async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.save(database, table, None)
     }

@@ -26,21 +26,6 @@ impl GlueCatalog {
     pub(crate) fn new(sdk: &SdkConfig) -> Self {
         Self { client: aws_sdk_glue::Client::new(sdk) }
     }
-
-    async fn create_database(&self, database: &str) -> Result<(), ServiceError> {
-        let input = DatabaseInput::builder()
-            .name(database)
-            .description("Tables kept in step with uploaded files")
-            .build();
-        let input =
-            input.map_err(|error| ServiceError::failed("glue:CreateDatabase", database, &error))?;
-        match self.client.create_database().database_input(input).send().await {
-            Err(error) if ![EXISTS, CONCURRENT].contains(&error.code()) => {
-                Err(aws::fault("glue:CreateDatabase", &format!("database/{database}"), &error))
-            }
-            _ => Ok(()),
-        }
-    }
 }
 
 fn fault<E>(
@@ -76,11 +61,31 @@ impl Catalog for GlueCatalog {
             match page {
                 Ok(page) => tables.extend(page.table_list.into_iter().flatten().map(from_glue)),
                 Err(error) if error.code() == NOT_FOUND => return Ok(Vec::new()),
+                Err(error)
+                    if error.message().is_some_and(|text| text.contains("Lake Formation")) =>
+                {
+                    return Err(ServiceError::DatabaseHidden { database: database.to_owned() });
+                }
                 Err(error) => return Err(fault("glue:GetTables", database, "*", error)),
             }
         }
         tables.retain(|table| table.name.starts_with(prefix));
         Ok(tables)
+    }
+
+    async fn create_database(&self, database: &str) -> Result<bool, ServiceError> {
+        let input = DatabaseInput::builder()
+            .name(database)
+            .description("Tables kept in step with uploaded files")
+            .build();
+        let input =
+            input.map_err(|error| ServiceError::failed("glue:CreateDatabase", database, &error))?;
+        match self.client.create_database().database_input(input).send().await {
+            Err(error) if ![EXISTS, CONCURRENT].contains(&error.code()) => {
+                Err(aws::fault("glue:CreateDatabase", &format!("database/{database}"), &error))
+            }
+            created => Ok(created.is_ok()),
+        }
     }
 
     async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
@@ -97,7 +102,15 @@ impl Catalog for GlueCatalog {
             // so.
             let seen =
                 self.client.get_table().database_name(database).name(&table.name).send().await;
-            seen.map_err(|error| fault("glue:GetTable", database, &table.name, error))?;
+            seen.map_err(|error| match fault("glue:GetTable", database, &table.name, error) {
+                ServiceError::Changed { resource } => ServiceError::Denied {
+                    action: "DESCRIBE",
+                    resource,
+                    detail: "it exists but is not found, so Lake Formation may be hiding it"
+                        .to_owned(),
+                },
+                other => other,
+            })?;
         }
         created.map(drop).map_err(|error| fault("glue:CreateTable", database, &table.name, error))
     }

@@ -10,6 +10,9 @@ pub(crate) trait Catalog {
     /// The tables and views whose names start with `prefix`, a normalised name. A missing database
     /// has none.
     async fn tables(&self, database: &str, prefix: &str) -> Result<Vec<Table>, ServiceError>;
+    /// False if it was there already.
+    async fn create_database(&self, database: &str) -> Result<bool, ServiceError>;
+
     /// Makes the database too if need be. [`ServiceError::Changed`] if the name is taken.
     async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError>;
     /// [`ServiceError::Changed`] unless `table.version` is the current one.
@@ -35,6 +38,10 @@ impl NoCatalog {
 impl Catalog for NoCatalog {
     async fn tables(&self, _: &str, _: &str) -> Result<Vec<Table>, ServiceError> {
         Ok(Vec::new())
+    }
+
+    async fn create_database(&self, database: &str) -> Result<bool, ServiceError> {
+        Self::refuse(database).map(|()| false)
     }
 
     async fn create(&self, _: &str, table: &Table) -> Result<(), ServiceError> {

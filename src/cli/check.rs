@@ -12,7 +12,7 @@ use super::print;
 use crate::catalog::NoCatalog;
 use crate::desired::{DesiredFolder, DesiredTable, Rows};
 use crate::model::FileReport;
-use crate::naming::{Department, Object, TableFolder, normalise, printable};
+use crate::naming::{Department, Object, TableFolder, normalise, printable, printable_json};
 use crate::reconcile::{Preview, Reconciler};
 use crate::settings::SettingsFile;
 use crate::store::DirectoryStore;
@@ -44,7 +44,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
 
     let mut out = io::stdout().lock();
     if arguments.json {
-        writeln!(out, "{:#}", to_json(desired, table))?;
+        writeln!(out, "{}", printable_json(&format!("{:#}", to_json(desired, table))))?;
     } else if arguments.rows {
         print::notices(&mut io::stderr(), desired)?;
         desired

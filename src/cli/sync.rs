@@ -141,14 +141,14 @@ async fn reconcile(
     out: &mut Vec<u8>,
 ) -> Result<Vec<Place>, CommandError> {
     let mut log = RunLog::default();
-    let mut end = Ok(Progress::Unfinished);
+    let mut end = Ok(Progress::StillChanging);
     for _ in 0..MAX_ROUNDS {
-        if matches!(end, Ok(Progress::Unfinished)) {
+        if matches!(end, Ok(Progress::StillChanging)) {
             end = reconciler.reconcile(place, None, &mut log).await;
         }
     }
     log.table_writes.iter().try_for_each(|write| print::table_write(out, write, true))?;
-    if end? == Progress::Unfinished {
+    if end? == Progress::StillChanging {
         return Err(ServiceError::changed("the folder").into());
     }
     print_place(out, place, &log.desired, &log.loose_files)?;

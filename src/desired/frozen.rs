@@ -9,7 +9,7 @@ use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
 use crate::input::{Format, OptIns, Part, Scan};
 use crate::model::{
     Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice, Reason, Status,
-    StoredSchema, Table, upload_id, upload_id_of,
+    StoredSchema, Table, file_id_of, upload_id, upload_id_of,
 };
 use crate::naming::is_hidden;
 use crate::output::{LATEST, TYPED};
@@ -22,7 +22,7 @@ struct Freezer<'a> {
     uploads: BTreeMap<String, FilePart>,
     /// When the settings file with the mistake was uploaded.
     broken_at: Option<i64>,
-    /// The files that the tables still have, by the names of their copies.
+    /// The files that the tables still have, by their ids.
     results: BTreeMap<String, LastResult>,
     /// The rows that the tables still have, by upload id.
     rows: BTreeMap<String, u64>,
@@ -87,7 +87,7 @@ impl Freezer<'_> {
         }
         let mut total = Some(0);
         for copy in &copies {
-            let rows = self.results.get(&copy.name).map(|result| result.rows);
+            let rows = self.results.get(&file_id_of(&copy.name)).map(|result| result.rows);
             *self.rows.entry(upload_id_of(&copy.name).to_owned()).or_default() += rows.unwrap_or(0);
             total = total.zip(rows).map(|(total, rows)| total + rows);
         }

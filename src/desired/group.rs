@@ -7,7 +7,7 @@ use super::findings::Inputs;
 use super::select::{Selected, match_name};
 use super::sifted::Sifted;
 use crate::input::Format;
-use crate::model::{FilePart, FileReport, Reason, StoredSchema};
+use crate::model::{FilePart, FileReport, Reason, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, is_hidden, normalise, shorten, stem};
 use crate::settings::Split;
 
@@ -110,6 +110,9 @@ fn table_name(label: Option<&str>, inputs: Inputs) -> Result<String, Reason> {
     let folder = &inputs.snapshot.folder;
     let (base, part) = (folder.table_name(), label.map(normalise));
     let name = part.as_ref().map_or_else(|| base.clone(), |part| format!("{base}__{part}"));
+    if !has_room_for_copies(folder) {
+        return Err(Reason::FolderNameTooLong);
+    }
     if base.is_empty() || part.as_deref() == Some("") || name.len() > MAX_NAME_BYTES {
         return Err(Reason::NoTableName(shorten(label.unwrap_or(&folder.prefix()), 300)));
     }

@@ -1,13 +1,15 @@
 //! Whether a table can read its folder, and if not, what its mirror must hold.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::rc::Rc;
+
+use regex::Regex;
 
 use super::findings::Inputs;
 use crate::digest::digest;
-use crate::model::{Lineage, PLACEHOLDER, Source};
-use crate::naming::{Object, is_hidden};
-use crate::output::{OutputSchema, Projection};
+use crate::model::{Lineage, PLACEHOLDER, Source, copy_name, distinct_headers};
+use crate::naming::{Object, file_name, is_hidden};
+use crate::output::OutputSchema;
 use crate::settings::Update;
 
 pub(crate) enum Location {
@@ -19,7 +21,7 @@ pub(crate) enum Location {
 pub(crate) struct MirrorFile {
     pub name: String,
     pub source: CopySource,
-    /// A digest of all that its contents depend on.
+    /// A digest of all that its contents depend on, besides the lineage.
     pub fingerprint: String,
 }
 
@@ -34,15 +36,19 @@ pub(crate) enum CopySource {
 }
 
 impl MirrorFile {
-    pub(super) fn verbatim(name: &str, object: &Object) -> Self {
+    pub(super) fn verbatim(file_id: &str, object: &Object) -> Self {
         let fingerprint = digest(&("verbatim", &object.etag), 16);
-        Self { name: name.to_owned(), source: CopySource::Verbatim(object.clone()), fingerprint }
+        Self {
+            name: copy_name(file_id, &fingerprint),
+            source: CopySource::Verbatim(object.clone()),
+            fingerprint,
+        }
     }
 
     fn rewritten(source: &Rc<Source>, schema: &Rc<OutputSchema>, rows_digest: &str) -> Self {
         let fingerprint =
-            digest(&(rows_digest, &source.file.object.etag, Projection::new(schema, source)), 16);
-        let name = source.file.id.clone();
+            digest(&(rows_digest, &source.file.object.etag, schema.added_values(source)), 16);
+        let name = copy_name(&source.file.id, &fingerprint);
         Self { name, source: CopySource::Rewritten(source.clone(), schema.clone()), fingerprint }
     }
 
@@ -66,18 +72,27 @@ pub(super) fn location(
     inputs: Inputs,
 ) -> Location {
     let Inputs { snapshot, settings, .. } = inputs;
-    let as_they_are: BTreeSet<&String> = sources
+    let fitting: HashSet<_> = distinct_headers(sources)
+        .filter(|header| schema.is_plain() && header.fits(&schema.columns))
+        .map(Rc::as_ptr)
+        .collect();
+    let as_they_are: HashSet<&String> = sources
         .iter()
-        .filter(|source| schema.takes_as_it_is(source))
+        .filter(|source| {
+            fitting.contains(&Rc::as_ptr(&source.scan.header))
+                && source.is_plain_text_with(schema.delimiter)
+        })
         .map(|source| &source.file.object.key)
         .collect();
+    // Athena skips a hidden file, but is not known to skip what is in a hidden folder.
     let mut read_by_athena = snapshot
         .objects
         .iter()
-        .filter(|object| object.size > 0 && !is_hidden(snapshot.folder.path(object)));
+        .filter(|object| object.size > 0 && !is_hidden(file_name(&object.key)));
     // With added or masked columns, even an empty table must not show the next upload as it is.
-    let is_plain = settings.split.is_none() && schema.is_plain();
-    if is_plain && read_by_athena.all(|object| as_they_are.contains(&object.key)) {
+    let may_read_the_folder =
+        schema.is_plain() && !settings.needs_a_mirror() && snapshot.folder.has_a_safe_name();
+    if may_read_the_folder && read_by_athena.all(|object| as_they_are.contains(&object.key)) {
         return Location::Folder;
     }
     let rows_digest = settings.read.rows_digest();
@@ -85,11 +100,15 @@ pub(super) fn location(
         true => MirrorFile::verbatim(&source.file.id, &source.file.object),
         false => MirrorFile::rewritten(source, schema, &rows_digest),
     });
-    // The file that replaces another gets a prefix of its own, so that no query sees both.
-    let only_file = sources
-        .first()
+    let copies: Vec<MirrorFile> = copies.collect();
+    // A new way of reading rows, or a new snapshot, gets a prefix of its own, so that no query sees
+    // old and new together.
+    let reading = (&rows_digest, settings.name_pattern.as_ref().map(Regex::as_str));
+    let parts: Vec<&String> = copies
+        .iter()
         .filter(|_| settings.update == Update::Replace)
-        .map(|source| &source.file.id);
-    let lineage = Lineage::new(&(table, schema.identity(), only_file), &schema.masked_names());
-    Location::Mirror(lineage, copies.collect())
+        .map(|copy| &copy.name)
+        .collect();
+    let lineage = Lineage::new(&(table, schema.identity(), reading, parts), &schema.masked_names());
+    Location::Mirror(lineage, copies)
 }

@@ -1,5 +1,6 @@
 //! The type of each column of a typed view, and the values that do not fit it.
 
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::findings::Inputs;
@@ -13,6 +14,8 @@ use crate::types::{Conversion, FileProfiler, Profile, Type, TypeContext, resolve
 /// format 1 keeps its types.
 const TYPES: &str = "upload_catalog.types";
 const CURRENT: &str = "2";
+/// Every column of every file could have one.
+const MAX_WARNINGS: usize = 50_000;
 
 pub(super) struct Typer<'a> {
     inputs: Inputs<'a>,
@@ -21,6 +24,8 @@ pub(super) struct Typer<'a> {
     existing: Option<&'a Table>,
     is_as_in_format_1: bool,
     has_new_repairs: bool,
+    /// The different profiles of each of the files' columns, oldest first.
+    profiles: HashMap<&'a String, Vec<&'a Profile>>,
 }
 
 impl<'a> Typer<'a> {
@@ -35,7 +40,15 @@ impl<'a> Typer<'a> {
             .iter()
             .flat_map(|source| &source.scan.remarks)
             .any(Remark::is_newer_than_format_1);
-        Self { inputs, table, sources, existing, is_as_in_format_1, has_new_repairs }
+        Self {
+            inputs,
+            table,
+            sources,
+            existing,
+            is_as_in_format_1,
+            has_new_repairs,
+            profiles: distinct_profiles(sources),
+        }
     }
 
     pub(super) fn mark(&self, view: &mut Table) {
@@ -51,14 +64,10 @@ impl<'a> Typer<'a> {
         warnings: &mut Warnings,
     ) -> Conversion {
         let from_names: Vec<Profile>;
-        let blank = Profile::default();
+
         let profiles: Vec<&Profile> = match column.origin {
             _ if column.mask.is_on() => return Conversion::plain(Type::Text),
-            Origin::File => self
-                .sources
-                .iter()
-                .map(|source| profile_in(source, at, &column.name).unwrap_or(&blank))
-                .collect(),
+            Origin::File => self.profiles.get(&column.name).cloned().unwrap_or_default(),
             Origin::NameGroup(group) => {
                 from_names = self
                     .sources
@@ -73,8 +82,16 @@ impl<'a> Typer<'a> {
         };
         let resolved = resolve(&profiles, self.context(at, column));
         notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
-        for (file, profile) in profiles.iter().enumerate() {
-            if let Some((misfits, hint)) = resolved.misfits(profile) {
+        if profiles.iter().any(|profile| resolved.misfits(profile).is_some()) {
+            let of_files =
+                self.sources.iter().enumerate().filter_map(|(file, source)| match column.origin {
+                    Origin::File => {
+                        Some((file, resolved.misfits(profile_in(source, at, &column.name)?)?))
+                    }
+                    _ => Some((file, resolved.misfits(profiles[file])?)),
+                });
+            let room = MAX_WARNINGS.saturating_sub(warnings.len());
+            for (file, (misfits, hint)) in of_files.rev().take(room) {
                 let (column, kind) = (column.name.clone(), resolved.conversion.trino_type());
                 warnings.push((file, Warning::Misfits { column, kind, misfits, hint }));
             }
@@ -112,5 +129,31 @@ fn profile_in<'s>(source: &'s Source, at: usize, name: &String) -> Option<&'s Pr
     let names = source.column_names();
     let own =
         if names.get(at) == Some(name) { at } else { names.iter().position(|own| own == name)? };
-    source.scan.profiles.get(own)
+    source.scan.profiles.get(own).map(Rc::as_ref)
+}
+
+/// Equal profiles are nearly always one value in memory, so their addresses tell them apart.
+fn distinct_profiles(sources: &[Rc<Source>]) -> HashMap<&String, Vec<&Profile>> {
+    let mut by_name: HashMap<&String, Vec<&Profile>> = HashMap::new();
+    let mut lists = HashSet::new();
+    for alike in sources.chunk_by(|a, b| Rc::ptr_eq(&a.scan.header, &b.scan.header)) {
+        let header = &alike[0].scan.header;
+        let mut columns = vec![Vec::new(); header.names.len()];
+        for Source { scan, .. } in alike.iter().map(Rc::as_ref) {
+            if lists.insert((Rc::as_ptr(header), scan.profiles.as_ptr())) {
+                columns.iter_mut().zip(&*scan.profiles).for_each(|(seen, own)| note(seen, own));
+            }
+        }
+        for (name, seen) in header.names.iter().zip(columns).filter(|(_, seen)| !seen.is_empty()) {
+            by_name.entry(name).or_default().extend(seen);
+        }
+    }
+    by_name
+}
+
+/// A repeat that is missed costs only time, so the search is short.
+fn note<'a>(seen: &mut Vec<&'a Profile>, profile: &'a Profile) {
+    if !seen.iter().take(16).any(|other| std::ptr::eq(*other, profile)) {
+        seen.push(profile);
+    }
 }

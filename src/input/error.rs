@@ -127,8 +127,8 @@ pub(crate) enum FileError {
     )]
     WorkbookDamaged,
     #[error(
-        "The workbook is over the limit of 128 MiB of different texts and styles, or 8 MiB in one \
-         cell. {SAVE_AS}"
+        "The workbook is over the limit of 128 MiB or 3 million different texts, or 8 MiB in one \
+         row. {SAVE_AS}"
     )]
     WorkbookTooBig,
     #[error(
@@ -148,6 +148,13 @@ pub(crate) enum FileError {
     MemberUnreadable,
     #[error("The archive is over the limit of 1,000 files. Split it into smaller archives.")]
     TooManyMembers,
+    #[error(
+        "The name of a file in the archive is over the limit of 1 MiB. Pack the files again, with \
+         ordinary names."
+    )]
+    MemberNameTooLong,
+    #[error("The workbook is over the limit of 200,000 cell styles, or 32 MiB of them. {SAVE_AS}")]
+    TooManyStyles,
     #[error("An archive inside an archive is not opened. Upload it by itself.")]
     NestedArchive,
     #[error(

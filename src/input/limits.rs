@@ -7,5 +7,3 @@ pub(crate) const SAMPLE_BYTES: usize = 64 << 10;
 pub(super) const MAX_ROW_BYTES: usize = 8 << 20;
 pub(super) const MAX_HEADER_OFFSET: usize = 1 << 20;
 pub(super) const MAX_MEMBERS: usize = 1_000;
-/// The workbook library holds these in memory.
-pub(super) const MAX_SHARED_TEXT_BYTES: u64 = 128 << 20;

@@ -32,3 +32,6 @@ pub(crate) use verdict::{
 };
 
 pub(crate) use self::csv::{DialectHints, Judge, Reader, Row};
+
+#[cfg(fuzzing)]
+pub(crate) use self::csv::reference::check_reading;

@@ -14,7 +14,10 @@ mod warning;
 
 pub(crate) use column::{Column, FileColumn, Mask, Origin};
 pub(crate) use file_report::{FileReport, LastResult, Status};
-pub(crate) use mirror::{Generation, Lineage, PLACEHOLDER, upload_id, upload_id_of};
+pub(crate) use mirror::{
+    Generation, Lineage, PLACEHOLDER, copy_name, file_id_of, has_room_for_copies, upload_id,
+    upload_id_of,
+};
 pub(crate) use notice::Notice;
 pub(crate) use reason::{Difference, Reason};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};

@@ -41,6 +41,11 @@ pub(crate) enum Reason {
     )]
     NoTableName(String),
     #[error(
+        "The folder's name is over the limit of about 800 bytes. Move the files to a folder with \
+         a shorter name."
+    )]
+    FolderNameTooLong,
+    #[error(
         "\"{own}\" and \"{other}\" would both make the table {table}, and \"{other}\" has it. \
          Rename one of them."
     )]

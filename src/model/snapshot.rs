@@ -58,16 +58,15 @@ impl FolderSnapshot {
     /// The generation that `table` reads, if it reads this folder's mirror.
     pub(crate) fn generation_of(&self, table: &Table) -> Option<Generation> {
         let key = table.storage.location.strip_prefix(&self.bucket)?;
-        Generation::parse(key.strip_prefix(&self.folder.mirror_prefix())?.strip_suffix('/')?)
+        Generation::containing(key, &self.folder).map(|(generation, _)| generation)
     }
 
     /// Each object in a generation, with its name there. Anything else in the mirror is not ours,
     /// and is left alone.
     pub(crate) fn copies(&self) -> impl Iterator<Item = (Generation, &str, &Object)> {
-        let prefix = self.folder.mirror_prefix();
-        self.mirror.iter().filter_map(move |object| {
-            let (generation, name) = object.key.strip_prefix(&prefix)?.split_once('/')?;
-            Some((Generation::parse(generation)?, name, object))
+        self.mirror.iter().filter_map(|object| {
+            let (generation, name) = Generation::containing(&object.key, &self.folder)?;
+            Some((generation, name, object))
         })
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::mirror::copy_name;
-use crate::input::{Format, Header, Part, RemarkKind, Scan, SheetsLeftOut};
+use super::mirror::file_id;
+use crate::input::{Delimiter, Format, Header, Part, RemarkKind, Scan, SheetsLeftOut};
 use crate::naming::Object;
 
 /// An upload, or one member or sheet of it.
@@ -14,13 +14,13 @@ pub(crate) struct FilePart {
     /// The upload's path inside its folder.
     pub path: String,
     pub part: Part,
-    /// The same in every pass, and also the name of its copy.
+    /// The same in every pass, and the start of its copy's name.
     pub id: String,
 }
 
 impl FilePart {
     pub(crate) fn new(object: &Object, path: &str, part: Part) -> Self {
-        Self { object: object.clone(), path: path.to_owned(), id: copy_name(path, &part), part }
+        Self { object: object.clone(), path: path.to_owned(), id: file_id(path, &part), part }
     }
 
     /// The path of the upload, and then that of the member.
@@ -66,6 +66,11 @@ impl Source {
     /// `csv` or `tsv`. Files of those two formats must all be alike, where others may be mixed.
     pub(crate) fn plain_extension(&self) -> Option<&'static str> {
         self.format.is_plain().then(|| self.format.ending.trim_start_matches('.'))
+    }
+
+    /// Whether Athena, splitting on `delimiter`, gets its rows from the upload's own bytes.
+    pub(crate) fn is_plain_text_with(&self, delimiter: Delimiter) -> bool {
+        self.format.is_text() && !self.scan.needs_rewriting() && self.scan.delimiter == delimiter
     }
 
     pub(crate) fn column_names(&self) -> &[String] {

@@ -8,8 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::Table;
 use crate::digest::to_json;
 use crate::input::Delimiter;
+use crate::naming::cut;
 
 const LAYOUT: &str = "upload_catalog.layout";
+/// Glue's limit on one parameter. A longer layout goes on in `upload_catalog.layout.1` and so on.
+const MAX_PARAMETER_BYTES: usize = 512_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StoredSchema {
@@ -40,11 +43,19 @@ pub(crate) struct StoredSchema {
 impl StoredSchema {
     /// `None` for a view, and for a table that has yet to be adopted.
     pub(crate) fn of(table: &Table) -> Option<Self> {
-        serde_json::from_str(table.parameters.get(LAYOUT)?).ok()
+        let pieces = (0..).map_while(|at| table.parameters.get(&parameter(at)));
+        serde_json::from_str(&pieces.map(String::as_str).collect::<String>()).ok()
     }
 
     pub(crate) fn store_in(&self, table: &mut Table) {
-        table.set([(LAYOUT, to_json(self))]);
+        table.parameters.retain(|name, _| !name.starts_with(LAYOUT));
+        let json = to_json(self);
+        let (mut rest, mut at) = (json.as_str(), 0);
+        while !rest.is_empty() {
+            let piece = cut(rest, MAX_PARAMETER_BYTES);
+            table.parameters.insert(parameter(at), piece.to_owned());
+            (rest, at) = (&rest[piece.len()..], at + 1);
+        }
     }
 
     /// The stored schema, or else as much as the definition itself shows.
@@ -66,4 +77,8 @@ impl StoredSchema {
             emptied_by: None,
         })
     }
+}
+
+fn parameter(piece: usize) -> String {
+    if piece == 0 { LAYOUT.to_owned() } else { format!("{LAYOUT}.{piece}") }
 }

@@ -10,6 +10,13 @@ pub(crate) const ATTENTION_PAGE: &str = "_NEEDS_ATTENTION.html";
 pub(crate) const TABLE_SETTINGS: &str = "_table.toml";
 pub(crate) const COLUMN_SETTINGS: &str = "_columns.csv";
 const CACHE: &str = "_cache.json";
+/// In the mirror, what belongs to no one folder. The name makes no table, so no table reads it.
+pub(crate) const SHARED_FOLDER: &str = "-";
+/// Under `SHARED_FOLDER`, the copies of folders whose own names Athena cannot have in a location.
+const ESCAPED_FOLDERS: &str = "escaped";
+const UNSAFE_IN_A_LOCATION: [char; 5] = ['*', '?', '[', '#', '%'];
+/// S3's limit.
+pub(crate) const MAX_KEY_BYTES: usize = 1024;
 
 /// An object as a listing shows it.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +50,10 @@ impl Department {
 
     pub(crate) fn mirror_prefix(&self) -> String {
         format!("{}/{MIRROR_FOLDER}/", self.0)
+    }
+
+    pub(crate) fn shared_prefix(&self) -> String {
+        format!("{}{SHARED_FOLDER}/", self.mirror_prefix())
     }
 
     /// Glue folds names to lowercase.
@@ -81,8 +92,26 @@ impl TableFolder {
         object.key.get(self.department.0.len() + self.name.len() + 2..).unwrap_or_default()
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where its cache is, and its copies too if it has a safe name.
     pub(crate) fn mirror_prefix(&self) -> String {
-        format!("{}{}/", self.department.mirror_prefix(), self.name)
+        match self.name.as_str() {
+            SHARED_FOLDER => self.escaped_prefix(),
+            name => format!("{}{name}/", self.department.mirror_prefix()),
+        }
+    }
+
+    /// Whether Athena can have its name in a location.
+    pub(crate) fn has_a_safe_name(&self) -> bool {
+        !self.name.contains(UNSAFE_IN_A_LOCATION)
+    }
+
+    /// Where its copies are if it has no safe name.
+    pub(crate) fn escaped_prefix(&self) -> String {
+        format!("{}{ESCAPED_FOLDERS}/{}/", self.department.shared_prefix(), escaped(&self.name))
     }
 
     /// Empty when the folder's name has no Latin letter or digit.
@@ -105,11 +134,14 @@ impl Place {
     pub(crate) fn of(key: &str, departments: &[Department]) -> Option<Self> {
         let (first, rest) = key.split_once('/')?;
         let department = departments.iter().find(|department| department.0 == first)?;
-        let rest = rest
-            .strip_prefix(MIRROR_FOLDER)
-            .and_then(|rest| rest.strip_prefix('/'))
-            .unwrap_or(rest);
-        let folder = rest.split_once('/').and_then(|(name, _)| department.folder(name));
+        let folder = match rest.split('/').collect::<Vec<_>>()[..] {
+            [MIRROR_FOLDER, SHARED_FOLDER, ESCAPED_FOLDERS, name, _, ..] => {
+                department.folder(&unescaped(name))
+            }
+            [MIRROR_FOLDER, SHARED_FOLDER, ..] => None,
+            [MIRROR_FOLDER, name, _, ..] | [name, _, ..] => department.folder(name),
+            _ => None,
+        };
         Some(folder.map_or_else(|| Self::Department(department.clone()), Self::Folder))
     }
 
@@ -128,14 +160,11 @@ impl Place {
         }
     }
 
-    /// Where the function keeps its own objects. No table folder can have the name that a
-    /// department uses.
+    /// Where the function keeps its own objects.
     pub(crate) fn mirror_prefix(&self) -> String {
         match self {
             Self::Folder(folder) => folder.mirror_prefix(),
-            Self::Department(department) => {
-                format!("{}{MIRROR_FOLDER}/", department.mirror_prefix())
-            }
+            Self::Department(department) => department.shared_prefix(),
         }
     }
 
@@ -151,6 +180,19 @@ impl fmt::Display for Place {
             Self::Department(department) => out.write_str(&department.prefix()),
         }
     }
+}
+
+/// Like percent-encoding, but with `~`, because `%` is itself unsafe.
+fn escaped(name: &str) -> String {
+    let spelt = name.chars().map(|c| match c {
+        c if c == '~' || UNSAFE_IN_A_LOCATION.contains(&c) => format!("~{:02X}", u32::from(c)),
+        c => c.to_string(),
+    });
+    spelt.collect()
+}
+
+fn unescaped(name: &str) -> String {
+    percent_encoding::percent_decode_str(&name.replace('~', "%")).decode_utf8_lossy().into_owned()
 }
 
 /// Whether `key` has a name that the function writes to.
@@ -220,6 +262,17 @@ mod tests {
         assert_eq!(place("env-services/athena-copies/a.csv").unwrap(), "env-services/");
         assert_eq!(place("env-services-2/Bins/a.csv"), None);
         assert_eq!(place("a.csv"), None);
+    }
+
+    #[test]
+    fn copy_under_an_escaped_name_belongs_to_its_folder() {
+        let folder = Department::new("env-services").unwrap().folder("50% [new] ~é").unwrap();
+        assert_eq!(
+            folder.escaped_prefix(),
+            "env-services/athena-copies/-/escaped/50~25 ~5Bnew] ~7Eé/"
+        );
+        assert_eq!(place(&(folder.escaped_prefix() + "g/a.csv")).unwrap(), folder.prefix());
+        assert_eq!(place("env-services/athena-copies/-/_cache.json").unwrap(), "env-services/");
     }
 
     #[test]

@@ -37,5 +37,31 @@ pub(crate) fn printable(text: &str) -> String {
 }
 
 fn steers(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_a_direction_mark = matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    let overrides = matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character.is_control() || is_a_direction_mark || overrides
+}
+
+/// The same JSON, with the characters that [`printable`] spells out written as escapes.
+pub(crate) fn printable_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        // JSON already escapes those below a space, so any such is part of its layout.
+        match character > ' ' && steers(character) {
+            true => safe.push_str(&format!("\\u{:04x}", u32::from(character))),
+            false => safe.push(character),
+        }
+    }
+    safe
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn json_keeps_its_meaning_and_cannot_steer_a_terminal() {
+        let value = serde_json::json!(["a\u{202e}b\u{9b}\u{1b}\n£"]);
+        let safe = super::printable_json(&format!("{value:#}"));
+        assert_eq!(safe, "[\n  \"a\\u202eb\\u009b\\u001b\\n£\"\n]");
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&safe).unwrap(), value);
+    }
 }

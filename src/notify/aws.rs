@@ -58,7 +58,7 @@ impl SqsQueue {
 
 #[async_trait(?Send)]
 impl Queue for SqsQueue {
-    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError> {
+    async fn send(&self, bodies: &[String], delay_seconds: u64) -> Result<(), ServiceError> {
         const ACTION: &str = "sqs:SendMessage";
         const BATCH_LIMIT: usize = 10;
         let client = self.client.get_or_init(|| aws_sdk_sqs::Client::new(&self.sdk));
@@ -67,6 +67,7 @@ impl Queue for SqsQueue {
                 SendMessageBatchRequestEntry::builder()
                     .id(id.to_string())
                     .message_body(body)
+                    .set_delay_seconds(i32::try_from(delay_seconds).ok())
                     .build()
             });
             let entries = entries.collect::<Result<_, _>>();

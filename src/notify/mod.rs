@@ -15,5 +15,5 @@ pub(crate) trait Alerts {
 
 #[async_trait(?Send)]
 pub(crate) trait Queue {
-    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError>;
+    async fn send(&self, bodies: &[String], delay_seconds: u64) -> Result<(), ServiceError>;
 }

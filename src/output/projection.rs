@@ -1,15 +1,14 @@
 //! Turns a source's row into the table's row: columns reordered, added and masked.
 
-use chrono::{DateTime, SecondsFormat};
 use serde::Serialize;
 
 use super::{OutputSchema, write_line};
 use crate::input::{Delimiter, Row};
-use crate::model::{Column, FileColumn, Mask, Origin, Source};
+use crate::model::{FileColumn, Mask, Origin, Source};
 
 const MASK: &str = "***";
 
-/// Where one value comes from. These names are hashed into the fingerprints of copies.
+/// Where one value comes from.
 #[derive(Serialize, PartialEq)]
 enum Cell {
     Own(usize),
@@ -19,37 +18,17 @@ enum Cell {
 }
 
 impl Cell {
-    fn new(at: usize, column: &Column, source: &Source, bucket: &str) -> Self {
-        if column.mask == Mask::Hidden {
-            return Self::fixed(MASK);
-        }
-        let (file, names) = (&source.file, source.column_names());
+    fn new(at: usize, schema: &OutputSchema, source: &Source) -> Self {
+        let (column, names) = (&schema.columns[at], source.column_names());
         match column.origin {
+            _ if column.mask == Mask::Hidden => Self::Fixed(MASK.to_owned()),
             Origin::File if names.get(at) == Some(&column.name) => Self::Own(at),
             Origin::File => {
                 names.iter().position(|own| *own == column.name).map_or(Self::Absent, Self::Own)
             }
-            Origin::NameGroup(group) => {
-                source.groups.get(group).map_or(Self::Absent, |text| Self::fixed(text))
-            }
-            Origin::Added(FileColumn::Source) => {
-                Self::fixed(&format!("{bucket}{}", file.object.key))
-            }
-            Origin::Added(FileColumn::File) => Self::fixed(&file.full_path()),
-            Origin::Added(FileColumn::UploadedAt) => {
-                let moment = DateTime::from_timestamp(file.object.modified, 0).unwrap_or_default();
-                Self::fixed(&moment.to_rfc3339_opts(SecondsFormat::Secs, true))
-            }
             Origin::Added(FileColumn::Line) => Self::Line,
-            Origin::Added(FileColumn::Sheet) => {
-                Self::fixed(file.part.sheet.as_deref().unwrap_or_default())
-            }
+            origin => schema.fixed_value(origin, source).map_or(Self::Absent, Self::Fixed),
         }
-    }
-
-    /// A key can hold a line break, which a line of the mirror cannot.
-    fn fixed(text: &str) -> Self {
-        Self::Fixed(text.replace("\r\n", " ").replace(['\r', '\n'], " "))
     }
 
     #[inline]
@@ -76,9 +55,8 @@ pub(crate) struct Projection {
 
 impl Projection {
     pub(crate) fn new(schema: &OutputSchema, source: &Source) -> Self {
-        let columns = schema.columns.iter().enumerate();
         let cells: Vec<Cell> =
-            columns.map(|(at, column)| Cell::new(at, column, source, &schema.bucket)).collect();
+            (0..schema.columns.len()).map(|at| Cell::new(at, schema, source)).collect();
         let is_in_place = cells.iter().enumerate().all(|(at, cell)| *cell == Cell::Own(at));
         let changes_nothing = is_in_place && cells.len() == source.column_names().len();
         Self { line: cells.contains(&Cell::Line).then(String::new), cells, changes_nothing }

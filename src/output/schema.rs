@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use chrono::{DateTime, SecondsFormat};
 use serde::Serialize;
 
 use super::write_line;
@@ -16,7 +17,7 @@ pub(crate) struct OutputSchema {
     pub columns: Vec<Column>,
     pub delimiter: Delimiter,
     /// `s3://<bucket>/`, for `_source`.
-    pub(super) bucket: String,
+    bucket: String,
 }
 
 /// Its JSON is hashed into the names of generations, so any change here copies every mirror again.
@@ -86,13 +87,34 @@ impl OutputSchema {
         self.columns.iter().all(|column| column.origin == Origin::File && !column.mask.is_on())
     }
 
-    /// Whether Athena gets the table's rows from the upload's own bytes.
-    pub(crate) fn takes_as_it_is(&self, source: &Source) -> bool {
-        source.format.is_text()
-            && !source.scan.needs_rewriting()
-            && source.scan.delimiter == self.delimiter
-            && self.is_plain()
-            && source.scan.header.fits(&self.columns)
+    /// What the columns that are not the files' own hold for `source`.
+    pub(crate) fn added_values(&self, source: &Source) -> Vec<Option<String>> {
+        let added = self.columns.iter().rev().take_while(|column| column.origin != Origin::File);
+        added.map(|column| self.fixed_value(column.origin, source)).collect()
+    }
+
+    /// The value that every row of `source` has in an added column, if there is one.
+    pub(super) fn fixed_value(&self, origin: Origin, source: &Source) -> Option<String> {
+        let file = &source.file;
+        let text = match origin {
+            Origin::File | Origin::Added(FileColumn::Line) => return None,
+            Origin::NameGroup(group) => source.groups.get(group)?.clone(),
+            Origin::Added(FileColumn::Source) => format!("{}{}", self.bucket, file.object.key),
+            Origin::Added(FileColumn::File) => file.full_path(),
+            Origin::Added(FileColumn::UploadedAt) => {
+                let moment = DateTime::from_timestamp(file.object.modified, 0).unwrap_or_default();
+                moment.to_rfc3339_opts(SecondsFormat::Secs, true)
+            }
+            Origin::Added(FileColumn::Sheet) => file.part.sheet.clone().unwrap_or_default(),
+        };
+        // A key can hold a line break, which a line of the mirror cannot.
+        Some(text.replace("\r\n", " ").replace(['\r', '\n'], " "))
+    }
+
+    /// The most that a line of the copy can be longer than its row, escapes aside.
+    pub(crate) fn added_bytes(&self, source: &Source) -> u64 {
+        let values: usize = self.added_values(source).iter().flatten().map(String::len).sum();
+        (values + self.columns.len() * 4) as u64
     }
 
     pub(crate) fn header_line(&self) -> Vec<u8> {

@@ -61,8 +61,9 @@ impl Planner<'_> {
     fn fill_mirror(&mut self, table: &Table, lineage: &Lineage, copies: &[MirrorFile]) -> String {
         let current =
             self.snapshot.generation_of(table).filter(|current| current.lineage() == *lineage);
-        let generation =
-            current.unwrap_or_else(|| lineage.generation_after(table.version.as_deref()));
+        let generation = current.unwrap_or_else(|| {
+            lineage.generation_after(table.version.as_deref(), &self.snapshot.folder)
+        });
         let prefix = generation.prefix(&self.snapshot.folder);
         let mut present = self.unclaimed.remove(&generation).unwrap_or_default();
         let placeholder = [MirrorFile::placeholder()];

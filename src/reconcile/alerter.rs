@@ -40,10 +40,14 @@ impl<'a> Alerter<'a> {
         {
             return Ok(());
         }
-        let alert = history.last_alerted.as_ref().and_then(news);
-        let Some((alerts, alert)) = self.services.alerts.as_ref().zip(alert) else {
+        let Some(alert) = history.last_alerted.as_ref().and_then(news) else {
             (history.last_alerted, history.alert_claim) = (Some(current), None);
             return Ok(());
+        };
+        let Some(alerts) = &self.services.alerts else {
+            // It stays due, for a worker that has a topic.
+            history.alert_claim = None;
+            return state.save(writer).await;
         };
         // The save is conditional, so only one worker gets past it.
         history.alert_claim = Some(Claim { at: now, by: self.id });

@@ -1,6 +1,9 @@
 //! Carries out a plan.
 
+use std::collections::BTreeMap;
+
 use futures::FutureExt;
+use futures::stream::{self, StreamExt, TryStreamExt};
 
 use super::pace::{Halt, Load};
 use super::run::Run;
@@ -40,21 +43,33 @@ pub(super) async fn apply(
     Ok(())
 }
 
+/// The copies of one archive or workbook are one job, so that it is unpacked once.
 async fn write_copies(
     run: &mut Run<'_>,
     writes: &[CopyWrite],
     options: &ReadOptions,
 ) -> Result<(), Halt> {
-    let jobs = writes.iter().map(|write| {
-        let load = match &write.copy.source {
-            CopySource::Rewritten(source, _) => {
-                Load::of_reading(&source.file.object, source.format)
+    let mut by_upload: BTreeMap<&str, (Load, Vec<&CopyWrite>)> = BTreeMap::new();
+    for write in writes {
+        let (key, load) = match &write.copy.source {
+            CopySource::Rewritten(source, schema) => {
+                (&source.file.object.key, Load::of_rewriting(source, schema))
             }
-            _ => Load::Light,
+            _ => (&write.key, Load::REQUEST),
         };
-        (load, write_copy(&run.writer, &run.uploads, write, options).boxed_local())
+        by_upload.entry(key).or_insert((load, Vec::new())).1.push(write);
+    }
+    let (writer, uploads) = (&run.writer, &run.uploads);
+    let jobs = by_upload.into_values().map(|(load, writes)| {
+        let written =
+            stream::iter(writes).then(|write| write_copy(writer, uploads, write, options));
+        (load, written.try_collect::<Vec<_>>().boxed_local())
     });
-    run.pace.run(jobs.collect(), |(target, etag)| run.state.note_copied(target, &etag)).await
+    run.pace
+        .run(jobs.collect(), |written| {
+            written.iter().for_each(|(target, etag)| run.state.note_copied(*target, etag))
+        })
+        .await
 }
 
 /// Gives what was written, and its ETag.
@@ -79,7 +94,7 @@ async fn write_copy<'w>(
 async fn remove(run: &mut Run<'_>, objects: &[Object]) -> Result<(), Halt> {
     let writer = &run.writer;
     let jobs = objects.iter().map(|object| {
-        (Load::Light, writer.remove(object).map(move |done| done.map(|()| object)).boxed_local())
+        (Load::REQUEST, writer.remove(object).map(move |done| done.map(|()| object)).boxed_local())
     });
     run.pace.run(jobs.collect(), |object| run.state.note_removed(object)).await
 }

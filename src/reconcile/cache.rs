@@ -2,13 +2,13 @@
 //! damaged or of another version, it is rebuilt. Department users can write there, so it holds
 //! digests of keys and never a key.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::shared::{Pool, SharedParts};
 use crate::digest::{digest, digest_bytes, to_json};
-use crate::input::{Header, PartVerdict};
+use crate::input::PartVerdict;
 use crate::model::LastResult;
 use crate::naming::Object;
 use crate::report::LastAlerted;
@@ -63,9 +63,8 @@ pub(super) struct Cache {
 struct Stored<C> {
     format: u32,
     cache: C,
-    /// Each header once, and which of them each scan has.
-    headers: Vec<Rc<Header>>,
-    header_of_scan: Vec<usize>,
+    #[serde(default)]
+    shared: SharedParts,
 }
 
 impl Cache {
@@ -87,37 +86,25 @@ impl Cache {
 
     /// Valid JSON whose first string is a digest of the rest, so that damage shows.
     pub(super) fn encode(&self) -> String {
-        let (mut headers, mut places) = (Vec::new(), HashMap::new());
-        let scans =
-            self.verdicts.values().flatten().filter_map(|scanned| scanned.verdict.as_ref().ok());
-        let header_of_scan = scans.map(|scan| {
-            *places.entry(&scan.header).or_insert_with(|| {
-                headers.push(scan.header.clone());
-                headers.len() - 1
-            })
-        });
-        let header_of_scan = header_of_scan.collect();
-        let json = to_json(&Stored { format: FORMAT, cache: self, headers, header_of_scan });
+        let scans = self.verdicts.values().flatten().filter_map(|part| part.verdict.as_ref().ok());
+        let json = to_json(&Stored { format: FORMAT, cache: self, shared: SharedParts::of(scans) });
         format!("[\"{}\",{json}]", digest_bytes(json.as_bytes(), SEAL_DIGITS))
     }
 
-    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+    pub(super) fn decode(bytes: &[u8], pool: &mut Pool) -> Option<Self> {
         let (seal, rest) = bytes.strip_prefix(b"[\"")?.split_at_checked(SEAL_DIGITS)?;
         let json = rest.strip_prefix(b"\",")?.strip_suffix(b"]")?;
         if digest_bytes(json, SEAL_DIGITS).as_bytes() != seal {
             return None;
         }
-        let Ok(Stored::<Self> { format: FORMAT, mut cache, headers, header_of_scan }) =
-            serde_json::from_slice(json)
+        let Ok(Stored::<Self> { format: FORMAT, mut cache, shared }) = serde_json::from_slice(json)
         else {
             return Self::from_format_1(json);
         };
-        let mut places = header_of_scan.into_iter();
-        for scan in
-            cache.verdicts.values_mut().flatten().filter_map(|part| part.verdict.as_mut().ok())
-        {
-            scan.header = headers.get(places.next()?)?.clone();
-        }
+        shared.restore(
+            cache.verdicts.values_mut().flatten().filter_map(|part| part.verdict.as_mut().ok()),
+        )?;
+        pool.extend(shared);
         Some(cache)
     }
 

@@ -4,7 +4,7 @@ use super::page::{is_up_to_date, write_page};
 use super::run::{Run, RunLog};
 use super::services::Services;
 use crate::model::is_upload;
-use crate::naming::{ATTENTION_PAGE, Department, MIRROR_FOLDER, Object};
+use crate::naming::{ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, SHARED_FOLDER};
 use crate::plan::MirrorRecord;
 use crate::report::{Alert, LastAlerted, Page};
 use crate::service_error::ServiceError;
@@ -87,7 +87,7 @@ async fn list(services: &Services, department: &Department) -> Result<Listing, S
     if level.folders.iter().any(|name| name == MIRROR_FOLDER) {
         let reserved = services.list_level(&department.mirror_prefix()).await?;
         listing.objects.extend(reserved.objects);
-        listing.has_cache = reserved.folders.iter().any(|name| name == MIRROR_FOLDER);
+        listing.has_cache = reserved.folders.iter().any(|name| name == SHARED_FOLDER);
     }
     Ok(listing)
 }

@@ -6,7 +6,7 @@ use super::pace::Halt;
 use super::page::update_folder_page;
 use super::run::{Run, RunLog};
 use crate::desired::{DesiredFolder, desired_folder};
-use crate::model::{FileReport, FolderSnapshot, Status};
+use crate::model::{FileReport, FolderSnapshot, Status, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
 use crate::plan::{Plan, plan};
 use crate::report::LastAlerted;
@@ -61,7 +61,10 @@ async fn observe(
     folder: &TableFolder,
     only: Option<Vec<Object>>,
 ) -> Result<FolderSnapshot, ServiceError> {
-    let mirror = run.state.list_and_load().await?;
+    let mut mirror = run.state.list_and_load().await?;
+    if !folder.has_a_safe_name() && has_room_for_copies(folder) {
+        mirror.extend(run.services.list(&folder.escaped_prefix()).await?);
+    }
 
     let name = folder.table_name();
     let mut tables = Vec::new();

@@ -13,6 +13,7 @@ mod page;
 mod reconciler;
 mod run;
 mod services;
+mod shared;
 mod state;
 mod sweep;
 mod uploads;

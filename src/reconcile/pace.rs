@@ -6,11 +6,19 @@ use futures::future::LocalBoxFuture;
 use futures::stream::{self, StreamExt};
 
 use super::services::{REQUESTS_AT_ONCE, Services};
-use crate::input::Format;
+use crate::input::{Format, SAMPLE_BYTES};
+use crate::model::Source;
 use crate::naming::Object;
+use crate::output::OutputSchema;
 use crate::service_error::ServiceError;
 
 const LIGHT_BYTES: u64 = 1 << 20;
+/// A reader with a row of the greatest length.
+const READER_BYTES: u64 = 32 << 20;
+/// The parts of one copy that are on their way to the bucket.
+const WRITER_BYTES: u64 = 40 << 20;
+/// A reader's first step gives all the rows of its sample.
+const ROWS_IN_A_STEP: u64 = SAMPLE_BYTES as u64 / 2;
 
 /// Why a pass ended before its last step.
 pub(super) enum Halt {
@@ -37,18 +45,43 @@ pub(super) struct Pace<'a> {
 
 /// Jobs of one sort run together; the sorts run one after another.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Load {
+enum Sort {
     Light,
     Heavy,
     Packed,
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    sort: Sort,
+    /// The most that the job's buffers can hold.
+    bytes: u64,
+}
+
 impl Load {
+    /// A request with no body.
+    pub(super) const REQUEST: Self = Self { sort: Sort::Light, bytes: 0 };
+
     pub(super) fn of_reading(object: &Object, format: &Format) -> Self {
-        match object.size {
-            _ if !format.is_text() => Self::Packed,
-            ..=LIGHT_BYTES => Self::Light,
-            _ => Self::Heavy,
+        let sort = match object.size {
+            // The disk takes one at a time, so it needs no share of the budget.
+            _ if !format.is_text() => return Self { sort: Sort::Packed, bytes: 0 },
+            ..=LIGHT_BYTES => Sort::Light,
+            _ => Sort::Heavy,
+        };
+        Self { sort, bytes: object.size.saturating_mul(4).min(READER_BYTES) }
+    }
+
+    /// A copy can be far larger than its upload, since each row gains the added columns.
+    pub(super) fn of_rewriting(source: &Source, schema: &OutputSchema) -> Self {
+        let (object, rows, added) =
+            (&source.file.object, source.scan.rows, schema.added_bytes(source));
+        let reading = Self::of_reading(object, source.format);
+        let copy = object.size.saturating_add(rows.saturating_mul(added)).saturating_mul(2);
+        let writing = copy.min(WRITER_BYTES) + rows.min(ROWS_IN_A_STEP) * added * 2;
+        Self {
+            bytes: if reading.sort == Sort::Packed { 0 } else { reading.bytes + writing },
+            ..reading
         }
     }
 }
@@ -73,13 +106,16 @@ impl<'a> Pace<'a> {
         mut done: impl FnMut(T),
     ) -> Result<(), Halt> {
         let halt = RefCell::new(None);
-        for (load, at_once) in
-            [(Load::Light, REQUESTS_AT_ONCE), (Load::Heavy, 2), (Load::Packed, 1)]
+        for (sort, at_once) in
+            [(Sort::Light, REQUESTS_AT_ONCE), (Sort::Heavy, 2), (Sort::Packed, 1)]
         {
-            let these: Vec<_> =
-                jobs.extract_if(.., |(own, _)| *own == load).map(|(_, job)| job).collect();
-            let mut results = stream::iter(these.into_iter().take_while(|_| self.may_start(&halt)))
-                .buffer_unordered(at_once);
+            let these: Vec<_> = jobs.extract_if(.., |(load, _)| load.sort == sort).collect();
+            let started =
+                these.into_iter().take_while(|_| self.may_start(&halt)).map(async |(load, job)| {
+                    let _share = self.services.share_of_memory(load.bytes).await;
+                    job.await
+                });
+            let mut results = stream::iter(started).buffer_unordered(at_once);
             while let Some(result) = results.next().await {
                 match result {
                     Ok(value) => done(value),

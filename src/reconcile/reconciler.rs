@@ -9,6 +9,7 @@ use super::services::Services;
 use super::state::State;
 use super::{Preview, Uploads, department, folder, sweep};
 use crate::catalog::Catalog;
+use crate::model::Generation;
 use crate::naming::{Department, Object, Place, TableFolder};
 use crate::notify::Alerts;
 use crate::service_error::ServiceError;
@@ -24,8 +25,10 @@ pub(crate) struct Reconciler {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Progress {
     InStep,
-    /// Out of time or of passes, with the progress saved.
-    Unfinished,
+    /// Its progress is saved.
+    OutOfTime,
+    /// Every pass met a change or a conflict.
+    StillChanging,
 }
 
 impl Reconciler {
@@ -78,6 +81,17 @@ impl Reconciler {
         Err(ServiceError::changed(folder.prefix()))
     }
 
+    /// Whether any table reads `generation`.
+    pub(crate) async fn is_read(
+        &self,
+        folder: &TableFolder,
+        generation: &Generation,
+    ) -> Result<bool, ServiceError> {
+        let location = self.services.bucket_uri() + &generation.prefix(folder);
+        let tables = self.services.tables(folder.department(), &folder.table_name()).await?;
+        Ok(tables.iter().any(|table| table.storage.location == location))
+    }
+
     pub(crate) fn uploads(&self) -> Uploads<'_> {
         Uploads::new(&self.services)
     }
@@ -126,11 +140,17 @@ async fn repeat_passes(
         match passed {
             Ok(()) if wrote => {}
             Ok(()) => return Ok(Progress::InStep),
-            Err(Halt::OutOfTime) => break,
+            Err(Halt::OutOfTime) => return Ok(Progress::OutOfTime),
+            // Only making the database shows whether it was missing or is hidden from us.
+            Err(Halt::Failed(hidden @ ServiceError::DatabaseHidden { .. })) => {
+                if !run.writer.create_database(place.department()).await? {
+                    return Err(hidden);
+                }
+            }
             Err(halt) => recover(&mut run.state, halt)?,
         }
     }
-    Ok(Progress::Unfinished)
+    Ok(Progress::StillChanging)
 }
 
 /// Prepares for another pass, if that is all that `halt` calls for.

@@ -2,17 +2,17 @@
 //! runs.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 use futures::stream::{self, StreamExt};
 
 use super::cache::{self, Cache, History, version_id};
 use super::services::{REQUESTS_AT_ONCE, Services, Writer};
+use super::shared::Pool;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::{Header, PartVerdict};
+use crate::input::PartVerdict;
 use crate::model::Generation;
-use crate::naming::{Object, Place};
+use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
 use crate::service_error::ServiceError;
 use crate::settings::FileText;
@@ -33,9 +33,7 @@ pub(super) struct State<'a> {
     unsaved: bool,
     /// The ids that the cache still has a use for.
     live: BTreeSet<String>,
-    /// The header of the last verdict. Thousands of files with one header should hold it in memory
-    /// once.
-    last_header: Rc<Header>,
+    pool: Pool,
     /// Keys that turned out to be in archive storage, which a listing does not always show. Not
     /// stored.
     archived: BTreeSet<String>,
@@ -53,7 +51,7 @@ impl<'a> State<'a> {
             stored: None,
             unsaved: false,
             live: BTreeSet::new(),
-            last_header: Rc::default(),
+            pool: Pool::default(),
             archived: BTreeSet::new(),
             refused: BTreeMap::new(),
         }
@@ -61,7 +59,11 @@ impl<'a> State<'a> {
 
     /// Lists the place's mirror, and takes in the stored cache if it has changed.
     pub(super) async fn list_and_load(&mut self) -> Result<Vec<Object>, ServiceError> {
-        let mirror = self.services.list(&self.place.mirror_prefix()).await?;
+        let prefix = self.place.mirror_prefix();
+        let mirror = match self.place {
+            Place::Folder(_) => self.services.list(&prefix).await?,
+            Place::Department(_) => self.services.list_level(&prefix).await?.objects,
+        };
         self.load(&mirror).await?;
         Ok(mirror)
     }
@@ -77,7 +79,7 @@ impl<'a> State<'a> {
         }
         let is_readable = object.size <= cache::MAX_BYTES && !self.is_archived(object);
         let bytes = if is_readable { self.services.read_whole(object).await? } else { Vec::new() };
-        if let Some(stored) = Cache::decode(&bytes) {
+        if let Some(stored) = Cache::decode(&bytes, &mut self.pool) {
             self.cache.absorb(stored);
         }
         self.stored =
@@ -90,7 +92,10 @@ impl<'a> State<'a> {
     pub(super) async fn save(&mut self, writer: &Writer<'_>) -> Result<(), ServiceError> {
         let (key, contents) = (self.place.cache_key(), self.cache.encode());
         let contents_digest = digest_bytes(contents.as_bytes(), 16);
-        if self.stored.as_ref().is_none_or(|stored| stored.contents_digest != contents_digest) {
+        let is_new =
+            self.stored.as_ref().is_none_or(|stored| stored.contents_digest != contents_digest);
+        // A folder whose name is too long must still get its page.
+        if is_new && key.len() <= MAX_KEY_BYTES {
             let size = contents.len() as u64;
             let replaces = self.stored.as_ref().map(|stored| stored.object.etag.as_str());
             let target = Target { key: &key, replaces, fingerprint: &contents_digest };
@@ -185,10 +190,7 @@ impl<'a> State<'a> {
 
     pub(super) fn add_verdict(&mut self, id: String, mut parts: Vec<PartVerdict>) {
         for scan in parts.iter_mut().filter_map(|part| part.verdict.as_mut().ok()) {
-            if scan.header == self.last_header {
-                scan.header = self.last_header.clone();
-            }
-            self.last_header = scan.header.clone();
+            self.pool.share(scan);
         }
         self.cache.verdicts.insert(id, parts);
         self.unsaved = true;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::services::Services;
-use crate::naming::{Department, Place, TableFolder};
+use crate::naming::{Department, Place, SHARED_FOLDER, TableFolder};
 use crate::service_error::ServiceError;
 
 pub(super) async fn places(
@@ -11,9 +11,15 @@ pub(super) async fn places(
     department: &Department,
 ) -> Result<BTreeSet<Place>, ServiceError> {
     let mut names = services.list_level(&department.prefix()).await?.folders;
-    names.extend(services.list_level(&department.mirror_prefix()).await?.folders);
+    let mirrors = services.list_level(&department.mirror_prefix()).await?.folders;
+    names.extend(mirrors.into_iter().filter(|name| name != SHARED_FOLDER));
+    let tables = match services.tables(department, "").await {
+        // Most likely it has none yet. If it has uploads, their folders will find out.
+        Err(ServiceError::DatabaseHidden { .. }) => Vec::new(),
+        tables => tables?,
+    };
     let prefix = services.bucket_uri() + &department.prefix();
-    for table in services.tables(department, "").await? {
+    for table in tables {
         let owner = table.owner(&table.name).unwrap_or_default();
         names.extend(
             owner.strip_prefix(&prefix).and_then(|name| name.strip_suffix('/')).map(str::to_owned),

@@ -166,6 +166,11 @@ impl<'a> Uploads<'a> {
             (piece_text(&opened, range), hints)
         };
         let reader = Some(Reader::new(options, hints, &source.scan.settled));
+        // A short row can become a long line, so the text is taken in small steps.
+        let chunks = chunks
+            .map_ok(|chunk| stream::iter(in_steps(chunk).map(Ok)))
+            .try_flatten()
+            .boxed_local();
         Ok(RowFeed {
             chunks,
             reader,
@@ -245,6 +250,12 @@ async fn judge<'a>(
             return Ok(verdict);
         }
     }
+}
+
+fn in_steps(mut chunk: Bytes) -> impl Iterator<Item = Bytes> {
+    std::iter::from_fn(move || {
+        (!chunk.is_empty()).then(|| chunk.split_to(chunk.len().min(SAMPLE_BYTES)))
+    })
 }
 
 fn stale(source: &Source) -> ServiceError {

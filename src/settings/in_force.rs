@@ -92,6 +92,11 @@ impl Settings {
             .all(|mistake| mistake.file == SettingsFile::Columns && !self.read.is_headerless())
     }
 
+    /// Whether a table that read its folder would show the next upload's rows too soon.
+    pub(crate) fn needs_a_mirror(&self) -> bool {
+        self.split.is_some() || self.update == Update::Replace
+    }
+
     pub(crate) fn matches_by_name(&self) -> bool {
         self.matching == Matching::ByName
     }

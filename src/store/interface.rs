@@ -16,7 +16,11 @@ pub(crate) fn chunks_of(bytes: impl Into<Bytes>) -> Chunks<'static> {
 }
 
 pub(crate) async fn collect(chunks: Chunks<'_>) -> Result<Vec<u8>, ServiceError> {
-    Ok(chunks.try_collect::<Vec<_>>().await?.concat())
+    let joined = chunks.try_fold(Vec::new(), async |mut all, chunk| {
+        all.extend_from_slice(&chunk);
+        Ok(all)
+    });
+    joined.await
 }
 
 /// One of our own objects, about to be written.

@@ -9,14 +9,16 @@ use aws_config::SdkConfig;
 use aws_sdk_s3::config::http::HttpResponse;
 use aws_sdk_s3::config::{self, ResponseChecksumValidation};
 use aws_sdk_s3::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_s3::primitives::ByteStream;
 use aws_sdk_s3::types::{
-    ChecksumAlgorithm, CompletedMultipartUpload, CompletedPart, EncodingType, MetadataDirective,
-    ObjectStorageClass, TaggingDirective,
+    AnnotationDirective, ChecksumAlgorithm, CompletedMultipartUpload, CompletedPart, EncodingType,
+    MetadataDirective, ObjectStorageClass, TaggingDirective,
 };
 use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 
 use super::{Chunks, Level, Store, Target};
 use crate::aws;
@@ -31,11 +33,14 @@ const PARTS_IN_FLIGHT: usize = 3;
 const PART_TIMEOUT: Duration = Duration::from_secs(60);
 /// A folder may have 20,000 files. One with this many objects would exhaust the function's memory.
 const MAX_LISTED: usize = 200_000;
-/// S3 answers a copy only once it is done.
-const COPY_TIMEOUT: Duration = Duration::from_secs(600);
+/// S3 answers a copy only once it is done, so its time limit allows for this speed.
+const SLOWEST_COPY_BYTES_A_SECOND: u64 = 10 << 20;
+/// How often one download is taken up again after it breaks off.
+const RESUMPTIONS: u32 = 3;
 const COPY_SOURCE: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
 
+#[derive(Clone)]
 pub(crate) struct S3Store {
     client: aws_sdk_s3::Client,
     bucket: String,
@@ -75,6 +80,46 @@ fn allowing(attempt: Duration) -> config::Builder {
     config::Builder::new().timeout_config(aws::timeouts(attempt))
 }
 
+fn allowing_a_copy_of(bytes: u64) -> config::Builder {
+    allowing(aws::ATTEMPT_TIMEOUT + Duration::from_secs(bytes / SLOWEST_COPY_BYTES_A_SECOND))
+}
+
+/// The rest of one range of an object.
+struct Download {
+    store: S3Store,
+    object: Object,
+    range: Range<u64>,
+    body: ByteStream,
+    resumptions: u32,
+}
+
+impl Download {
+    async fn next(mut self) -> Result<Option<(Bytes, Self)>, ServiceError> {
+        loop {
+            let error: Box<dyn Error> =
+                match timeout(aws::ATTEMPT_TIMEOUT, self.body.try_next()).await {
+                    Ok(Ok(Some(chunk))) => {
+                        self.range.start += chunk.len() as u64;
+                        return Ok(Some((chunk, self)));
+                    }
+                    _ if self.range.is_empty() => return Ok(None),
+                    Ok(Ok(None)) => "the download was cut short".into(),
+                    Ok(Err(error)) => error.into(),
+                    Err(stalled) => stalled.into(),
+                };
+            if self.resumptions == RESUMPTIONS {
+                return Err(ServiceError::failed(
+                    "s3:GetObject",
+                    self.store.arn(&self.object.key),
+                    &*error,
+                ));
+            }
+            self.resumptions += 1;
+            self.body = self.store.body(&self.object, &self.range).await?;
+        }
+    }
+}
+
 impl S3Store {
     pub(crate) fn new(sdk: &SdkConfig, bucket: &str, owner: Option<&str>) -> Self {
         let config = config::Builder::from(sdk)
@@ -109,6 +154,12 @@ impl S3Store {
             | (_, Some(404 | 409 | 412 | 416)) => ServiceError::changed(key),
             _ => aws::fault(action, &self.arn(key), &error),
         }
+    }
+
+    async fn body(&self, object: &Object, range: &Range<u64>) -> Result<ByteStream, ServiceError> {
+        let request = request!(self.get_object).key(&object.key).if_match(&object.etag);
+        let reply = request.range(format!("bytes={}-{}", range.start, range.end - 1)).send().await;
+        Ok(reply.map_err(|error| self.fault("s3:GetObject", &object.key, error))?.body)
     }
 
     async fn list_pages(
@@ -190,7 +241,7 @@ impl S3Store {
     ) -> Result<String, ServiceError> {
         let key = target.key;
         let (mut sending, mut sent) = (JoinSet::new(), Vec::new());
-        let mut number = 0;
+        let mut number: i32 = 0;
         while !part.is_empty() || !sending.is_empty() {
             if !part.is_empty() && sending.len() < PARTS_IN_FLIGHT {
                 number += 1;
@@ -218,7 +269,8 @@ impl S3Store {
         let request = replacing!(request!(self.complete_multipart_upload), target)
             .upload_id(id)
             .multipart_upload(parts);
-        let reply = request.customize().config_override(allowing(COPY_TIMEOUT)).send().await;
+        let size = u64::from(number.unsigned_abs()) * PART_BYTES as u64;
+        let reply = request.customize().config_override(allowing_a_copy_of(size)).send().await;
         Ok(reply.map_err(|error| self.fault("s3:PutObject", key, error))?.e_tag.unwrap_or_default())
     }
 }
@@ -254,17 +306,10 @@ impl Store for S3Store {
         object: &Object,
         range: Range<u64>,
     ) -> Result<Chunks<'static>, ServiceError> {
-        let request = request!(self.get_object).key(&object.key).if_match(&object.etag);
-        let reply = request.range(format!("bytes={}-{}", range.start, range.end - 1)).send().await;
-        let body = reply.map_err(|error| self.fault("s3:GetObject", &object.key, error))?.body;
-        let chunks = stream::try_unfold((body, self.arn(&object.key)), async |(mut body, arn)| {
-            match tokio::time::timeout(aws::ATTEMPT_TIMEOUT, body.try_next()).await {
-                Ok(Ok(chunk)) => Ok(chunk.map(|chunk| (chunk, (body, arn)))),
-                Ok(Err(error)) => Err(ServiceError::failed("s3:GetObject", arn, &error)),
-                Err(stalled) => Err(ServiceError::failed("s3:GetObject", arn, &stalled)),
-            }
-        });
-        Ok(chunks.boxed_local())
+        let body = self.body(object, &range).await?;
+        let download =
+            Download { store: self.clone(), object: object.clone(), range, body, resumptions: 0 };
+        Ok(stream::try_unfold(download, Download::next).boxed_local())
     }
 
     async fn fingerprint(&self, object: &Object) -> Result<String, ServiceError> {
@@ -305,9 +350,11 @@ impl Store for S3Store {
             .metadata_directive(MetadataDirective::Replace)
             .metadata(FINGERPRINT, target.fingerprint)
             .content_type(content_type(target.key))
+            // Copying these would take two more permissions.
+            .annotation_directive(AnnotationDirective::Exclude)
             .tagging_directive(TaggingDirective::Replace)
             .tagging(TAG);
-        match request.customize().config_override(allowing(COPY_TIMEOUT)).send().await {
+        match request.customize().config_override(allowing_a_copy_of(source.size)).send().await {
             Ok(reply) => {
                 Ok(reply.copy_object_result.and_then(|result| result.e_tag).unwrap_or_default())
             }

@@ -275,6 +275,10 @@ impl Catalog for World {
         self.call("tables", prefix, || Ok(found())).await
     }
 
+    async fn create_database(&self, database: &str) -> Result<bool, ServiceError> {
+        self.call("create database", database, || Ok(true)).await
+    }
+
     async fn create(&self, database: &str, table: &Table) -> Result<(), ServiceError> {
         self.call("create", &table.name, || self.save_table(database, table, None)).await
     }
@@ -308,7 +312,10 @@ impl Alerts for World {
 
 #[async_trait(?Send)]
 impl Queue for World {
-    async fn send(&self, bodies: &[String]) -> Result<(), ServiceError> {
-        self.call("send", "", || Ok(_ = self.sent.borrow_mut().extend_from_slice(bodies))).await
+    async fn send(&self, bodies: &[String], delay_seconds: u64) -> Result<(), ServiceError> {
+        self.call("send", &format!("after {delay_seconds} s"), || {
+            Ok(_ = self.sent.borrow_mut().extend_from_slice(bodies))
+        })
+        .await
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::future::Future;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 
 use futures::future::{Either, FutureExt, select};
@@ -9,7 +10,8 @@ use futures::stream::{self, StreamExt};
 use serde_json::Value;
 
 use super::event::{Request, Scope, Trail, continuation, messages};
-use crate::naming::Place;
+use crate::model::Generation;
+use crate::naming::{Place, TableFolder};
 use crate::notify::Queue;
 use crate::reconcile::{Progress, Reconciler, RunLog};
 use crate::report::Metrics;
@@ -21,6 +23,7 @@ const TURN_SECONDS: i64 = 40;
 /// Without a queue, time is used to the full, less this for the file in hand.
 const LAST_FILE_SECONDS: i64 = 60;
 const MAX_HOPS: u64 = 100;
+const MAX_DELAY_SECONDS: u64 = 120;
 
 pub(crate) struct Worker {
     pub reconciler: Reconciler,
@@ -86,7 +89,7 @@ impl Worker {
                 let mut log = RunLog::default();
                 let work = self.work(&place, job.trail, pause_at, &mut log).boxed_local();
                 let end = match select(cutoff.clone(), work).await {
-                    Either::Left(_) => Ok((Progress::Unfinished, Vec::new())),
+                    Either::Left(_) => Ok((Progress::OutOfTime, Vec::new())),
                     Either::Right((end, _)) => end,
                 };
                 (place, job, log, end)
@@ -119,7 +122,10 @@ impl Worker {
         pause_at: i64,
         log: &mut RunLog,
     ) -> Result<(Progress, Vec<Place>), ServiceError> {
-        let progress = self.reconciler.reconcile(place, Some(pause_at), log).await?;
+        // A bug that one folder meets must not take the rest of its batch down.
+        let run =
+            AssertUnwindSafe(self.reconciler.reconcile(place, Some(pause_at), log)).catch_unwind();
+        let progress = run.await.unwrap_or_else(|_| Err(ServiceError::Panicked))?;
         if progress == Progress::InStep
             && (trail.resumed || log.may_have_freed_a_name(trail.woken_for_name))
         {
@@ -141,6 +147,7 @@ impl Worker {
                 queue
                     .send(
                         &places.iter().map(|place| continuation(place, trail)).collect::<Vec<_>>(),
+                        0,
                     )
                     .await?;
             }
@@ -153,11 +160,15 @@ impl Worker {
     async fn jobs(&self, event: &Value, reply: &mut Reply) -> Jobs {
         let mut jobs = Jobs::new();
         let mut sweepers = Senders::new();
+        let mut removals: BTreeMap<(TableFolder, Generation), Senders> = BTreeMap::new();
         for (id, requests) in messages(event, &self.scope) {
             for request in requests {
                 match request {
                     Request::Reconcile(place, trail) => {
                         add(&mut jobs, place, trail, &Senders::from([id.clone()]))
+                    }
+                    Request::CopyRemoved(folder, generation) => {
+                        _ = removals.entry((folder, generation)).or_default().insert(id.clone())
                     }
                     Request::Sweep => _ = sweepers.insert(id.clone()),
                     Request::Skip { key, reason } => {
@@ -173,6 +184,15 @@ impl Worker {
                         );
                     }
                 }
+            }
+        }
+        // Clearing an old generation removes thousands of copies, and each removal is an event.
+        for ((folder, generation), senders) in removals {
+            let place = Place::Folder(folder.clone());
+            if jobs.contains_key(&place)
+                || self.reconciler.is_read(&folder, &generation).await.unwrap_or(true)
+            {
+                add(&mut jobs, place, Trail::default(), &senders);
             }
         }
         for department in self.scope.departments.iter().filter(|_| !sweepers.is_empty()) {
@@ -205,7 +225,7 @@ impl Worker {
                     "nothing more to write",
                 );
             }
-            (Ok(Progress::Unfinished), Some(_)) if job.trail.hop >= MAX_HOPS => {
+            (Ok(_), Some(_)) if job.trail.hop >= MAX_HOPS => {
                 reply.metrics.faults += 1;
                 return log_failure(
                     place,
@@ -213,16 +233,14 @@ impl Worker {
                     "still unfinished at the hop limit; the next change or sweep goes on",
                 );
             }
-            (Ok(Progress::Unfinished), Some(queue)) => {
-                match queue
-                    .send(&[continuation(place, Trail { hop: job.trail.hop + 1, ..job.trail })])
-                    .await
-                {
+            (Ok(progress), Some(queue)) => {
+                let trail = Trail { hop: job.trail.hop + 1, ..job.trail };
+                match queue.send(&[continuation(place, trail)], delay(progress, trail)).await {
                     Ok(()) => return log(place, "continued", "out of time or still changing"),
                     Err(fault) => fault,
                 }
             }
-            (Ok(Progress::Unfinished), None) => {
+            (Ok(_), None) => {
                 let reason = "out of time or still changing, and QUEUE_URL is not set";
                 log_failure(place, "fault", reason);
                 return reply.fail(&job.senders, reason);
@@ -233,6 +251,11 @@ impl Worker {
         let nobody = Senders::new();
         reply.fail(if fault.retry_can_help() { &job.senders } else { &nobody }, &fault.to_string());
     }
+}
+
+/// Seconds for another worker, or a burst of uploads, to finish before the folder is tried again.
+fn delay(progress: Progress, trail: Trail) -> u64 {
+    if progress == Progress::StillChanging { (5 * trail.hop).min(MAX_DELAY_SECONDS) } else { 0 }
 }
 
 fn log(place: &Place, outcome: &str, reason: &str) {

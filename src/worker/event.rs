@@ -5,7 +5,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use crate::digest::to_json;
-use crate::naming::{Department, Place, form_decoded, is_generated};
+use crate::model::Generation;
+use crate::naming::{Department, Place, TableFolder, form_decoded, is_generated};
 
 /// SQS round SNS round a notification is the deepest real case.
 const MAX_WRAPPINGS: usize = 4;
@@ -24,6 +25,8 @@ pub(crate) struct Trail {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Request {
     Reconcile(Place, Trail),
+    /// It matters only if a table reads that generation.
+    CopyRemoved(TableFolder, Generation),
     Sweep,
     /// Logged and acknowledged.
     Skip {
@@ -134,15 +137,18 @@ impl Scope {
             return self.change(
                 text(value, "/s3/bucket/name"),
                 &form_decoded(key),
-                name.contains("ObjectCreated"),
+                name.contains("ObjectCreated") || name.ends_with("LifecycleExpiration:Delete"),
             );
         }
         if let Some(key) = text(value, "/detail/object/key") {
             // Sources disagree on whether EventBridge encodes keys, and a look at the wrong folder
             // does no harm.
-            let created = text(value, "/detail-type") == Some("Object Created");
+            let is_an_old_version = text(value, "/detail/reason") == Some("Lifecycle Expiration")
+                && text(value, "/detail/deletion-type") == Some("Permanently Deleted");
+            let is_routine =
+                is_an_old_version || text(value, "/detail-type") == Some("Object Created");
             let spellings = [key, &form_decoded(key)]
-                .map(|key| self.change(text(value, "/detail/bucket/name"), key, created));
+                .map(|key| self.change(text(value, "/detail/bucket/name"), key, is_routine));
             let mut requests: Vec<Request> = spellings.into_iter().flatten().collect();
             requests.dedup();
             return requests;
@@ -158,14 +164,22 @@ impl Scope {
         }
     }
 
-    fn change(&self, bucket: Option<&str>, key: &str, created: bool) -> Vec<Request> {
+    /// `is_routine` says that the object was written, or that an old version of it expired.
+    fn change(&self, bucket: Option<&str>, key: &str, is_routine: bool) -> Vec<Request> {
         match bucket {
             Some(bucket) if bucket == self.bucket => {}
             _ => return skip(key, "the event is for another bucket"),
         }
-        // Our own writes start no work. Any removal does, so that a deleted page or copy comes
-        // back.
-        if created && is_generated(key) { Vec::new() } else { self.place(key, Trail::default()) }
+        // Our own writes start no work. A removal does, so that a deleted page or copy comes back.
+        if is_routine && is_generated(key) {
+            return Vec::new();
+        }
+        if let Some(Place::Folder(folder)) = Place::of(key, &self.departments)
+            && let Some((generation, _)) = Generation::containing(key, &folder)
+        {
+            return vec![Request::CopyRemoved(folder, generation)];
+        }
+        self.place(key, Trail::default())
     }
 
     fn place(&self, key: &str, trail: Trail) -> Vec<Request> {

@@ -11,6 +11,7 @@ fn asked(event: &Value) -> Vec<String> {
     let said = |request| match request {
         Request::Reconcile(place, Trail { hop: 0, .. }) => place.to_string(),
         Request::Reconcile(place, Trail { hop, .. }) => format!("{place} at hop {hop}"),
+        Request::CopyRemoved(folder, _) => format!("a copy of {}", folder.prefix()),
         Request::Sweep => "sweep".to_owned(),
         Request::Skip { reason, .. } => reason.to_owned(),
     };
@@ -89,4 +90,25 @@ fn odd_fields_do_not_lose_a_message() {
         json!({"upload_catalog": {"prefix": "parking/t/", "hop": "one", "heir": 3}}).to_string();
     let record = json!({"messageId": "1", "body": body, "attributes": 7, "messageAttributes": []});
     assert_eq!(asked(&json!({"Records": [record]})), ["parking/t/"]);
+}
+
+#[test]
+fn expiry_of_our_own_old_versions_starts_no_work() {
+    for (key, work) in [
+        ("parking/t/_TABLE_READY.html", 0),
+        ("parking/athena-copies/t/_cache.json", 0),
+        ("parking/t/a.csv", 1),
+    ] {
+        let detail = json!({
+            "bucket": {"name": "council-uploads"},
+            "object": {"key": key},
+            "reason": "Lifecycle Expiration",
+            "deletion-type": "Permanently Deleted",
+        });
+        assert_eq!(
+            asked(&json!({"detail-type": "Object Deleted", "detail": detail})).len(),
+            work,
+            "{key}"
+        );
+    }
 }

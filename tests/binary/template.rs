@@ -13,7 +13,10 @@ const OPERATIONS: [(&str, &[&str]); 18] = [
     ("get_object", &["s3:GetObject"]),
     ("head_object", &["s3:GetObject"]),
     ("put_object", &["s3:PutObject", "s3:PutObjectTagging"]),
-    ("copy_object", &["s3:GetObject", "s3:PutObject", "s3:PutObjectTagging"]),
+    (
+        "copy_object",
+        &["s3:GetObject", "s3:GetObjectTagging", "s3:PutObject", "s3:PutObjectTagging"],
+    ),
     ("create_multipart_upload", &["s3:PutObject", "s3:PutObjectTagging"]),
     ("upload_part", &["s3:PutObject"]),
     ("complete_multipart_upload", &["s3:PutObject"]),
@@ -29,13 +32,14 @@ const OPERATIONS: [(&str, &[&str]); 18] = [
     ("send_message_batch", &["sqs:SendMessage"]),
 ];
 /// What Lambda and S3 do in the function's name.
-const ON_ITS_BEHALF: [&str; 7] = [
+const ON_ITS_BEHALF: [&str; 8] = [
     "sqs:ReceiveMessage",
     "sqs:DeleteMessage",
     "sqs:GetQueueAttributes",
     "logs:CreateLogStream",
     "logs:PutLogEvents",
     "kms:Decrypt",
+    "kms:Encrypt",
     "kms:GenerateDataKey",
 ];
 
@@ -45,7 +49,7 @@ fn resources() -> Yaml {
 }
 
 /// Each statement's actions and resources.
-fn statements() -> Vec<(Vec<String>, Vec<String>)> {
+fn statements(effect: &str) -> Vec<(Vec<String>, Vec<String>)> {
     let role = resources()["Role"]["Properties"].clone();
     assert!(role["ManagedPolicyArns"].is_badvalue() && role["Policies"][1].is_badvalue());
     // The long forms of !If and !Sub are lists.
@@ -54,6 +58,7 @@ fn statements() -> Vec<(Vec<String>, Vec<String>)> {
     let statements = role["Policies"][0]["PolicyDocument"]["Statement"].as_vec().unwrap().iter();
     statements
         .map(|s| if s.is_array() { &s[1] } else { s })
+        .filter(|s| s["Effect"].as_str() == Some(effect))
         .map(|s| (texts(&s["Action"]), texts(&s["Resource"])))
         .collect()
 }
@@ -78,25 +83,50 @@ fn role_allows_every_call_that_the_code_makes_and_no_other() {
         .flat_map(|(_, actions)| *actions)
         .chain(&ON_ITS_BEHALF)
         .map(ToString::to_string);
-    let allowed = statements().into_iter().flat_map(|(actions, _)| actions);
+    let allowed = statements("Allow").into_iter().flat_map(|(actions, _)| actions);
     assert_eq!(allowed.collect::<BTreeSet<_>>(), needed.collect());
 }
 
-#[test]
-fn role_cannot_harm_an_upload() {
-    let writes = |action: &String| {
-        action.starts_with("s3:") && !["s3:GetObject", "s3:ListBucket"].contains(&action.as_str())
-    };
-    let writable: Vec<String> = statements()
+/// Whether a statement with this effect covers `action` on `key`. As in IAM, `*` crosses `/`.
+fn covers(effect: &str, action: &str, key: &str) -> bool {
+    let statements = statements(effect)
         .into_iter()
-        .filter(|(actions, _)| actions.iter().any(writes))
-        .flat_map(|s| s.1)
-        .collect();
-    let shapes: Vec<&str> =
-        writable.iter().map(|arn| arn.split_once("${Name}/").unwrap().1).collect();
-    assert_eq!(shapes, ["*/athena-copies/*", "*/_TABLE_READY.html", "*/_NEEDS_ATTENTION.html"]);
+        .filter(|(actions, _)| actions.iter().any(|own| own == action));
+    statements
+        .flat_map(|(_, resources)| resources)
+        .any(|arn| glob::Pattern::new(arn.split_once("${Name}/").unwrap().1).unwrap().matches(key))
+}
+
+#[test]
+fn role_can_write_our_own_objects_and_no_upload() {
+    let ours = [
+        "d/t/_TABLE_READY.html",
+        "d/t/_NEEDS_ATTENTION.html",
+        "d/_NEEDS_ATTENTION.html",
+        "d/athena-copies/t/_cache.json",
+        "d/athena-copies/t/g/a.csv",
+        "d/athena-copies/-/_cache.json",
+    ];
+    let uploads = [
+        "d/t/a.csv",
+        "d/t/athena-copies/a.csv",
+        "d/t/athena-copies/x/a.csv",
+        "d/athena-copies/a.csv",
+        "d/t/old/_TABLE_READY.html",
+    ];
+    for action in
+        ["s3:PutObject", "s3:PutObjectTagging", "s3:DeleteObject", "s3:AbortMultipartUpload"]
+    {
+        for key in ours.iter().chain(&uploads) {
+            let is_allowed = covers("Allow", action, key) && !covers("Deny", action, key);
+            assert_eq!(is_allowed, ours.contains(key), "{action} on {key}");
+        }
+    }
     assert!(
-        statements().iter().flat_map(|(_, resources)| resources).all(|resource| resource != "*")
+        statements("Allow")
+            .iter()
+            .flat_map(|(_, resources)| resources)
+            .all(|resource| resource != "*")
     );
 }
 

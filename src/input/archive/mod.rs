@@ -2,6 +2,7 @@
 
 mod gzip;
 mod members;
+mod metered;
 mod tar;
 mod zip;
 

@@ -1,18 +1,28 @@
 //! Tar archives.
 
+use std::cell::Cell;
 use std::io::{self, Read};
 
 use super::members::{MAX_ENTRIES, MemberSink};
+use super::metered::Metered;
 use crate::input::spool::UnpackError;
 use crate::input::{FileError, MAX_FILE_BYTES};
+
+/// The library holds a member's name and attributes in memory.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 pub(in crate::input) async fn read_tar(
     sink: &mut impl MemberSink,
     stream: &mut dyn Read,
 ) -> Result<(), UnpackError> {
-    let mut archive = tar::Archive::new(stream.take(MAX_FILE_BYTES * 2));
+    let left = Cell::new(MAX_HEADER_BYTES);
+    let mut archive =
+        tar::Archive::new(Metered { inner: stream.take(MAX_FILE_BYTES * 2), left: &left });
     for (count, entry) in archive.entries().map_err(damaged)?.enumerate() {
-        let mut entry = entry.map_err(damaged)?;
+        let mut entry = entry.map_err(|error| {
+            if left.get() == 0 { FileError::MemberNameTooLong } else { damaged(error) }
+        })?;
+        left.set(u64::MAX);
         if count == MAX_ENTRIES {
             return Err(FileError::TooManyMembers.into());
         }
@@ -25,8 +35,11 @@ pub(in crate::input) async fn read_tar(
             let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
             sink.member(&name, kind.is_file().then_some(&mut entry)).await?;
         }
+        io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
+        left.set(MAX_HEADER_BYTES);
     }
     // The gzip checksum comes after the last member.
+    left.set(u64::MAX);
     Ok(io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(damaged)?)
 }
 

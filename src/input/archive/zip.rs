@@ -1,13 +1,18 @@
 //! Zip archives, which workbooks are too.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 
 use zip::ZipArchive;
 
 use super::members::{MAX_ENTRIES, MemberSink};
+use super::metered::Metered;
 use crate::input::spool::UnpackError;
 use crate::input::{FileError, MAX_FILE_BYTES};
+
+/// The library holds the index in memory. One that is larger lists far more files than are taken.
+const MAX_INDEX_BYTES: u64 = 16 << 20;
 
 pub(in crate::input) async fn read_zip(
     sink: &mut impl MemberSink,
@@ -36,7 +41,9 @@ pub(in crate::input) fn open_zip(
     file: &File,
     damaged: FileError,
 ) -> Result<ZipArchive<BufReader<&File>>, FileError> {
-    let archive = ZipArchive::new(BufReader::new(file)).map_err(|_| damaged.clone())?;
+    let left = Cell::new(MAX_INDEX_BYTES);
+    let archive = ZipArchive::new(Metered { inner: BufReader::new(file), left: &left })
+        .map_err(|_| damaged.clone())?;
     if archive.len() > MAX_ENTRIES {
         return Err(FileError::TooManyMembers);
     }

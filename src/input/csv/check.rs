@@ -410,6 +410,7 @@ impl<'a> Checker<'a> {
                 .into_iter()
                 .flat_map(FileProfiler::finish)
                 .take(width)
+                .map(Rc::new)
                 .collect(),
         }
     }

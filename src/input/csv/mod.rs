@@ -10,6 +10,8 @@ mod header;
 mod judge;
 mod marks;
 mod reader;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod reference;
 mod repeats;
 mod row_shapes;
 mod sniff;

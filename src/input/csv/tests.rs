@@ -511,3 +511,16 @@ fn what_the_csv_crate_writes_is_read_back_and_rewritten_unchanged() {
         );
     }
 }
+
+#[test]
+fn reader_agrees_with_a_plain_tokenizer() {
+    let rng = &mut Rng::with_seed(12);
+    for _ in 0..2_000 {
+        let body = awkward(
+            rng,
+            &["a", "1", ",", ",", "\n", "\r\n", "\"x,y\"", "\"\"", "\"p\nq\"", " ", "é"],
+            30,
+        );
+        super::reference::check_reading(format!("h,i,j,k\n{body}").as_bytes());
+    }
+}

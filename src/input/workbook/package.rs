@@ -10,16 +10,15 @@ use quick_xml::events::Event;
 use regex::bytes::Regex;
 use tokio::task::yield_now;
 
+use super::held::Held;
 use crate::input::archive::open_zip;
-use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES, MAX_SHARED_TEXT_BYTES};
+use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES};
 use crate::input::{FileError, Remark, RemarkKind};
 
 const CHUNK_BYTES: u64 = 256 << 10;
-/// The parts that the library holds in memory.
-const HELD_PARTS: [&str; 4] = ["sharedstrings.xml", "styles.xml", "workbook.xml", ".rels"];
-
-static ROW_TAG: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?-u)<(?:\w+:)?row\b[^>]*>").expect("the pattern is fixed"));
+static ROW_TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?-u)<(?:\w+:)?row\b[^>]*>|</(?:\w+:)?sheetData>").expect("the pattern is fixed")
+});
 
 /// By sheet name.
 pub(super) type HiddenRows = HashMap<String, Remark>;
@@ -27,7 +26,7 @@ pub(super) type HiddenRows = HashMap<String, Remark>;
 /// The sizes that a zip declares can be false, so this unpacks it.
 pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
     let mut archive = open_zip(file, FileError::WorkbookDamaged)?;
-    let (mut total, mut held) = (0, 0);
+    let (mut total, mut held) = (0, Held::default());
     let mut hidden_by_part = HashMap::new();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
@@ -35,22 +34,23 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
         if !name.ends_with(".xml") && !name.ends_with(".rels") {
             continue;
         }
-        let is_held = HELD_PARTS.iter().any(|end| name.ends_with(end));
         let (mut text, mut rows) = (Vec::new(), RowTags::default());
         loop {
             let length =
                 (&mut entry).take(CHUNK_BYTES).read_to_end(&mut text).map_err(damaged)? as u64;
             total += length;
-            held += if is_held { length } else { 0 };
+
             // The last tag may be cut short, so it waits for the next chunk.
             let whole =
                 if length == 0 { text.len() } else { memchr::memrchr(b'<', &text).unwrap_or(0) };
             rows.add(&text[..whole]);
+            held.add(&name, &text[..whole])?;
             text.drain(..whole);
             if total > MAX_FILE_BYTES {
                 return Err(FileError::TooBig);
             }
-            if held > MAX_SHARED_TEXT_BYTES || text.len() > MAX_ROW_BYTES {
+            // A row has its tags as well as its text.
+            if text.len() > MAX_ROW_BYTES || rows.open_bytes > Some(MAX_ROW_BYTES * 2) {
                 return Err(FileError::WorkbookTooBig);
             }
             if length == 0 {
@@ -85,11 +85,15 @@ fn damaged<E>(_: E) -> FileError {
 struct RowTags {
     line: u64,
     hidden: Vec<Remark>,
+    /// The length so far of the row that is open.
+    open_bytes: Option<usize>,
 }
 
 impl RowTags {
     fn add(&mut self, xml: &[u8]) {
+        self.open_bytes = self.open_bytes.map(|bytes| bytes + xml.len());
         for tag in ROW_TAG.find_iter(xml) {
+            self.open_bytes = (!tag.as_bytes().starts_with(b"</")).then(|| xml.len() - tag.end());
             let tag = String::from_utf8_lossy(tag.as_bytes());
             let number =
                 tag.split_once(" r=\"").and_then(|(_, rest)| rest.split('"').next()?.parse().ok());

@@ -1,6 +1,7 @@
 //! Writes a sheet's cells as CSV text, one line for each row number.
 
 use crate::input::csv::{SheetColumns, is_filled};
+use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::{FileError, MAX_COLUMNS, Remark, RemarkKind};
 
 const EXCEL_ROWS: u32 = 1 << 20;
@@ -33,6 +34,10 @@ impl SheetText {
         }
         if column as usize >= MAX_COLUMNS {
             return Err(FileError::TooManyColumns { line });
+        }
+
+        if value.len() > MAX_ROW_BYTES {
+            return Err(FileError::WorkbookTooBig);
         }
         if self.at.is_some_and(|at| at >= (row, column)) || row >= EXCEL_ROWS {
             return Err(FileError::WorkbookDamaged);

@@ -6,7 +6,7 @@ mod writer;
 use std::ops::Range;
 use std::rc::Rc;
 
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, SemaphorePermit};
 pub(super) use writer::Writer;
 
 use crate::catalog::Catalog;
@@ -17,6 +17,8 @@ use crate::service_error::ServiceError;
 use crate::store::{Chunks, Level, Store, collect};
 
 pub(super) const REQUESTS_AT_ONCE: usize = 16;
+/// For the buffers of all the text files that an invocation is reading and copying.
+const BUFFER_KIB: u32 = 160 << 10;
 
 pub(super) struct Services {
     store: Rc<dyn Store>,
@@ -26,6 +28,8 @@ pub(super) struct Services {
     pub clock: Box<dyn Fn() -> i64>,
     /// There is room on disk for one unpacked upload.
     pub disk: Semaphore,
+    /// One permit for each KiB.
+    memory: Semaphore,
 }
 
 impl Services {
@@ -40,7 +44,14 @@ impl Services {
             alerts,
             clock: Box::new(|| chrono::Utc::now().timestamp()),
             disk: Semaphore::new(1),
+            memory: Semaphore::new(BUFFER_KIB as usize),
         }
+    }
+
+    /// Waits until `bytes` of the budget are free. A job that needs more than all of it runs alone.
+    pub(super) async fn share_of_memory(&self, bytes: u64) -> Option<SemaphorePermit<'_>> {
+        let kib = u32::try_from(bytes >> 10).unwrap_or(u32::MAX).min(BUFFER_KIB);
+        if kib == 0 { None } else { self.memory.acquire_many(kib).await.ok() }
     }
 
     pub(super) fn now(&self) -> i64 {

@@ -51,6 +51,14 @@ impl<'a> Writer<'a> {
         self.about_to_write().store.remove(object).await
     }
 
+    /// False if it was there already.
+    pub(in crate::reconcile) async fn create_database(
+        &self,
+        department: &Department,
+    ) -> Result<bool, ServiceError> {
+        self.about_to_write().catalog.create_database(&department.database()).await
+    }
+
     pub(in crate::reconcile) async fn write_table(
         &self,
         department: &Department,

@@ -1,6 +1,8 @@
 use futures::FutureExt;
+use futures::executor::block_on;
 
 use super::faults::denied;
+use crate::reconcile::{Reconciler, RunLog};
 use crate::testing::{Rig, notification, sqs_batch};
 
 const GOOD: (&str, &str) = ("a.csv", "id,v\n1,secret\n");
@@ -128,4 +130,17 @@ fn alert_outlives_a_worker_that_dies_at_any_point() {
             }
         }
     }
+}
+
+#[test]
+fn run_with_no_topic_leaves_an_alert_due() {
+    let rig = Rig::new();
+    rig.put("a.pdf", "x");
+    rig.put("/parking/loose.csv", "id\n1\n");
+    let silent = Reconciler::new(rig.world.clone(), rig.world.clone(), None);
+    for place in block_on(silent.places(&rig.worker.scope.departments[0])).unwrap() {
+        block_on(silent.reconcile(&place, None, &mut RunLog::default())).unwrap();
+    }
+    rig.deliver();
+    assert_eq!(rig.world.alerts.borrow().len(), 2);
 }

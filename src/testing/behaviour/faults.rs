@@ -201,3 +201,38 @@ fn folder_waiting_for_a_name_gets_it_although_the_run_that_freed_it_failed() {
     rig.deliver();
     assert_eq!(rig.query("t"), ["id", "2"]);
 }
+
+#[test]
+fn folder_that_keeps_meeting_conflicts_waits_before_its_next_turn() {
+    let rig = Rig::new();
+    rig.put("a.csv", "id\n1\n");
+    rig.fail("create", "t", |name| ServiceError::changed(name));
+    assert_eq!(rig.nudge().1.pop().unwrap().name, "after 5 s");
+}
+
+#[test]
+fn database_that_lake_formation_will_not_show_is_created() {
+    let rig = Rig::new();
+    let mut exists = false;
+    rig.meddle(move |_, call| {
+        exists |= call.verb == "create database";
+        let fault = (call.verb == "tables" && !exists)
+            .then(|| ServiceError::DatabaseHidden { database: String::new() });
+        Treatment { fault, ..Treatment::default() }
+    });
+    rig.upload("a.csv", "id\n1\n");
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+#[test]
+fn panic_in_one_folder_spares_the_rest_of_its_batch() {
+    let rig = Rig::new();
+    rig.put("a.csv", "id\n1\n");
+    rig.meddle(|_, call| {
+        assert!(!call.name.contains("cursed"));
+        Treatment::default()
+    });
+    let bodies = ["parking/cursed/a.csv", "parking/t/a.csv"].map(|key| notification(key, true));
+    assert_eq!(Vec::from_iter(rig.handle(&sqs_batch(&bodies)).handed_back), ["0"]);
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}

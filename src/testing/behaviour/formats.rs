@@ -176,7 +176,7 @@ fn damaged_upload_is_rejected_with_the_cause() {
         ("a.xlsx", b"id,v\n1,a\n".to_vec(), "workbook is damaged"),
         ("a.xlsx", zip(&[("a.csv", b"id\n")]), "workbook is damaged"),
         ("a.xlsx", cut(workbook(&[("S", "id\n1")])), "workbook is damaged"),
-        ("a.xlsx", zip(&[("xl/sheet.xml", &vec![b'x'; 9 << 20])]), "8 MiB in one cell"),
+        ("a.xlsx", zip(&[("xl/sheet.xml", &vec![b'x'; 9 << 20])]), "8 MiB in one row"),
         ("a.csv.gz", cut(gzip("id\n1\n")), "archive is damaged"),
         ("a.tar.gz", cut(gzip(tar(&[("a.csv", "id\n1\n")]))), "archive is damaged"),
         ("a.tar", tar(&[("a.csv", "id\n1\n2\n")])[..517].to_vec(), "damaged"),
@@ -342,5 +342,23 @@ fn archives_as_other_tools_write_them_are_read() {
         let rig = folder("");
         rig.upload(name, contents);
         assert_eq!(rig.query("t"), ["id", "1"]);
+    }
+}
+
+#[test]
+fn what_a_library_would_hold_in_memory_is_limited() {
+    let book = workbook(&[("S", "id\n1")]);
+    let long_cell = format!(
+        "<row r=\"3\"><c t=\"inlineStr\"><is>{}</is></c></row></sheetData>",
+        format!("<r><t>{}</t></r>", "a".repeat(1 << 20)).repeat(17)
+    );
+    for (name, contents, limit) in [
+        ("a.tar", tar(&[(&"a".repeat(2 << 20), "id\n1\n")]), "limit of 1 MiB"),
+        ("a.xlsx", edited(&book, "</sheetData>", &long_cell), "8 MiB in one row"),
+        ("a.xlsx", edited(&book, "</cellXfs>", &"<xf/>".repeat(200_001)), "200,000 cell styles"),
+    ] {
+        let rig = Rig::with(&[("_table.toml", "formats = ['xlsx', 'tar']")]);
+        rig.upload(name, contents);
+        rig.assert_attention(&[limit]);
     }
 }

@@ -97,3 +97,78 @@ fn damaged_cache_is_rebuilt_and_nothing_else_is_written() {
 fn cache_holds_no_cell_values() {
     assert!(!repaired().text(CACHE).unwrap().contains("say"));
 }
+
+#[test]
+fn change_in_how_rows_are_read_takes_a_fresh_generation() {
+    let rig = Rig::with(&[("_table.toml", "drop_rows = '^1'"), ("a.csv", "id\n1\n2\n3\n")]);
+    let first = rig.table("t").storage.location;
+    rig.upload("_table.toml", "drop_rows = '^2'");
+    assert_ne!(rig.table("t").storage.location, first);
+    assert_eq!(rig.query("t"), ["id", "1", "3"]);
+}
+
+#[test]
+fn copy_is_never_overwritten() {
+    let rig = repaired();
+    let before = copies(&rig);
+    rig.world.calls.take();
+    rig.upload("a.csv", "id,path,z\n\n7,x,y\n");
+    let calls = rig.world.calls.take();
+    assert!(!calls.iter().any(|call| call.verb == "write" && before.contains(&call.name)));
+    assert_eq!(rig.query("t")[1..], ["3|x|y", "7|x|y"]);
+}
+
+#[test]
+fn next_snapshot_cannot_be_seen_beside_the_last() {
+    let rig = Rig::with(&[("_table.toml", "update = 'replace'"), ("a.csv", "id\n1\n")]);
+    rig.put("b.csv", "id\n2\n");
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+#[test]
+fn hidden_subfolder_is_not_left_for_athena_to_skip() {
+    let rig = Rig::with(&[("a.csv", "id\n1\n"), ("_old/b.csv", "id\n2\n")]);
+    assert!(!rig.is_direct());
+}
+
+#[test]
+fn location_holds_no_wildcard() {
+    let rig = Rig::with(&[("/parking/t #*/a.csv", "id\n1\n")]);
+    assert!(rig.table("t").storage.location.contains("/athena-copies/-/escaped/t ~23~2A/"));
+    let copy = rig.keys("parking/athena-copies/-/escaped/").remove(0);
+    rig.delete(&format!("/{copy}"));
+    assert_eq!(rig.query("t"), ["id", "1"]);
+    rig.delete("/parking/t #*/a.csv");
+    assert_eq!(rig.keys(""), [""; 0]);
+}
+
+#[test]
+fn folder_name_that_leaves_no_room_for_copies_gets_a_page() {
+    let folder = format!("/parking/t{}/", "数".repeat(331));
+    let rig = Rig::with(&[(&format!("{folder}a.csv"), "id\n\n1\n")]);
+    assert!(rig.text(&format!("{folder}_NEEDS_ATTENTION.html")).unwrap().contains("shorter name"));
+    assert!(rig.keys("").iter().all(|key| key.len() <= 1024));
+}
+
+#[test]
+fn removal_from_a_retired_generation_costs_one_request() {
+    let rig = repaired();
+    rig.delete("a.csv");
+    rig.world.calls.take();
+    rig.delete(&format!("/{}", copies(&rig)[0]));
+    assert_eq!(Vec::from_iter(rig.world.calls.take().iter().map(|call| call.verb)), ["tables"]);
+}
+
+#[test]
+fn parameters_stay_within_the_limit() {
+    let names = Vec::from_iter((0..1_200).map(|at| format!("c{at}{}", "x".repeat(240))));
+    let listed: String = names.iter().map(|name| format!("{name},Y\n")).collect();
+    let file = format!("{}\n{}\n", names.join(","), ["1"; 1_200].join(","));
+    let rig = Rig::with(&[
+        ("_columns.csv", &format!("Header Name,PII Data\n{listed}")),
+        ("a.csv", &file),
+    ]);
+    assert!(rig.table("t").parameters.values().all(|value| value.len() <= 512_000));
+    rig.delete("_columns.csv");
+    assert_eq!(rig.query("t")[1], ["***"; 1_200].join("|"));
+}

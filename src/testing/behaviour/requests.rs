@@ -1,5 +1,6 @@
 //! Each call here is one request to AWS, while a listing fits in one page.
 
+use crate::testing::files::workbook;
 use crate::testing::{Rig, notification, sqs_batch};
 
 fn folder_of(files: usize, settings: &[(&str, &str)], text: &str) -> Rig {
@@ -71,4 +72,30 @@ fn our_own_writes_start_no_work() {
     ];
     rig.handle(&sqs_batch(&keys.map(|key| notification(key, true))));
     assert_eq!(rig.world.calls.take(), []);
+}
+
+#[test]
+fn workbooks_that_share_tables_are_each_unpacked_to_scan_and_to_copy() {
+    let rig = Rig::with(&[("_table.toml", "formats = ['xlsx']\nsplit = 'sheet'")]);
+    let names = Vec::from_iter((0..20).map(|sheet| format!("S{sheet}")));
+    for (file, text) in [("a.xlsx", "id\n1"), ("b.xlsx", "id\n2")] {
+        rig.put(file, workbook(&Vec::from_iter(names.iter().map(|name| (name.as_str(), text)))));
+    }
+    let calls = rig.nudge().1;
+    assert!(calls.iter().filter(|call| call.name.ends_with(".xlsx")).count() <= 4);
+}
+
+#[test]
+fn cache_holds_no_profile_twice() {
+    let header = Vec::from_iter((0..450).map(|at| format!("c{at}"))).join(",");
+    let size = |files| {
+        let text = format!("{header}\n{}\n", ["1"; 450].join(","));
+        let rig = folder_of(
+            files,
+            &[("_table.toml", "typed = true")],
+            &text.replace("c1", "cx").replace('1', "9").replacen("\n9", "\n1", 1),
+        );
+        rig.text("/parking/athena-copies/t/_cache.json").unwrap().len()
+    };
+    assert!(size(30) - size(10) < 20 * 500);
 }

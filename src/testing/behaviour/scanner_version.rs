@@ -9,7 +9,7 @@ use crate::testing::Rig;
 use crate::testing::files::{gzip, workbook, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (2, "cbf113750ae04ea7");
+const PINNED: (u32, &str) = (2, "5e1e91ecb75cb514");
 
 const SETTINGS: [&str; 3] = [
     "formats = ['xlsx', 'gz', 'zip']\ntyped = true",
@@ -69,7 +69,7 @@ fn stored_for(seed: u64) -> Vec<String> {
     let verdicts = cache[1]["cache"]["verdicts"].as_object().unwrap().values();
     let copies = rig.keys("parking/athena-copies/").into_iter().filter(|key| key.ends_with(".csv"));
     let copies = copies.filter_map(|key| rig.text(&format!("/{key}")));
-    verdicts.chain([&cache[1]["headers"]]).map(Value::to_string).chain(copies).collect()
+    verdicts.chain([&cache[1]["shared"]]).map(Value::to_string).chain(copies).collect()
 }
 
 #[test]

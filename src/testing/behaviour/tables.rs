@@ -276,7 +276,7 @@ fn what_the_first_release_stored_is_still_understood() {
     rig.upload("a.csv", "id|plate\n1|AB12 CDE\n");
     assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
     assert!(
-        rig.keys("parking/athena-copies/t/")[1].ends_with("/a-af90218acaed.csv"),
+        rig.keys("parking/athena-copies/t/")[1].contains("/a-af90218acaed."),
         "a held table finds copies by name"
     );
 }

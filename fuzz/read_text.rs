@@ -1,0 +1,16 @@
+//! Feeds any bytes to the text reader. The product is a binary, so its lower layers are compiled
+//! in.
+
+#![no_main]
+#![allow(dead_code, unused_imports)]
+
+#[path = "../src/digest.rs"]
+mod digest;
+#[path = "../src/input/mod.rs"]
+mod input;
+#[path = "../src/naming/mod.rs"]
+mod naming;
+#[path = "../src/types/mod.rs"]
+mod types;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| input::check_reading(bytes));

@@ -1,0 +1,151 @@
+//! Headers and profiles that many verdicts have in common. Each is held in memory once, and stored
+//! once.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::input::{Header, Scan};
+use crate::types::Profile;
+
+#[derive(Default)]
+pub(super) struct Pool {
+    headers: HashSet<Rc<Header>>,
+    profiles: HashSet<Rc<Profile>>,
+    profile_lists: HashSet<Rc<[Rc<Profile>]>>,
+}
+
+impl Pool {
+    /// Takes in what a stored cache holds, so that new verdicts share it.
+    pub(super) fn extend(&mut self, stored: SharedParts) {
+        self.headers.extend(stored.headers);
+        self.profiles.extend(stored.profiles);
+    }
+
+    pub(super) fn share(&mut self, scan: &mut Scan) {
+        scan.header = pooled(&mut self.headers, &scan.header);
+        let profiles =
+            scan.profiles.iter().map(|profile| pooled(&mut self.profiles, profile)).collect();
+        scan.profiles = pooled(&mut self.profile_lists, &profiles);
+    }
+}
+
+fn pooled<T: Hash + Eq + ?Sized>(pool: &mut HashSet<Rc<T>>, value: &Rc<T>) -> Rc<T> {
+    pool.get(value).cloned().unwrap_or_else(|| {
+        pool.insert(value.clone());
+        value.clone()
+    })
+}
+
+/// The stored form.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SharedParts {
+    headers: Vec<Rc<Header>>,
+    profiles: Vec<Rc<Profile>>,
+    /// Each character gives a place in `profiles`.
+    profile_lists: Vec<String>,
+    /// For each scan, the places of its header and of its list of profiles.
+    places: Vec<(usize, usize)>,
+}
+
+impl SharedParts {
+    pub(super) fn of<'a>(scans: impl Iterator<Item = &'a Scan>) -> Self {
+        let (mut headers, mut profiles) = (Numbering::default(), Numbering::default());
+        let (mut lists, mut list_at) = (Numbering::default(), HashMap::new());
+        let mut places = Vec::new();
+        for scan in scans {
+            let list = *list_at.entry(scan.profiles.as_ptr()).or_insert_with(|| {
+                lists.by_value(&Rc::new(spelt(scan.profiles.iter().map(|own| profiles.place(own)))))
+            });
+            places.push((headers.place(&scan.header), list));
+        }
+        let profile_lists = lists.values.iter().map(ToString::to_string).collect();
+        Self { headers: headers.values, profiles: profiles.values, profile_lists, places }
+    }
+
+    /// `None` if the parts do not belong to these scans.
+    pub(super) fn restore<'a>(&self, scans: impl Iterator<Item = &'a mut Scan>) -> Option<()> {
+        let lists = self
+            .profile_lists
+            .iter()
+            .map(|list| unspelt(list).map(|at| self.profiles.get(at).cloned()).collect());
+        let lists: Vec<Rc<[Rc<Profile>]>> = lists.collect::<Option<_>>()?;
+        let mut places = self.places.iter();
+        for scan in scans {
+            let &(header, list) = places.next()?;
+            (scan.header, scan.profiles) =
+                (self.headers.get(header)?.clone(), lists.get(list)?.clone());
+        }
+        Some(())
+    }
+}
+
+/// Each number is written in base 32, lowest digit first. Its last digit is one of the 32
+/// characters from `^`, and the others are from `0`, so JSON escapes none.
+fn spelt(numbers: impl Iterator<Item = usize>) -> String {
+    let mut text = String::new();
+    for mut number in numbers {
+        while number >= 32 {
+            text.push(char::from(b'0' + (number % 32) as u8));
+            number /= 32;
+        }
+        text.push(char::from(b'^' + number as u8));
+    }
+    text
+}
+
+fn unspelt(text: &str) -> impl Iterator<Item = usize> {
+    text.as_bytes().split_inclusive(|&digit| digit >= b'^').map(|digits| {
+        let values = digits
+            .iter()
+            .rev()
+            .map(|&digit| digit.wrapping_sub(if digit >= b'^' { b'^' } else { b'0' }));
+        values.fold(0_usize, |number, value| number.wrapping_mul(32).wrapping_add(value.into()))
+    })
+}
+
+/// Numbers values in order of first appearance. Equal values get one number however they are
+/// shared, so that two workers store the same bytes.
+struct Numbering<T> {
+    values: Vec<Rc<T>>,
+    by_value: HashMap<Rc<T>, usize>,
+    /// Saves hashing a value that has been seen.
+    by_address: HashMap<*const T, usize>,
+}
+
+impl<T> Default for Numbering<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), by_value: HashMap::new(), by_address: HashMap::new() }
+    }
+}
+
+impl<T: Hash + Eq> Numbering<T> {
+    fn place(&mut self, value: &Rc<T>) -> usize {
+        if let Some(&place) = self.by_address.get(&Rc::as_ptr(value)) {
+            return place;
+        }
+        let place = self.by_value(value);
+        self.by_address.insert(Rc::as_ptr(value), place);
+        place
+    }
+
+    fn by_value(&mut self, value: &Rc<T>) -> usize {
+        *self.by_value.entry(value.clone()).or_insert_with(|| {
+            self.values.push(value.clone());
+            self.values.len() - 1
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn numbers_are_read_back() {
+        let numbers = [0, 31, 32, 1023, 1024, 5_000_000];
+        let text = super::spelt(numbers.into_iter());
+        assert_eq!(Vec::from_iter(super::unspelt(&text)), numbers);
+        assert_eq!(serde_json::to_string(&text).unwrap().len(), text.len() + 2);
+    }
+}
