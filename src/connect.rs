@@ -25,8 +25,10 @@ pub(crate) async fn connect() -> Result<Connection, String> {
         .ok_or("AWS_REGION must be set to the bucket's region, or an AWS profile must give one")?;
     let store = S3Store::new(&sdk, &config.bucket, config.bucket_owner.as_deref());
     let alerts = config.alert_topic.as_ref().map(|topic| Rc::new(SnsAlerts::new(&sdk, topic)) as _);
+    let policy = crate::reconcile::Policy { first_department: config.departments.first().cloned() };
     Ok(Connection {
-        reconciler: Reconciler::new(Rc::new(store), Rc::new(GlueCatalog::new(&sdk)), alerts),
+        reconciler: Reconciler::new(Rc::new(store), Rc::new(GlueCatalog::new(&sdk)), alerts)
+            .with_policy(policy),
         queue: config.queue_url.as_ref().map(|url| Rc::new(SqsQueue::new(&sdk, url)) as _),
         config,
     })

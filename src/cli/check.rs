@@ -8,18 +8,20 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::error::CommandError;
-use super::print;
+use super::{defaults, print};
 use crate::catalog::NoCatalog;
 use crate::desired::{DesiredFolder, DesiredTable, Rows};
 use crate::model::FileReport;
-use crate::naming::{Department, Object, TableFolder, normalise, printable, printable_json};
+use crate::naming::{
+    DEFAULT_SETTINGS, Department, Object, TableFolder, normalise, printable, printable_json,
+};
 use crate::reconcile::{Preview, Reconciler};
 use crate::settings::SettingsFile;
 use crate::store::DirectoryStore;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A file or a table folder. Settings files in the same folder apply.
+    /// A file or a table folder. The folder's settings apply, and the defaults above it.
     path: PathBuf,
     /// Print the table as a query would return it, as CSV with the column names first
     #[arg(long, conflicts_with = "json")]
@@ -34,6 +36,9 @@ pub(super) struct Arguments {
 
 pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> {
     let (directory, file) = locate(&arguments.path)?;
+    if file.as_deref() == Some(DEFAULT_SETTINGS) {
+        return defaults::check(&arguments.path, arguments.json);
+    }
     let folder = stand_in(&directory)?;
     let store = DirectoryStore::mounted(&directory, &folder.prefix());
     let only = file.map(|file| with_settings(&store, &folder, &file)).transpose()?;
@@ -52,6 +57,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
             .iter()
             .filter(|file| file.has_messages())
             .try_for_each(|file| print::file(&mut io::stderr(), file))?;
+        print::offer(&mut io::stderr(), desired)?;
         if let Some(table) = table {
             print_rows(out, table, &preview, &reconciler).await?;
         }
@@ -59,15 +65,19 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
         writeln!(out, "{}", printable(&arguments.path.display().to_string()))?;
         print::tables(&mut out, desired, "")?;
         print::files(&mut out, desired)?;
+        print::offer(&mut out, desired)?;
     }
     Ok(ExitCode::from(u8::from(desired.has_rejections())))
 }
 
 /// The table folder, and the name of the one file in it that is meant, if any.
 fn locate(path: &Path) -> Result<(PathBuf, Option<String>), CommandError> {
-    let metadata = path.metadata().map_err(|error| unreadable(path, &error))?;
+    let metadata = path.metadata().map_err(|error| CommandError::unreadable(path, &error))?;
     if metadata.is_dir() {
-        return Ok((path.canonicalize().map_err(|error| unreadable(path, &error))?, None));
+        return Ok((
+            path.canonicalize().map_err(|error| CommandError::unreadable(path, &error))?,
+            None,
+        ));
     }
     let name = path.file_name().and_then(|name| name.to_str()).filter(|_| metadata.is_file());
     let name = name.ok_or_else(|| {
@@ -77,13 +87,9 @@ fn locate(path: &Path) -> Result<(PathBuf, Option<String>), CommandError> {
     // A settings file says nothing by itself, so its whole folder is checked.
     let is_settings = SettingsFile::BOTH.iter().any(|file| file.name() == name);
     Ok((
-        parent.canonicalize().map_err(|error| unreadable(path, &error))?,
+        parent.canonicalize().map_err(|error| CommandError::unreadable(path, &error))?,
         (!is_settings).then(|| name.to_owned()),
     ))
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> CommandError {
-    CommandError::Usage(format!("cannot read {}: {error}", path.display()))
 }
 
 fn last_name(path: &Path) -> Option<String> {
@@ -164,6 +170,7 @@ fn to_json(desired: &DesiredFolder, table: Option<&DesiredTable>) -> Value {
         "tables": desired.tables.iter().map(table_json).collect::<Vec<_>>(),
         "messages": desired.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "needs_attention": desired.needs_attention(),
+        "suggested_settings": desired.offer.as_ref().map(|offer| &offer.text),
     })
 }
 

@@ -1,6 +1,7 @@
 //! Why a command could not run.
 
 use std::io;
+use std::path::Path;
 
 use crate::service_error::ServiceError;
 
@@ -15,4 +16,10 @@ pub(super) enum CommandError {
     /// Something in the arguments or the environment, and its cure.
     #[error("{0}")]
     Usage(String),
+}
+
+impl CommandError {
+    pub(super) fn unreadable(path: &Path, error: &io::Error) -> Self {
+        Self::Usage(format!("cannot read {}: {error}", path.display()))
+    }
 }

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod check;
+mod defaults;
 mod error;
 mod print;
 mod sync;

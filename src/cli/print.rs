@@ -56,6 +56,14 @@ pub(super) fn files(out: &mut impl Write, desired: &DesiredFolder) -> io::Result
     desired.files.iter().try_for_each(|report| file(out, report))
 }
 
+pub(super) fn offer(out: &mut impl Write, desired: &DesiredFolder) -> io::Result<()> {
+    let Some(offer) = &desired.offer else { return Ok(()) };
+    writeln!(out, "\nSuggested _table.toml:\n")?;
+    offer.text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
+    writeln!(out, "\nIt will:")?;
+    offer.cures.iter().try_for_each(|cure| writeln!(out, "  {}", printable(&cure.to_string())))
+}
+
 /// `done` tells what happened from what would.
 pub(super) fn table_write(out: &mut impl Write, write: &TableWrite, done: bool) -> io::Result<()> {
     let verbs = match write {

@@ -14,8 +14,9 @@ use crate::catalog::DirectoryCatalog;
 use crate::config::{self, environment};
 use crate::connect::connect;
 use crate::desired::DesiredFolder;
+use crate::model::LooseFile;
 use crate::naming::{Department, Place, printable};
-use crate::reconcile::{Progress, Reconciler, RunLog};
+use crate::reconcile::{Policy, Progress, Reconciler, RunLog};
 use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store};
 
@@ -105,7 +106,11 @@ async fn on_directory(dir: &Path) -> Result<(Reconciler, Vec<Department>), Comma
             eprintln!("Skipping {}/, which is not in DEPARTMENTS.", printable(name));
         }
     }
-    Ok((Reconciler::new(Rc::new(store), Rc::new(DirectoryCatalog::new(dir)), None), departments))
+    let reconciler = Reconciler::new(Rc::new(store), Rc::new(DirectoryCatalog::new(dir)), None);
+    Ok((
+        reconciler.with_policy(Policy { first_department: departments.first().cloned() }),
+        departments,
+    ))
 }
 
 async fn chosen(
@@ -185,14 +190,19 @@ fn print_place(
     out: &mut Vec<u8>,
     place: &Place,
     desired: &DesiredFolder,
-    loose: &[(String, String)],
+    loose: &[LooseFile],
 ) -> Result<(), CommandError> {
     if !desired.files.is_empty() {
         print::tables(out, desired, &format!("{}.", place.department().database()))?;
         print::files(out, desired)?;
     }
-    for (key, reason) in loose {
-        writeln!(out, "  rejected  {}\n            {reason}", printable(key))?;
+    for LooseFile { object, problem, .. } in loose {
+        writeln!(
+            out,
+            "  rejected  {}\n            {}",
+            printable(&object.key),
+            printable(problem)
+        )?;
     }
     Ok(())
 }

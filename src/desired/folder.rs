@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Location;
+use super::{Location, Offer};
 use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Source, Status, Table};
 use crate::output::OutputSchema;
 
@@ -16,6 +16,7 @@ pub(crate) struct DesiredFolder {
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
     pub has_masks: bool,
+    pub offer: Option<Offer>,
 }
 
 pub(crate) struct DesiredTable {
@@ -51,6 +52,14 @@ impl DesiredTable {
         match &self.rows {
             Rows::From { sources, .. } => sources,
             Rows::Frozen => &[],
+        }
+    }
+
+    /// A frozen table has none.
+    pub(crate) fn schema(&self) -> Option<&OutputSchema> {
+        match &self.rows {
+            Rows::From { schema, .. } => Some(schema),
+            Rows::Frozen => None,
         }
     }
 

@@ -41,7 +41,7 @@ pub(super) fn folder(
     results
         .retain(|id, result| result.status.gives_rows() && uploads.contains_key(upload_id_of(id)));
     let broken_files =
-        notices.iter().filter_map(|notice| snapshot.object(notice.settings_file()?.name()));
+        notices.iter().filter_map(|notice| snapshot.settings_object(notice.settings_file()?));
     let broken_at = broken_files.map(|object| object.modified).min();
     let mut freezer =
         Freezer { snapshot, findings, uploads, broken_at, results, rows: BTreeMap::new() };
@@ -55,7 +55,7 @@ pub(super) fn folder(
     }
     notices.extend((!tables.is_empty()).then_some(Notice::Frozen));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
-    DesiredFolder { tables, files, notices, results: freezer.results, has_masks: false }
+    DesiredFolder { tables, files, notices, results: freezer.results, ..DesiredFolder::default() }
 }
 
 impl Freezer<'_> {

@@ -26,10 +26,7 @@ pub(super) fn without_waiting_files(
     frozen: &DesiredFolder,
 ) -> FolderSnapshot {
     let in_tables = frozen.files.iter().filter(|report| report.status.gives_rows());
-    FolderSnapshot {
-        objects: in_tables.map(|report| report.file.object.clone()).collect(),
-        ..snapshot.clone()
-    }
+    snapshot.with_objects(in_tables.map(|report| report.file.object.clone()).collect())
 }
 
 /// The tables of `masked`, with the mistakes and the waiting files of `frozen`.

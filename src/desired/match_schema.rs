@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::difference::difference;
 use super::misaligned::{
     without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
 };
 use super::sifted::Sifted;
 use crate::input::{Delimiter, Header, MAX_COLUMNS};
-use crate::model::{Difference, FileReport, Reason, Source, StoredSchema, distinct_headers};
+use crate::model::{FileReport, Reason, Source, StoredSchema, distinct_headers};
 use crate::settings::{Settings, Update};
 
 pub(super) struct MatchedHeader {
@@ -42,16 +43,14 @@ pub(super) fn match_schema(
         return (Some(MatchedHeader { names, extension: None, delimiter }), files);
     }
     let header = MatchedHeader::exact(&files, &oldest, stored);
-    let table_may_be_data = files
-        .kept
-        .iter()
-        .any(|source| source.header_looks_like_data() && source.column_names() == header.names);
+    let matching = files.kept.iter().find(|source| source.column_names() == header.names);
+    let to_match = matching.cloned().unwrap_or(oldest);
     let has_masks = settings.read.privacy.is_on();
     let fitting = fitting_headers(&files, &header.names);
     let files = files.sift(|source| match fitting.contains(&Rc::as_ptr(&source.scan.header)) {
         true => header.other_dialect(source),
         false => header.other_extension(source).or_else(|| {
-            Some(Reason::HeaderMismatch(header.difference(source, has_masks, table_may_be_data)))
+            Some(Reason::HeaderMismatch(Box::new(difference(source, &to_match, has_masks))))
         }),
     });
     (Some(header), without_swapped_headings(files))
@@ -150,34 +149,8 @@ impl MatchedHeader {
             && own.for_athena() != table;
         self.other_extension(source).or(differs.then_some(Reason::DelimiterMismatch { own, table }))
     }
-
-    fn difference(&self, source: &Source, has_masks: bool, table_may_be_data: bool) -> Difference {
-        let (shared_in_file, added) = shared_and_not(source.column_names(), &self.names);
-        let (shared_in_table, missing) = shared_and_not(&self.names, source.column_names());
-        let moved = shared_in_file
-            .iter()
-            .zip(&shared_in_table)
-            .filter(|(a, b)| a != b)
-            .map(|(a, _)| a.clone());
-
-        let may_be_data = has_masks || source.header_looks_like_data();
-        let missing =
-            if table_may_be_data && shared_in_file.is_empty() { Vec::new() } else { missing };
-        Difference {
-            line: source.scan.header_line,
-            added: (!may_be_data).then_some(added),
-            missing,
-            moved: moved.collect(),
-        }
-    }
 }
 
 fn fitting_headers(files: &Sifted, names: &[String]) -> HashSet<*const Header> {
     distinct_headers(&files.kept).filter(|header| header.fits(names)).map(Rc::as_ptr).collect()
-}
-
-/// The `names` that are among `others`, and the rest.
-fn shared_and_not(names: &[String], others: &[String]) -> (Vec<String>, Vec<String>) {
-    let others: HashSet<&String> = others.iter().collect();
-    names.iter().cloned().partition(|name| others.contains(name))
 }

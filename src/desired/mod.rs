@@ -6,6 +6,8 @@
 
 mod assemble;
 mod catalog_columns;
+mod cures;
+mod difference;
 mod findings;
 mod folder;
 mod frozen;
@@ -26,6 +28,7 @@ mod typed_columns;
 mod views;
 mod warnings;
 
+pub(crate) use cures::{Offer, add_further_problems, is_borne_out, possible_cures, suits_the_rest};
 pub(crate) use findings::Findings;
 pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
 pub(crate) use location::{CopySource, Location, MirrorFile};

@@ -24,6 +24,10 @@ pub(crate) fn desired_folder(
         Some(detail) => frozen::folder(snapshot, vec![Notice::Refused(detail.clone())], findings),
         None => checked(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
     };
+    let misnamed = snapshot.above.misnamed().take(5);
+    desired.notices.extend(
+        misnamed.map(|(name, meant)| Notice::MisnamedDefaults { name: name.to_owned(), meant }),
+    );
     desired.files.sort_by(|a, b| a.name.cmp(&b.name));
     desired.has_masks = settings.read.privacy.is_on();
     desired

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::findings::Inputs;
 use crate::input::{FileError, Format, MAX_FILE_BYTES, Part, PartVerdict};
 use crate::model::{FilePart, FileReport, FolderSnapshot, Reason, Source};
-use crate::naming::{Object, is_hidden};
+use crate::naming::{DEFAULT_SETTINGS, Object, is_hidden};
 use crate::settings::{Settings, SettingsFile};
 
 const MAX_FILES: usize = 20_000;
@@ -110,6 +110,9 @@ fn choices<'a>(
 fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Reason> {
     if let Some(file) = SettingsFile::nearly_named(path) {
         return Err(Reason::MisnamedSettings(file.name()));
+    }
+    if path == DEFAULT_SETTINGS {
+        return Err(Reason::MisnamedSettings(SettingsFile::Table.name()));
     }
     let included =
         settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));

@@ -25,8 +25,14 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
         archived: false,
     });
     let objects = objects.collect();
-    let snapshot =
-        FolderSnapshot { bucket: "s3://b/".into(), folder, mirror: Vec::new(), tables, objects };
+    let snapshot = FolderSnapshot {
+        bucket: "s3://b/".into(),
+        folder,
+        mirror: Vec::new(),
+        tables,
+        objects,
+        above: Default::default(),
+    };
     let [table, columns] = ["_table.toml", "_columns.csv"].map(|path| text_of(files, path));
     let mut settings =
         settings::parse(&SettingsTexts { table, columns, ..SettingsTexts::default() });

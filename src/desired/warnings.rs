@@ -30,7 +30,7 @@ pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Set
     for (at, source) in
         sources.iter().enumerate().filter(|(_, source)| !source.sheets_left_out.missed.is_empty())
     {
-        warnings.push((at, Warning::SheetsMissed(source.sheets_left_out.missed.clone())));
+        warnings.push((at, Warning::SheetsMissed(source.sheets_left_out.clone())));
     }
     warnings
 }

@@ -113,7 +113,10 @@ pub(crate) enum FileError {
         to_json(formats)
     )]
     SwitchedOff { ending: String, formats: Vec<String> },
-    #[error("The extension must be lowercase. Rename the file so that it ends in {ending}.")]
+    #[error(
+        "The extension must be lowercase. Rename the file so that it ends in {ending}, or put \
+         any_case = true in _table.toml."
+    )]
     ExtensionCase { ending: String },
 
     #[error(
@@ -122,8 +125,8 @@ pub(crate) enum FileError {
     )]
     WorkbookPassword,
     #[error(
-        "The workbook is damaged, or is not really an .xlsx file. In Excel: Save As, Excel \
-         Workbook (.xlsx). Then upload it again."
+        "The workbook is damaged, or is not the kind that its name says. In Excel: Save As, \
+         Excel Workbook (.xlsx). Then upload it again."
     )]
     WorkbookDamaged,
     #[error(
@@ -131,6 +134,12 @@ pub(crate) enum FileError {
          row. {SAVE_AS}"
     )]
     WorkbookTooBig,
+    #[error(
+        "This kind of workbook is read whole, and it is over the limit of 2 million cells, 64 \
+         MiB of text or, for .xls, 32 MiB. In Excel: Save As, Excel Workbook (.xlsx). Then \
+         upload that."
+    )]
+    TooBigToLoad,
     #[error(
         "There is no sheet called {wanted}. The workbook has: {}. Correct sheet in _table.toml.",
         listed(sheets)

@@ -17,7 +17,7 @@ pub(crate) struct Format {
 pub(super) enum Contents {
     /// Delimited text, and the delimiter if the ending gives it.
     Text(Option<Delimiter>),
-    Xlsx,
+    Workbook(Book),
     /// One packed file.
     Gzip,
     Zip,
@@ -25,19 +25,31 @@ pub(super) enum Contents {
     GzippedTar,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Book {
+    Xlsx,
+    Xlsb,
+    Xls,
+    Ods,
+}
+
 /// The names in `needs` are hashed in the order in which they first appear, so add to the end.
-static FORMATS: [Format; 9] = [
+static FORMATS: [Format; 13] = [
     Format { ending: ".csv", needs: &[], contents: Contents::Text(None) },
     Format { ending: ".tsv", needs: &[], contents: Contents::Text(Some(Delimiter::TAB)) },
-    Format { ending: ".xlsx", needs: &["xlsx"], contents: Contents::Xlsx },
+    Format { ending: ".xlsx", needs: &["xlsx"], contents: Contents::Workbook(Book::Xlsx) },
     Format { ending: ".txt", needs: &["txt"], contents: Contents::Text(None) },
     Format { ending: ".gz", needs: &["gz"], contents: Contents::Gzip },
     Format { ending: ".zip", needs: &["zip"], contents: Contents::Zip },
     Format { ending: ".tar", needs: &["tar"], contents: Contents::Tar },
     Format { ending: ".tar.gz", needs: &["tar", "gz"], contents: Contents::GzippedTar },
     Format { ending: ".tgz", needs: &["tar", "gz"], contents: Contents::GzippedTar },
+    Format { ending: ".xlsm", needs: &["excel"], contents: Contents::Workbook(Book::Xlsx) },
+    Format { ending: ".xlsb", needs: &["excel"], contents: Contents::Workbook(Book::Xlsb) },
+    Format { ending: ".xls", needs: &["excel"], contents: Contents::Workbook(Book::Xls) },
+    Format { ending: ".ods", needs: &["ods"], contents: Contents::Workbook(Book::Ods) },
 ];
-const OTHER_SPREADSHEETS: [&str; 5] = [".xls", ".xlsm", ".xlsb", ".ods", ".numbers"];
+const OTHER_SPREADSHEETS: [&str; 4] = [".numbers", ".xltx", ".xltm", ".gsheet"];
 
 impl Format {
     pub(crate) fn csv() -> &'static Self {
@@ -67,11 +79,11 @@ impl Format {
         };
         let ending = format.ending.to_owned();
         if !enabled.allow(format) {
-            let wanted = OptIns::new(&[&enabled.0, format.needs].concat());
-            let formats = wanted.0.into_iter().map(str::to_owned).collect();
+            let wanted = OptIns::new(&[&enabled.names, format.needs].concat());
+            let formats = wanted.names.into_iter().map(str::to_owned).collect();
             return Err(FileError::SwitchedOff { ending, formats });
         }
-        if path.ends_with(format.ending) {
+        if enabled.any_case || path.ends_with(format.ending) {
             Ok(format)
         } else {
             Err(FileError::ExtensionCase { ending })
@@ -89,7 +101,7 @@ impl Format {
     }
 
     pub(crate) fn has_sheets(&self) -> bool {
-        self.contents == Contents::Xlsx
+        matches!(self.contents, Contents::Workbook(_))
     }
 
     pub(crate) fn has_members(&self) -> bool {
@@ -103,7 +115,11 @@ impl Format {
 
 /// The formats that a folder has switched on, by their names in the settings.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub(crate) struct OptIns(Vec<&'static str>);
+pub(crate) struct OptIns {
+    pub names: Vec<&'static str>,
+    /// Whether an ending may be in capitals.
+    pub any_case: bool,
+}
 
 impl OptIns {
     /// Every name that `formats` takes.
@@ -118,11 +134,15 @@ impl OptIns {
     }
 
     pub(crate) fn new(chosen: &[&str]) -> Self {
-        Self(Self::names().into_iter().filter(|name| chosen.contains(name)).collect())
+        Self {
+            names: Self::names().into_iter().filter(|name| chosen.contains(name)).collect(),
+            any_case: false,
+        }
     }
 
     fn allow(&self, format: &Format) -> bool {
-        format.needs.iter().all(|name| self.0.contains(name))
+        let has_excel = self.names.contains(&"excel");
+        format.needs.iter().all(|name| self.names.contains(name) || (*name == "xlsx" && has_excel))
     }
 
     pub(crate) fn has_workbooks(&self) -> bool {

@@ -7,3 +7,6 @@ pub(crate) const SAMPLE_BYTES: usize = 64 << 10;
 pub(super) const MAX_ROW_BYTES: usize = 8 << 20;
 pub(super) const MAX_HEADER_OFFSET: usize = 1 << 20;
 pub(super) const MAX_MEMBERS: usize = 1_000;
+/// For a workbook that its library loads whole. Empty cells among the others count.
+pub(super) const MAX_LOADED_CELLS: usize = 2_000_000;
+pub(super) const MAX_LOADED_TEXT_BYTES: usize = 64 << 20;

@@ -31,7 +31,7 @@ impl Privacy {
         };
         if let Some(problem) = problem {
             let sniffed = Some((scan.delimiter, scan.header_line));
-            return Err(Rejection { problems: vec![problem], sniffed });
+            return Err(Rejection { sniffed, ..problem.into() });
         }
         scan.skipped.iter_mut().for_each(|(_, text)| text.clear());
         Ok(scan)

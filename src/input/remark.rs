@@ -149,10 +149,10 @@ impl fmt::Display for Remark {
             LinesAboveHeader => {
                 &format!("The header is on line {line}. The lines above it were skipped.")
             }
-            NoHeader => "Read with no header, as _table.toml says.",
+            NoHeader => "Read with no header, as the settings say.",
             BlankRow => &format!("{at}: blank, so left out."),
             DroppedRow => &format!(
-                "drop_rows in _table.toml dropped {count} {}, starting at line {line}.",
+                "drop_rows in the settings dropped {count} {}, starting at line {line}.",
                 if count == 1 { "row" } else { "rows" }
             ),
             Backslash => &format!("{at}: a backslash, kept as typed."),
@@ -161,7 +161,7 @@ impl fmt::Display for Remark {
                  backslash."
             }
             LooseQuote => &format!("{at}: a quote inside a value, kept as typed."),
-            OtherQuote => "Read with the quote character that _table.toml gives.",
+            OtherQuote => "Read with the quote character that the settings give.",
             SpaceAfterDelimiter => "The space after each separator was left out.",
             Encoding => "The text was converted to UTF-8.",
             LineBreak => &format!(

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
 use super::archive::{Gunzip, MemberSink, read_tar, read_zip};
-use super::formats::Contents;
+use super::formats::{Book, Contents};
 use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
 use super::spool::{Piece, Spool, UnpackError, Unpacked};
 use super::{DialectHints, FileError, Format, Part, ReadOptions, workbook};
@@ -57,7 +57,7 @@ impl Unpacker<'_> {
             Contents::Text(_) => {
                 self.add(None, format, &mut upload, FileError::ArchiveDamaged).await
             }
-            Contents::Xlsx => self.workbook(None, upload).await,
+            Contents::Workbook(kind) => self.workbook(None, kind, upload).await,
             Contents::Gzip => self.gzip(upload, path).await,
             Contents::Zip => read_zip(self, upload).await,
             Contents::Tar => read_tar(self, &mut BufReader::new(upload)).await,
@@ -66,7 +66,7 @@ impl Unpacker<'_> {
     }
 
     async fn gzip(&mut self, upload: File, path: &str) -> Result<(), UnpackError> {
-        let inner = path.strip_suffix(".gz").unwrap_or(path);
+        let inner = path.rsplit_once('.').map_or(path, |(inner, _)| inner);
         // `export.gz` and `export.2026-01-31.gz` do not say what they hold; the scan will.
         let ending = file_name(inner).rsplit_once('.').map(|(_, ending)| ending);
         let is_named = ending.is_some_and(|ending| ending.chars().all(|c| c.is_ascii_alphabetic()));
@@ -75,8 +75,14 @@ impl Unpacker<'_> {
         self.add(None, format, &mut Gunzip::new(upload), FileError::ArchiveDamaged).await
     }
 
-    async fn workbook(&mut self, member: Option<&str>, file: File) -> Result<(), UnpackError> {
-        self.pieces.extend(workbook::convert(file, member, self.options, &mut self.spool).await?);
+    async fn workbook(
+        &mut self,
+        member: Option<&str>,
+        kind: Book,
+        file: File,
+    ) -> Result<(), UnpackError> {
+        self.pieces
+            .extend(workbook::convert(file, kind, member, self.options, &mut self.spool).await?);
         Ok(())
     }
 
@@ -95,11 +101,11 @@ impl Unpacker<'_> {
                 self.pieces.push(Piece::new(part, Ok((range, DialectHints::of(format)))));
                 Ok(())
             }
-            Contents::Xlsx => {
+            Contents::Workbook(kind) => {
                 let mut book = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
                 book.copy(from, damaged).await?;
                 self.spool.spend(book.written)?;
-                self.workbook(member, book.file).await
+                self.workbook(member, kind, book.file).await
             }
             Contents::Gzip | Contents::Zip | Contents::Tar | Contents::GzippedTar => {
                 Err(FileError::NestedArchive.into())

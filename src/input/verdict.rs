@@ -88,6 +88,12 @@ pub(crate) struct Scan {
     /// Used as the verdict is made, and not afterwards.
     #[serde(skip)]
     pub header_evidence: HeaderEvidence,
+    /// A later line that looks more like a header than the one taken.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likelier_header: Option<u64>,
+    /// Whether another `encoding` would change its text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub depends_on_encoding: bool,
     pub rows: u64,
     pub sketch: Sketch,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -121,11 +127,14 @@ pub(crate) struct Rejection {
     pub problems: Vec<FileError>,
     /// The delimiter and the header's line, if the scan got that far.
     pub sniffed: Option<(Delimiter, u64)>,
+    /// As in a [`Scan`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub likelier_header: Option<u64>,
 }
 
 impl From<FileError> for Rejection {
     fn from(problem: FileError) -> Self {
-        Self { problems: vec![problem], sniffed: None }
+        Self { problems: vec![problem], sniffed: None, likelier_header: None }
     }
 }
 
@@ -154,6 +163,8 @@ pub(crate) struct SheetsLeftOut {
     pub all: Vec<String>,
     /// Those that have the same header as the one read, or more data.
     pub missed: Vec<String>,
+    /// Whether any has the same header.
+    pub are_alike: bool,
 }
 
 impl SheetsLeftOut {
@@ -173,6 +184,7 @@ impl PartVerdict {
                 == read.header.names.iter().collect();
         if has_the_header || other_cells > read_cells {
             self.sheets_left_out.missed.extend(sheet.sheet.clone());
+            self.sheets_left_out.are_alike |= has_the_header;
         }
     }
 

@@ -46,9 +46,12 @@ pub(crate) struct FileReport {
     pub rows: u64,
     /// The delimiter and the header's line, which even a rejected file may have shown.
     pub sniffed: Option<(Delimiter, u64)>,
+    pub likelier_header: Option<u64>,
     pub scan: Option<Scan>,
-    reasons: Vec<Reason>,
+    pub reasons: Vec<Reason>,
     pub warnings: Vec<Warning>,
+    /// What would still be wrong once the settings had cured its first problems.
+    pub further_problems: Vec<String>,
     pub notes: Vec<String>,
 }
 
@@ -64,6 +67,8 @@ impl FileReport {
             rows,
             sniffed: None,
             scan: None,
+            likelier_header: None,
+            further_problems: Vec::new(),
             reasons,
             warnings,
             notes,
@@ -74,8 +79,13 @@ impl FileReport {
         let Source { file, scan, sheets_left_out, .. } = source;
         let status = if scan.needs_rewriting() { Status::Repaired } else { Status::Accepted };
         let sniffed = Some((scan.delimiter, scan.header_line));
-        Self { sniffed, scan: Some(scan.clone()), ..Self::new(file.clone(), status, scan.rows) }
-            .with_sheets_left_out(&sheets_left_out.all)
+        Self {
+            sniffed,
+            likelier_header: scan.likelier_header,
+            scan: Some(scan.clone()),
+            ..Self::new(file.clone(), status, scan.rows)
+        }
+        .with_sheets_left_out(&sheets_left_out.all)
     }
 
     pub(crate) fn unread(file: FilePart, reason: Reason) -> Self {
@@ -84,7 +94,12 @@ impl FileReport {
 
     pub(crate) fn unreadable(file: FilePart, rejection: &Rejection) -> Self {
         let reasons = rejection.problems.iter().cloned().map(Reason::from).collect();
-        Self { sniffed: rejection.sniffed, ..Self::new(file, Status::Rejected, 0) }.because(reasons)
+        Self {
+            sniffed: rejection.sniffed,
+            likelier_header: rejection.likelier_header,
+            ..Self::new(file, Status::Rejected, 0)
+        }
+        .because(reasons)
     }
 
     /// For a file that can be read, but has no place in a table.
@@ -132,14 +147,39 @@ impl FileReport {
 
     /// Whole sentences, the gravest first, with no cell values.
     pub(crate) fn messages(&self) -> Vec<String> {
+        [self.problems(), self.remarks()].concat()
+    }
+
+    /// The messages that make it need attention.
+    pub(crate) fn problems(&self) -> Vec<String> {
+        let reasons = self.reasons.iter().filter(|reason| !reason.was_asked_for());
+        let mut problems: Vec<String> = reasons.map(ToString::to_string).collect();
+        problems.extend(self.warnings.iter().map(ToString::to_string));
+        problems.extend(self.of_reading(|weight| weight == Weight::Doubt));
+        problems.extend(self.further_problems.iter().cloned());
+        problems
+    }
+
+    /// The other messages.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let asked_for = self.reasons.iter().filter(|reason| reason.was_asked_for());
+        let of_reading = self.of_reading(|weight| weight != Weight::Doubt);
+        asked_for
+            .map(ToString::to_string)
+            .chain(of_reading)
+            .chain(self.notes.iter().cloned())
+            .collect()
+    }
+
+    fn of_reading(&self, is_wanted: fn(Weight) -> bool) -> impl Iterator<Item = String> {
         let remarks =
             self.scan.iter().filter(|_| self.status.gives_rows()).flat_map(|scan| &scan.remarks);
-        let reasons = self
-            .reasons
-            .iter()
-            .map(ToString::to_string)
-            .chain(self.warnings.iter().map(ToString::to_string));
-        reasons.chain(remarks.map(ToString::to_string)).chain(self.notes.iter().cloned()).collect()
+        remarks.filter(move |remark| is_wanted(remark.weight())).map(ToString::to_string)
+    }
+
+    /// Whether it gives no rows although nobody asked for that.
+    pub(crate) fn is_left_out(&self) -> bool {
+        !self.status.gives_rows() && self.needs_attention()
     }
 
     pub(crate) fn result(&self) -> LastResult {

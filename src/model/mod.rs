@@ -1,8 +1,10 @@
 //! The nouns that the later layers share, and the formats in which they are stored. Nothing here
 //! decides anything.
 
+mod above;
 mod column;
 mod file_report;
+mod loose_file;
 mod mirror;
 mod notice;
 mod reason;
@@ -12,14 +14,16 @@ mod stored_schema;
 mod table;
 mod warning;
 
+pub(crate) use above::Above;
 pub(crate) use column::{Column, FileColumn, Mask, Origin};
 pub(crate) use file_report::{FileReport, LastResult, Status};
+pub(crate) use loose_file::LooseFile;
 pub(crate) use mirror::{
     Generation, Lineage, PLACEHOLDER, copy_name, file_id_of, has_room_for_copies, upload_id,
     upload_id_of,
 };
 pub(crate) use notice::Notice;
-pub(crate) use reason::{Difference, Reason};
+pub(crate) use reason::{Difference, Heading, Reason};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::input::{Delimiter, FileError};
-use crate::naming::listed;
+use crate::naming::{listed, shorten};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Reason {
@@ -58,7 +58,7 @@ pub(crate) enum Reason {
     #[error("The catalog refused the table ({0}). Show this to the platform team.")]
     Refused(String),
     #[error("{0}")]
-    HeaderMismatch(Difference),
+    HeaderMismatch(Box<Difference>),
     #[error(
         "The file has {found} columns, but _columns.csv lists {listed}, so it is not certain \
          which to mask. Give every column a named row there, in the file's order."
@@ -90,9 +90,9 @@ pub(crate) enum Reason {
          or a folder of its own."
     )]
     Unrelated,
-    #[error("Left out by {0} in _table.toml.")]
+    #[error("Left out by {0} in the settings.")]
     NotChosen(&'static str),
-    #[error("Replaced by a later file, as _table.toml says.")]
+    #[error("Replaced by a later file, as the settings say.")]
     Replaced,
     #[error("Waiting until the folder's problem is mended.")]
     Waiting,
@@ -117,10 +117,35 @@ impl Reason {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Difference {
     pub line: u64,
-    /// `None` when the "headings" may be data, which must stay out of logs and alerts.
-    pub added: Option<Vec<String>>,
-    pub missing: Vec<String>,
-    pub moved: Vec<String>,
+    /// A file that has the table's header.
+    pub to_match: String,
+    /// Whether the added "headings" may be data, which must stay out of logs and alerts.
+    pub hides_added: bool,
+    pub added: Vec<Heading>,
+    pub missing: Vec<Heading>,
+    pub moved: Vec<Heading>,
+    pub shared: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Heading {
+    pub typed: String,
+    pub name: String,
+    pub position: usize,
+}
+
+impl fmt::Display for Heading {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.typed.trim() {
+            "" => out.write_str(&self.name),
+            typed if typed.to_lowercase() == self.name => write!(out, "\"{typed}\""),
+            typed => write!(out, "\"{}\" ({})", shorten(typed, 200), self.name),
+        }
+    }
+}
+
+fn headings(list: &[Heading]) -> String {
+    listed(&Vec::from_iter(list.iter().map(ToString::to_string)))
 }
 
 impl fmt::Display for Difference {
@@ -129,25 +154,27 @@ impl fmt::Display for Difference {
             0 => out.write_str("The columns do not match the table's.")?,
             line => write!(out, "The header on line {line} does not match the table's.")?,
         }
-        match &self.added {
-            None => out.write_str(" Its headings are not shown, in case they are data.")?,
-            Some(added) if !added.is_empty() => write!(out, " Added: {}.", listed(added))?,
-            Some(_) => {}
+        if self.hides_added {
+            out.write_str(" Its headings are not shown, in case they are data.")?;
+        } else if !self.added.is_empty() {
+            write!(out, " Added: {}.", headings(&self.added))?;
         }
-        if self.added.iter().flatten().any(|name| name.starts_with("unnamed_")) {
+        if self.added.iter().any(|heading| heading.name.starts_with("unnamed_")) {
             out.write_str(
                 " An unnamed column has values but no heading; it may be a note beside the table.",
             )?;
         }
         if !self.missing.is_empty() {
-            write!(out, " Missing: {}.", listed(&self.missing))?;
+            write!(out, " Missing: {}.", headings(&self.missing))?;
         }
         if !self.moved.is_empty() {
-            write!(out, " Moved, so in another order: {}.", listed(&self.moved))?;
+            write!(out, " Moved, so in another order: {}.", headings(&self.moved))?;
         }
-        out.write_str(
-            " Give it the same headings in the same order as the other files, or a folder of its \
-             own. To allow differences, put match_columns = \"by_name\" in _table.toml.",
+        write!(
+            out,
+            " Give it the same headings in the same order as {}, or a folder of its own. To \
+             allow differences, put match_columns = \"by_name\" in _table.toml.",
+            self.to_match
         )
     }
 }

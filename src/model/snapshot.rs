@@ -1,6 +1,6 @@
 //! One look at everything that concerns a folder.
 
-use super::{Generation, Table};
+use super::{Above, Generation, Table};
 use crate::naming::{Object, TableFolder, is_litter, is_page};
 use crate::settings::SettingsFile;
 
@@ -13,6 +13,7 @@ pub(crate) struct FolderSnapshot {
     /// Every table whose name this folder could want, whoever owns it.
     pub tables: Vec<Table>,
     pub objects: Vec<Object>,
+    pub above: Above,
 }
 
 /// Folder markers, our pages and the settings files are not uploads.
@@ -27,8 +28,28 @@ impl FolderSnapshot {
         format!("{}{}", self.bucket, self.folder.prefix())
     }
 
+    /// As if the folder held only `objects`.
+    pub(crate) fn with_objects(&self, objects: Vec<Object>) -> Self {
+        let Self { bucket, folder, mirror, tables, above, .. } = self;
+        Self {
+            bucket: bucket.clone(),
+            folder: folder.clone(),
+            mirror: mirror.clone(),
+            tables: tables.clone(),
+            above: above.clone(),
+            objects,
+        }
+    }
+
     pub(crate) fn object(&self, path: &str) -> Option<&Object> {
         self.objects.iter().find(|object| self.folder.path(object) == path)
+    }
+
+    pub(crate) fn settings_object(&self, file: SettingsFile) -> Option<&Object> {
+        match file {
+            SettingsFile::Table | SettingsFile::Columns => self.object(file.name()),
+            _ => self.above.defaults().find(|(own, _)| *own == file).map(|(_, object)| object),
+        }
     }
 
     /// Each one's path and object, oldest first, with ties in name order.

@@ -1,6 +1,7 @@
 //! Why a file that is in its table needs attention all the same, given the other files and the
 //! settings.
 
+use crate::input::SheetsLeftOut;
 use crate::naming::listed;
 use crate::types::Misfits;
 
@@ -14,10 +15,10 @@ pub(crate) enum Warning {
     Overlaps(String),
     #[error(
         "Only one sheet of a workbook is read, and rows on these are missing: {}. Move them onto \
-         this sheet, or name the sheet that is meant in _table.toml, like sheet = \"Data\". For a \
-         table from each sheet, put split = \"sheet\" there."
-, listed(.0))]
-    SheetsMissed(Vec<String>),
+         this sheet, or name the sheet that is meant in _table.toml, like sheet = \"Data\". To \
+         read them all into the table, put sheet = \"*\" there, or for a table from each, split \
+         = \"sheet\".", listed(&.0.missed))]
+    SheetsMissed(SheetsLeftOut),
     #[error(
         "It has no rows, and has replaced a file that had some, so the table is empty. Upload it \
          with its rows. If it is meant to be empty, delete the earlier file, or where that has \

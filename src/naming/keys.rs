@@ -9,6 +9,7 @@ pub(crate) const READY_PAGE: &str = "_TABLE_READY.html";
 pub(crate) const ATTENTION_PAGE: &str = "_NEEDS_ATTENTION.html";
 pub(crate) const TABLE_SETTINGS: &str = "_table.toml";
 pub(crate) const COLUMN_SETTINGS: &str = "_columns.csv";
+pub(crate) const DEFAULT_SETTINGS: &str = "_defaults.toml";
 const CACHE: &str = "_cache.json";
 /// In the mirror, what belongs to no one folder. The name makes no table, so no table reads it.
 pub(crate) const SHARED_FOLDER: &str = "-";
@@ -90,10 +91,6 @@ impl TableFolder {
     /// The path inside this folder of an object listed under it.
     pub(crate) fn path<'a>(&self, object: &'a Object) -> &'a str {
         object.key.get(self.department.0.len() + self.name.len() + 2..).unwrap_or_default()
-    }
-
-    pub(crate) fn name(&self) -> &str {
-        &self.name
     }
 
     /// Where its cache is, and its copies too if it has a safe name.
@@ -213,11 +210,13 @@ pub(crate) fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(['_', '.']))
 }
 
-/// Folder markers, Excel's lock files and what macOS leaves behind: nobody meant to upload them.
+/// Folder markers, spreadsheets' lock files and what macOS leaves behind: nobody meant to upload
+/// them.
 pub(crate) fn is_litter(path: &str, size: u64) -> bool {
     let name = file_name(path);
     let marker = size == 0 && (name.is_empty() || name.ends_with("_$folder$"));
-    let lock = name.starts_with("~$") && name.ends_with(".xlsx");
+    let lock = (name.starts_with("~$") && name.to_ascii_lowercase().contains(".xls"))
+        || name.starts_with(".~lock.");
     marker
         || lock
         || name == ".DS_Store"

@@ -99,11 +99,14 @@ async fn remove(run: &mut Run<'_>, objects: &[Object]) -> Result<(), Halt> {
     run.pace.run(jobs.collect(), |object| run.state.note_removed(object)).await
 }
 
-/// Fails, so that another pass starts, if the uploads are no longer those of the snapshot.
+/// Fails, so that another pass starts, if the uploads or the defaults are no longer those of the
+/// snapshot.
 async fn confirm_listing(run: &Run<'_>, snapshot: &FolderSnapshot) -> Result<(), ServiceError> {
     let folder = &snapshot.folder;
+    let above = run.services.list_above(folder.department()).await?;
     let now = run.services.list(&folder.prefix()).await?;
-    if versions(folder, &now).eq(versions(folder, &snapshot.objects)) {
+    let has_its_defaults = above.defaults().eq(snapshot.above.defaults());
+    if has_its_defaults && versions(folder, &now).eq(versions(folder, &snapshot.objects)) {
         Ok(())
     } else {
         Err(ServiceError::changed(folder.prefix()))

@@ -1,13 +1,19 @@
-//! One pass over a department, which tells it about files that are in no table folder.
+//! One pass over a department, which tells it about files that are in no table folder, and about
+//! mistakes in the defaults.
 
+use super::inspect::settings_text;
 use super::page::{is_up_to_date, write_page};
 use super::run::{Run, RunLog};
 use super::services::Services;
-use crate::model::is_upload;
-use crate::naming::{ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, SHARED_FOLDER};
+use crate::model::{Above, LooseFile};
+use crate::naming::{
+    ATTENTION_PAGE, DEFAULT_SETTINGS, Department, MIRROR_FOLDER, Object, SHARED_FOLDER, is_litter,
+    is_page,
+};
 use crate::plan::MirrorRecord;
-use crate::report::{Alert, LastAlerted, Page};
+use crate::report::{LastAlerted, Page};
 use crate::service_error::ServiceError;
+use crate::settings::{SettingsFile, check_defaults};
 
 /// Format 1 gave this fingerprint to a page whose alert could not be published.
 const UNTOLD: &str = "untold";
@@ -31,9 +37,9 @@ pub(super) async fn pass(
     }
     let key = department.prefix() + ATTENTION_PAGE;
     let there = objects.iter().find(|object| object.key == key);
-    let loose = loose(department, &objects);
-    log.loose_files = explained(department, &loose);
-    let Some(page) = Page::of_department(department, &loose) else {
+    log.loose_files = needing_attention(run, department, &objects).await?;
+    let loose = &log.loose_files;
+    let Some(page) = Page::of_department(department, loose) else {
         run.state.erase(&run.writer).await?;
         return match there {
             Some(page) => run.writer.remove(page).await,
@@ -43,42 +49,48 @@ pub(super) async fn pass(
 
     let is_shown = is_up_to_date(run, &page, there).await?;
     let was_alerted = there.is_some_and(|object| run.state.fingerprint(object) != Some(UNTOLD));
-    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::of_department(was_alerted));
-    let names: Vec<&str> = loose.iter().map(|&(name, _)| name).collect();
-    let alert = Alert::loose_files(department, &run.services.bucket_uri(), &names);
-    let current = LastAlerted::of_department(true);
+    run.state
+        .history()
+        .last_alerted
+        .get_or_insert_with(|| LastAlerted::inferred_for_department(was_alerted));
+    let (current, bucket) = (LastAlerted::of_department(loose), run.services.bucket_uri());
     let announced = run
         .alerter
         .announce(&mut run.state, &run.writer, current, |last| {
-            (!last.needed_attention()).then_some(alert)
+            last.news_of_department(department, &bucket, loose)
         })
         .await;
     // With no record that an alert is due, a page would pass for proof that it was sent.
     if !is_shown && (announced.is_ok() || run.state.is_stored()) {
         write_page(run, &department.prefix(), &page, there).await?;
-        for (key, reason) in &log.loose_files {
+        for LooseFile { object, problem, .. } in loose {
+            let (department, key) = (department.name(), &object.key);
             tracing::error!(
-                department = department.name(),
+                department,
                 table = "",
                 key,
                 outcome = "rejected",
-                reason,
+                reason = problem,
                 "file"
             );
         }
     }
-    if announced.is_err() && run.state.is_stored() {
-        // This gives up the claim, so that a retry need not wait for it to lapse.
+    if run.state.is_stored() {
+        // This notes what has been mended. After a failure it gives up the claim, so that a retry
+        // need not wait for it to lapse.
+        run.state.set_listed(objects.iter());
+        run.state.forget_the_rest();
         run.state.save(&run.writer).await?;
     }
     announced
 }
 
 pub(super) async fn loose_files(
-    services: &Services,
+    run: &mut Run<'_>,
     department: &Department,
-) -> Result<Vec<(String, String)>, ServiceError> {
-    Ok(explained(department, &loose(department, &list(services, department).await?.objects)))
+) -> Result<Vec<LooseFile>, ServiceError> {
+    let objects = list(run.services, department).await?.objects;
+    needing_attention(run, department, &objects).await
 }
 
 async fn list(services: &Services, department: &Department) -> Result<Listing, ServiceError> {
@@ -92,16 +104,27 @@ async fn list(services: &Services, department: &Department) -> Result<Listing, S
     Ok(listing)
 }
 
-fn loose<'a>(department: &Department, objects: &'a [Object]) -> Vec<(&'a str, &'a Object)> {
-    let named = objects
-        .iter()
-        .filter_map(|object| Some((object.key.strip_prefix(&department.prefix())?, object)));
-    named.filter(|(name, object)| is_upload(name, object)).collect()
-}
-
-fn explained(department: &Department, loose: &[(&str, &Object)]) -> Vec<(String, String)> {
-    loose
-        .iter()
-        .map(|(name, object)| (object.key.clone(), Page::loose_file_reason(department, name)))
-        .collect()
+async fn needing_attention(
+    run: &mut Run<'_>,
+    department: &Department,
+    objects: &[Object],
+) -> Result<Vec<LooseFile>, ServiceError> {
+    let (mut above, mut misplaced) = (Above::default(), Vec::new());
+    for object in objects {
+        match object.key.strip_prefix(&department.prefix()).unwrap_or_default() {
+            DEFAULT_SETTINGS => above.department.push(object.clone()),
+            name if is_page(name) || is_litter(name, object.size) => {}
+            name => misplaced.push(LooseFile::misplaced(department, name, object)),
+        }
+    }
+    if run.services.policy.first_department.as_ref() == Some(department) {
+        above.bucket = run.services.list_level(SettingsFile::BucketDefaults.name()).await?.objects;
+    }
+    let mut loose = Vec::new();
+    for (file, object) in above.defaults() {
+        let text = settings_text(run, file, object).await?;
+        loose.extend(LooseFile::broken_defaults(object, &check_defaults(file, &text)));
+    }
+    loose.append(&mut misplaced);
+    Ok(loose)
 }

@@ -1,11 +1,12 @@
 //! One pass over a table folder.
 
 use super::apply::apply;
-use super::inspect::{read_settings, scan_new_files};
+use super::inspect::{read_settings, work_out};
 use super::pace::Halt;
 use super::page::update_folder_page;
 use super::run::{Run, RunLog};
-use crate::desired::{DesiredFolder, desired_folder};
+use super::trial::offer_cures;
+use crate::desired::DesiredFolder;
 use crate::model::{FileReport, FolderSnapshot, Status, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
 use crate::plan::{Plan, plan};
@@ -31,11 +32,15 @@ pub(super) async fn pass(
     let plan = plan_writes(run, &snapshot, desired).await?;
     apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;
 
-    let current = LastAlerted::of(desired);
-    let announced = run
-        .alerter
-        .announce(&mut run.state, &run.writer, current, |last| last.news(desired, &snapshot))
-        .await;
+    // The department's own pass tells of a mistake in the defaults, once for all its folders.
+    let announced = if settings.has_broken_defaults {
+        Ok(())
+    } else {
+        let current = LastAlerted::of(desired);
+        run.alerter
+            .announce(&mut run.state, &run.writer, current, |last| last.news(desired, &snapshot))
+            .await
+    };
     // The page does not wait for an alert that cannot be published.
     let shown = match update_folder_page(run, desired, &snapshot, &settings).await {
         Ok(()) => record_results(run, folder, desired, &mut log.news).await,
@@ -78,18 +83,22 @@ async fn observe(
         });
     }
 
+    let above = run.services.list_above(folder.department()).await?;
     let mut objects = match only {
         Some(objects) => objects,
         None => run.services.list(&folder.prefix()).await?,
     };
     objects.iter_mut().for_each(|object| object.archived = run.state.is_archived(object));
-    run.state.set_listed(mirror.iter().chain(&objects));
+    run.state.set_listed(
+        mirror.iter().chain(&objects).chain(above.defaults().map(|(_, object)| object)),
+    );
     let snapshot = FolderSnapshot {
         bucket: run.services.bucket_uri(),
         folder: folder.clone(),
         mirror,
         tables,
         objects,
+        above,
     };
     run.state
         .history()
@@ -105,17 +114,8 @@ async fn decide(
     snapshot: &FolderSnapshot,
 ) -> Result<(Settings, DesiredFolder), Halt> {
     let settings = read_settings(run, snapshot).await?;
-    // While the settings have a mistake, verdicts serve only a table that still reads its folder,
-    // or one that may need a new mask.
-    let location = snapshot.location();
-    let needs_verdicts = settings.mistakes.is_empty()
-        || snapshot.own_tables().any(|table| {
-            table.storage.location.starts_with(location.trim_end_matches('/'))
-                || (settings.read.privacy.is_on() && settings.can_read_files())
-        });
-    let ids =
-        if needs_verdicts { scan_new_files(run, snapshot, &settings).await? } else { Vec::new() };
-    let desired = desired_folder(snapshot, &settings, &run.state.findings(&ids));
+    let mut desired = work_out(run, snapshot, &settings).await?;
+    offer_cures(run, snapshot, &settings, &mut desired).await?;
     Ok((settings, desired))
 }
 

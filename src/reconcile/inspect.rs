@@ -5,9 +5,9 @@ use futures::FutureExt;
 use super::cache::verdict_id;
 use super::pace::{Halt, Load};
 use super::run::Run;
-use crate::desired::{privacy, to_read};
+use crate::desired::{DesiredFolder, desired_folder, privacy, to_read};
 use crate::model::FolderSnapshot;
-use crate::naming::{COLUMN_SETTINGS, Object, TABLE_SETTINGS};
+use crate::naming::Object;
 use crate::service_error::ServiceError;
 use crate::settings::{self, FileText, Misnamed, Settings, SettingsFile, SettingsTexts};
 
@@ -17,50 +17,78 @@ pub(super) async fn read_settings(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
 ) -> Result<Settings, ServiceError> {
-    let mut texts = SettingsTexts {
-        table: settings_text(run, SettingsFile::Table, snapshot.object(TABLE_SETTINGS)).await?,
-        columns: settings_text(run, SettingsFile::Columns, snapshot.object(COLUMN_SETTINGS))
-            .await?,
-        misnamed: Vec::new(),
-    };
+    let mut texts = SettingsTexts::default();
+    for file in SettingsFile::DEFAULTS.into_iter().chain(SettingsFile::BOTH) {
+        let Some(object) = snapshot.settings_object(file) else { continue };
+        let text = settings_text(run, file, object).await?;
+        match file {
+            SettingsFile::Table => texts.table = Some(text),
+            SettingsFile::Columns => texts.columns = Some(text),
+            _ => texts.defaults.push((file, text)),
+        }
+    }
     let paths = snapshot.objects.iter().map(|object| (snapshot.folder.path(object), object));
     let misnamed =
         paths.filter_map(|(path, object)| Some((path, object, SettingsFile::nearly_named(path)?)));
     for (path, object, meant) in misnamed.take(MISNAMED_FILES_READ) {
-        let text =
-            settings_text(run, meant, Some(object).filter(|_| meant == SettingsFile::Columns))
-                .await?;
+        let text = match meant {
+            SettingsFile::Columns => Some(settings_text(run, meant, object).await?),
+            _ => None,
+        };
         texts.misnamed.push(Misnamed { name: path.to_owned(), meant, text });
     }
-    let mut settings = settings::parse(&texts);
-    settings.read.privacy = privacy(snapshot, &settings);
-    Ok(settings)
+    Ok(settings_for(snapshot, &texts))
 }
 
-async fn settings_text(
+/// What `texts` say, together with the masks that the folder's tables already have.
+pub(super) fn settings_for(snapshot: &FolderSnapshot, texts: &SettingsTexts) -> Settings {
+    let mut settings = settings::parse(texts);
+    settings.read.privacy = privacy(snapshot, &settings);
+    settings
+}
+
+pub(super) async fn settings_text(
     run: &mut Run<'_>,
     file: SettingsFile,
-    object: Option<&Object>,
-) -> Result<Option<FileText>, ServiceError> {
-    let Some(object) = object else { return Ok(None) };
+    object: &Object,
+) -> Result<FileText, ServiceError> {
     if let Some(text) = run.state.settings_text(object) {
-        return Ok(Some(text.clone()));
+        return Ok(text.clone());
     }
-    if object.archived {
-        return Ok(Some(Err(
+    if run.state.is_archived(object) {
+        return Ok(Err(
             file.mistake(None, "The file is in archive storage (Glacier). Upload it again.")
-        )));
+        ));
     }
     let text = match file.check_size(object.size) {
         Err(mistake) => Err(mistake),
         Ok(()) => Ok(SettingsFile::decode(&run.services.read_whole(object).await?)),
     };
     run.state.add_settings_text(object, text.clone());
-    Ok(Some(text))
+    Ok(text)
+}
+
+/// The desired folder, after reading whatever files that takes.
+pub(super) async fn work_out(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+    settings: &Settings,
+) -> Result<DesiredFolder, Halt> {
+    // While the settings have a mistake, verdicts serve only a table that still reads its folder,
+    // or one that may need a new mask.
+    let location = snapshot.location();
+    let needs_verdicts = settings.mistakes.is_empty()
+        || snapshot.own_tables().any(|table| {
+            table.storage.location.starts_with(location.trim_end_matches('/'))
+                || (settings.read.privacy.is_on() && settings.can_read_files())
+        });
+    let ids =
+        if needs_verdicts { scan_new_files(run, snapshot, settings).await? } else { Vec::new() };
+    Ok(desired_folder(snapshot, settings, &run.state.findings(&ids)))
 }
 
 /// Sees that each chosen file has a verdict, and gives each one's key and the id of that verdict.
-pub(super) async fn scan_new_files<'s>(
+async fn scan_new_files<'s>(
     run: &mut Run<'_>,
     snapshot: &'s FolderSnapshot,
     settings: &Settings,

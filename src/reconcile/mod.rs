@@ -16,9 +16,11 @@ mod services;
 mod shared;
 mod state;
 mod sweep;
+mod trial;
 mod uploads;
 
 pub(crate) use folder::Preview;
 pub(crate) use reconciler::{Progress, Reconciler};
 pub(crate) use run::RunLog;
+pub(crate) use services::Policy;
 pub(crate) use uploads::Uploads;

@@ -17,7 +17,7 @@ pub(super) async fn update_folder_page(
     settings: &Settings,
 ) -> Result<(), ServiceError> {
     let folder = &snapshot.folder;
-    let page = Page::of_folder(folder, desired);
+    let page = Page::of_folder(folder, desired, settings);
     let wanted = page.as_ref().map(Page::name);
     if let Some(mut page) = page
         && let there = snapshot.object(page.name())

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::pace::Halt;
 use super::run::{Run, RunLog};
-use super::services::Services;
+use super::services::{Policy, Services};
 use super::state::State;
 use super::{Preview, Uploads, department, folder, sweep};
 use crate::catalog::Catalog;
-use crate::model::Generation;
+use crate::model::{Generation, LooseFile};
 use crate::naming::{Department, Object, Place, TableFolder};
 use crate::notify::Alerts;
 use crate::service_error::ServiceError;
@@ -38,6 +38,11 @@ impl Reconciler {
         alerts: Option<Rc<dyn Alerts>>,
     ) -> Self {
         Self { services: Services::new(store, catalog, alerts) }
+    }
+
+    pub(crate) fn with_policy(mut self, policy: Policy) -> Self {
+        self.services.policy = policy;
+        self
     }
 
     #[cfg(test)]
@@ -96,12 +101,13 @@ impl Reconciler {
         Uploads::new(&self.services)
     }
 
-    /// Each file that is in no table folder, and what to do about it.
+    /// The files outside any table folder that need attention.
     pub(crate) async fn loose_files(
         &self,
         department: &Department,
-    ) -> Result<Vec<(String, String)>, ServiceError> {
-        department::loose_files(&self.services, department).await
+    ) -> Result<Vec<LooseFile>, ServiceError> {
+        let place = Place::Department(department.clone());
+        department::loose_files(&mut Run::new(&self.services, &place, None), department).await
     }
 
     /// The department itself, and each folder that has uploads, a mirror or a table of ours.

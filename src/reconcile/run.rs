@@ -6,7 +6,7 @@ use super::services::{Services, Writer};
 use super::state::State;
 use super::uploads::Uploads;
 use crate::desired::DesiredFolder;
-use crate::model::FileReport;
+use crate::model::{FileReport, LooseFile};
 use crate::naming::Place;
 use crate::plan::TableWrite;
 
@@ -41,8 +41,8 @@ pub(crate) struct RunLog {
     pub table_writes: Vec<TableWrite>,
     /// The files whose result this run was the first to record.
     pub news: Vec<FileReport>,
-    /// For a department: each file that is in no table folder, and what to do about it.
-    pub loose_files: Vec<(String, String)>,
+    /// For a department.
+    pub loose_files: Vec<LooseFile>,
     pub wrote: bool,
 }
 

@@ -139,7 +139,8 @@ impl<'a> Uploads<'a> {
             verdict.iter_mut().for_each(|scan| scan.remarks.extend(&remarks));
             match role {
                 Role::Read { sheets_left_out: all_left_out } => {
-                    let sheets_left_out = SheetsLeftOut { all: all_left_out, missed: Vec::new() };
+                    let sheets_left_out =
+                        SheetsLeftOut { all: all_left_out, ..SheetsLeftOut::default() };
                     let verdict = options.privacy.guard(verdict);
                     all.push(PartVerdict { part, verdict, sheets_left_out });
                 }

@@ -1,15 +1,19 @@
 //! The message that a department gets when a folder starts to need attention or its columns change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use crate::desired::DesiredFolder;
-use crate::model::{CatalogColumn, FolderSnapshot, Table};
+use crate::digest::digest;
+use crate::model::{CatalogColumn, FolderSnapshot, LooseFile, Table};
 use crate::naming::{ATTENTION_PAGE, Department, cut, listed, printable};
 use crate::output::TYPED;
+use crate::settings::SettingsFile;
 
 const PROBLEMS_LISTED: usize = 5;
+/// In place of a department, for an alert about the whole bucket.
+const EVERY_DEPARTMENT: &str = "all";
 /// SNS takes fewer than 100 ASCII characters.
 const SUBJECT_BYTES: usize = 99;
 
@@ -30,6 +34,9 @@ pub(crate) struct LastAlerted {
     /// The type of each column of each typed view.
     #[serde(default)]
     types: BTreeMap<String, BTreeMap<String, String>>,
+    /// A digest of each problem. `None` if they were not recorded.
+    #[serde(default)]
+    problems: Option<BTreeSet<String>>,
 }
 
 impl LastAlerted {
@@ -44,6 +51,7 @@ impl LastAlerted {
                 .map(|table| (table.name.clone(), table.column_names()))
                 .collect(),
             types: typed.map(|view| (view.name.clone(), types_of(view))).collect(),
+            problems: None,
         }
     }
 
@@ -59,12 +67,63 @@ impl LastAlerted {
         Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables_and_views())
     }
 
-    pub(crate) fn of_department(attention: bool) -> Self {
+    pub(crate) fn inferred_for_department(attention: bool) -> Self {
         Self { attention, ..Self::default() }
     }
 
-    pub(crate) fn needed_attention(&self) -> bool {
-        self.attention
+    pub(crate) fn of_department(loose: &[LooseFile]) -> Self {
+        Self {
+            attention: true,
+            problems: Some(loose.iter().map(loose_problem_id).collect()),
+            ..Self::default()
+        }
+    }
+
+    /// The alert that is due about the files outside any table folder.
+    pub(crate) fn news_of_department(
+        &self,
+        department: &Department,
+        bucket: &str,
+        loose: &[LooseFile],
+    ) -> Option<Alert> {
+        let is_untracked = self.attention && self.problems.is_none();
+        let new: Vec<&LooseFile> = loose
+            .iter()
+            .filter(|file| {
+                !self.has_told(&loose_problem_id(file))
+                    && (file.defaults.is_some() || !is_untracked)
+            })
+            .collect();
+        let (defaults, misplaced): (Vec<_>, Vec<_>) =
+            new.iter().copied().partition(|file| file.defaults.is_some());
+        let mut lines: Vec<String> = defaults
+            .iter()
+            .map(|file| format!("{bucket}{} has a mistake. {}", file.object.key, file.problem))
+            .collect();
+        let folder = department.prefix();
+        if !misplaced.is_empty() {
+            let names: Vec<&String> = misplaced.iter().map(|file| &file.name).collect();
+            lines.push(format!(
+                "The folder {bucket}{folder} needs attention: some files are in \
+             no table folder, so no table has them: {}.",
+                listed(&names)
+            ));
+            lines.push(format!("Open {ATTENTION_PAGE} in that folder for what to do."));
+        }
+        let alert = Alert::new(department, &format!("Needs attention: {folder}"), &lines);
+        Some(match new[..] {
+            [] => return None,
+            [LooseFile { defaults: Some(file @ SettingsFile::BucketDefaults), .. }] => Alert {
+                department: EVERY_DEPARTMENT.to_owned(),
+                subject: format!("Needs attention: {file}"),
+                ..alert
+            },
+            _ => alert,
+        })
+    }
+
+    fn has_told(&self, problem: &str) -> bool {
+        self.problems.as_ref().is_some_and(|told| told.contains(problem))
     }
 
     pub(crate) fn of(desired: &DesiredFolder) -> Self {
@@ -157,6 +216,11 @@ impl LastAlerted {
     }
 }
 
+/// Any number of misplaced files are one problem, and each file of defaults is another.
+fn loose_problem_id(file: &LooseFile) -> String {
+    digest(&file.defaults, 8)
+}
+
 fn types_of(view: &Table) -> BTreeMap<String, String> {
     view.columns.iter().map(|column| (column.name.clone(), column.kind.clone())).collect()
 }
@@ -174,17 +238,5 @@ impl Alert {
             subject: cut(&subject, SUBJECT_BYTES).to_owned(),
             text: lines.join("\n\n"),
         }
-    }
-
-    pub(crate) fn loose_files(department: &Department, bucket: &str, names: &[&str]) -> Self {
-        let folder = department.prefix();
-        let lines = [
-            format!(
-                "The folder {bucket}{folder} needs attention: some files are in no table folder, \
-                 so no table has them."
-            ),
-            format!("Move them into a folder named after their table: {}.", listed(names)),
-        ];
-        Self::new(department, &format!("Needs attention: {folder}"), &lines)
     }
 }

@@ -1,18 +1,22 @@
 //! The status page. However large the folder, it shows a bounded number of each thing.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use askama::Template;
 use chrono::DateTime;
 use serde::Serialize;
 
+use super::downloads::{address, columns_file};
+use super::problems::{Problem, Problems, more};
 use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
-use crate::model::{FileReport, Notice, Status};
+use crate::model::{FileReport, LooseFile, Notice, Status};
 use crate::naming::{
-    ATTENTION_PAGE, Department, MIRROR_FOLDER, Object, READY_PAGE, TableFolder, counted, shorten,
+    ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, shorten,
 };
 use crate::output::{Projection, TYPED, identifier};
+use crate::settings::Settings;
 
 pub(crate) const SAMPLE_ROWS: usize = 5;
 pub(crate) const SAMPLED_TABLES: usize = 5;
@@ -30,7 +34,13 @@ pub(crate) struct Page {
     summary: String,
     mistakes: Vec<String>,
     notices: Vec<String>,
-    problems: FileList,
+    problems: Problems,
+    /// What the offered `_table.toml` will do, and its link.
+    cures: Vec<String>,
+    table_link: Option<String>,
+    columns_link: Option<String>,
+    /// Each setting in force, and where it comes from.
+    settings: Vec<(String, String)>,
     tables: Vec<TableSection>,
     more_tables: Vec<String>,
     files: FileList,
@@ -81,80 +91,61 @@ struct ColumnEntry {
 
 impl Page {
     /// `None` for a folder with no uploads.
-    pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option<Self> {
-        let hides_text = desired.has_masks;
-        let mut files: Vec<&FileReport> = desired.files.iter().collect();
-        files.sort_by_key(|file| Reverse(file.file.object.modified));
-        let (problems, others): (Vec<_>, Vec<_>) =
-            files.into_iter().partition(|file| file.needs_attention());
-        let (noted, plain): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|f| f.status.gives_rows() && f.has_messages());
+    pub(crate) fn of_folder(
+        folder: &TableFolder,
+        desired: &DesiredFolder,
+        settings: &Settings,
+    ) -> Option<Self> {
         let (mistakes, notices): (Vec<_>, Vec<_>) =
             desired.notices.iter().partition(|notice| notice.needs_attention());
-        let in_tables = desired.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
-        let summary = match (desired.tables.len(), desired.files.len() as u64) {
-            (_, 0) => return None,
-            (0, _) => {
-                "There is no table yet, because none of the files here could be used.".to_owned()
-            }
-            (_, all) => format!("Athena reads {in_tables} of the {} here.", counted(all, "file")),
-        };
         let database = folder.department().database();
+        let (detailed, more_tables) =
+            desired.tables.split_at(desired.tables.len().min(DETAILED_TABLES));
         Some(Self {
             attention: desired.needs_attention(),
             folder: folder.prefix(),
-            summary,
+            summary: summary(desired)?,
             mistakes: sentences(&mistakes),
             notices: sentences(&notices),
-            problems: FileList::new(&[problems], hides_text),
-            tables: desired
-                .tables
+            problems: Problems::of(&desired.files),
+            cures: desired
+                .offer
                 .iter()
-                .take(DETAILED_TABLES)
-                .map(|table| TableSection::new(table, &database))
+                .flat_map(|offer| &offer.cures)
+                .map(ToString::to_string)
                 .collect(),
-            more_tables: desired
-                .tables
-                .iter()
-                .skip(DETAILED_TABLES)
-                .map(|table| table.definition.name.clone())
+            table_link: desired.offer.as_ref().map(|offer| address(&offer.text)),
+            columns_link: columns_file(desired, settings).map(|text| address(&text)),
+            settings: settings
+                .lines()
+                .map(|(line, file)| (shorten(&line, 300), file.to_string()))
                 .collect(),
-            files: FileList::new(&[noted, plain], hides_text),
+            tables: detailed.iter().map(|table| TableSection::new(table, &database)).collect(),
+            more_tables: more_tables.iter().map(|table| table.definition.name.clone()).collect(),
+            files: FileList::new(desired),
         })
     }
 
-    /// For files that are in no table folder. `None` if there are none.
-    pub(crate) fn of_department(
-        department: &Department,
-        loose: &[(&str, &Object)],
-    ) -> Option<Self> {
-        let entries = loose.iter().map(|&(name, object)| FileEntry {
-            name: name.to_owned(),
-            status: Status::Rejected,
-            facts: uploaded(object),
-            messages: vec![Self::loose_file_reason(department, name)],
-            skipped: Vec::new(),
-        });
-        let shown: Vec<FileEntry> = entries.take(FILES_OF_EACH_SORT).collect();
-        (!loose.is_empty()).then(|| Self {
+    /// For the files outside any table folder. `None` if none needs attention.
+    pub(crate) fn of_department(department: &Department, loose: &[LooseFile]) -> Option<Self> {
+        let shown = loose
+            .iter()
+            .take(FILES_OF_EACH_SORT)
+            .map(|file| Problem::of_one_file(&file.name, &file.problem));
+        let summary = match loose.first()?.defaults {
+            Some(_) => "The default settings have a mistake.",
+            None => "Some files are not in a table folder, so no table has them.",
+        };
+        Some(Self {
             attention: true,
             folder: department.prefix(),
-            summary: "Some files are not in a table folder, so no table has them.".to_owned(),
-            problems: FileList { rest: rest(loose.len() - shown.len()), shown },
+            summary: summary.to_owned(),
+            problems: Problems {
+                shown: shown.collect(),
+                rest: more(loose.len().saturating_sub(FILES_OF_EACH_SORT), "more file"),
+            },
             ..Self::default()
         })
-    }
-
-    pub(crate) fn loose_file_reason(department: &Department, name: &str) -> String {
-        let cause = if name.contains('/') {
-            &format!("The name {MIRROR_FOLDER} is reserved")
-        } else {
-            "It is not in a table folder"
-        };
-        format!(
-            "{cause}. Make a folder in {} named after the table, and move the file into it.",
-            department.prefix()
-        )
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -162,7 +153,7 @@ impl Page {
     }
 
     pub(crate) fn fingerprint(&self) -> String {
-        digest(&(include_str!("page.html"), self), 16)
+        digest(&(include_str!("page.html"), include_str!("page.css"), self), 16)
     }
 
     pub(crate) fn set_sample(&mut self, table: usize, rows: Vec<Vec<String>>) {
@@ -175,6 +166,26 @@ impl Page {
     pub(crate) fn html(&self) -> String {
         self.to_string()
     }
+}
+
+/// `None` if there are no uploads.
+fn summary(desired: &DesiredFolder) -> Option<String> {
+    let all = desired.files.len() as u64;
+    let in_tables = desired.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
+    let on_request =
+        all - in_tables - desired.files.iter().filter(|file| file.is_left_out()).count() as u64;
+    let read = match desired.tables[..] {
+        [] => "There is no table yet, because none of the files here could be used.".to_owned(),
+        _ => format!("Athena reads {in_tables} of the {} here.", counted(all, "file")),
+    };
+    (all > 0).then(|| match on_request {
+        0 => read,
+        1 => format!("{read} 1 file is left out on purpose, as the settings ask."),
+        _ => format!(
+            "{read} {} are left out on purpose, as the settings ask.",
+            counted(on_request, "file")
+        ),
+    })
 }
 
 fn sentences(notices: &[&Notice]) -> Vec<String> {
@@ -196,18 +207,22 @@ fn uploaded(object: &Object) -> String {
     format!("uploaded {}", moment.format("%-d %b %Y, %H:%M UTC"))
 }
 
-fn rest(count: usize) -> Option<String> {
-    (count > 0).then(|| format!("And {} not listed here.", counted(count as u64, "more file")))
-}
-
 impl FileList {
-    fn new(sorts: &[Vec<&FileReport>], hides_text: bool) -> Self {
-        let shown: Vec<FileEntry> = sorts
-            .iter()
-            .flat_map(|sort| sort.iter().take(FILES_OF_EACH_SORT))
-            .map(|f| FileEntry::new(f, hides_text))
-            .collect();
-        Self { rest: rest(sorts.iter().map(Vec::len).sum::<usize>() - shown.len()), shown }
+    /// The newest files of each sort, in name order.
+    fn new(desired: &DesiredFolder) -> Self {
+        let mut files: Vec<&FileReport> = desired.files.iter().collect();
+        files.sort_by_key(|file| Reverse(file.file.object.modified));
+        let mut counts = BTreeMap::new();
+        files.retain(|file| {
+            let count = counts
+                .entry((file.status.gives_rows(), file.needs_attention(), file.has_messages()))
+                .or_insert(0);
+            *count += 1;
+            *count <= FILES_OF_EACH_SORT
+        });
+        files.sort_by_key(|file| &file.name);
+        let shown = files.iter().map(|file| FileEntry::new(file, desired.has_masks)).collect();
+        Self { shown, rest: more(desired.files.len() - files.len(), "more file") }
     }
 }
 
@@ -233,7 +248,7 @@ impl FileEntry {
             name: file.name.clone(),
             status: file.status,
             facts: format!("{rows}, {}", uploaded(&file.file.object)),
-            messages: file.messages().into_iter().take(20).collect(),
+            messages: file.remarks().into_iter().take(20).collect(),
             skipped: skipped.collect(),
         }
     }

@@ -9,7 +9,7 @@ use crate::naming::{column_names, shorten};
 use crate::types::{Declared, MomentForm, Type};
 
 const FILE: SettingsFile = SettingsFile::Columns;
-const HEADING: &str = "Header Name,Header Type,Header Format,Header Desc,PII Data";
+pub(crate) const HEADING: &str = "Header Name,Header Type,Header Format,Header Desc,PII Data";
 const FIELDS: [&str; 5] =
     ["header_name", "header_type", "header_format", "header_desc", "pii_data"];
 
@@ -36,7 +36,15 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
                     .declared
                     .extend(declared.map(|declared| (name.clone(), declared)));
                 let description = Some(description).filter(|description| !description.is_empty());
-                settings.columns.push(ColumnSetting { heading, name, line, description, personal });
+                settings.columns.push(ColumnSetting {
+                    heading,
+                    name,
+                    line,
+                    kind,
+                    format,
+                    description,
+                    personal,
+                });
             }
             (Err(cure), ..) | (_, Err(cure), _) | (.., Err(cure)) => {
                 mistakes.push(FILE.mistake(Some(line), cure))
@@ -60,7 +68,10 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
         ReadOptions { totals: Totals::Keep, keeps_every_row: true, ..ReadOptions::default() };
     let verdict =
         Judge::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
-            rows.push((row.line, row.cells().map(|cell| cell.trim().to_owned()).collect()));
+            rows.push((
+                row.line,
+                row.cells().map(|cell| cell.trim().replace('\u{a0}', " ")).collect(),
+            ));
         });
     let scan = match verdict {
         Ok(scan) => scan,
@@ -79,12 +90,25 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
     }
     let names = &scan.header.names;
     // A misspelt "PII Data" must not pass for a file with nothing to mask.
-    if !names.iter().all(|name| FIELDS.contains(&name.as_str()))
-        || !names.iter().any(|name| name == FIELDS[0])
-    {
-        return Err(vec![
-            FILE.mistake(Some(scan.header_line), format!("The headings must be: {HEADING}")),
-        ]);
+    let is_misspelt = (0..names.len()).any(|at| may_be_meant_for_masks(at, names, &rows));
+    if is_misspelt || !names.iter().any(|name| name == FIELDS[0]) {
+        let cure = format!("The headings must be: {HEADING}. Other columns may follow those.");
+        return Err(vec![FILE.mistake(Some(scan.header_line), cure)]);
+    }
+
+    /// Whether the column at `at` is none of ours, but has nearly the name of one that is missing,
+    /// or holds marks that no other column does.
+    fn may_be_meant_for_masks(at: usize, names: &[String], rows: &[(u64, Vec<String>)]) -> bool {
+        let name = names[at].as_str();
+        let mut missing = FIELDS.iter().filter(|field| !names.iter().any(|name| name == *field));
+        let has_marks = rows
+            .iter()
+            .filter_map(|(_, cells)| cells.get(at))
+            .any(|cell| is_personal(cell) == Ok(Some(true)));
+        let could_mask = name.contains("pii") || missing.clone().any(|field| *field == FIELDS[4]);
+        !FIELDS.contains(&name)
+            && ((has_marks && could_mask)
+                || missing.any(|field| strsim::osa_distance(name, field) <= 2))
     }
     let places = FIELDS.map(|field| names.iter().position(|name| name == field));
     Ok(rows

@@ -4,29 +4,56 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::naming::{COLUMN_SETTINGS, TABLE_SETTINGS};
+use crate::naming::{COLUMN_SETTINGS, DEFAULT_SETTINGS, TABLE_SETTINGS};
 
+/// The TOML files are in order of nearness to a table, the nearest last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum SettingsFile {
+    BucketDefaults,
+    DepartmentDefaults,
     Table,
     Columns,
+}
+
+impl fmt::Display for SettingsFile {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}{}", self.name(), self.place())
+    }
 }
 
 /// A settings file's text, or why it has none.
 pub(crate) type FileText = Result<String, SettingsError>;
 
 impl SettingsFile {
+    /// Those in a table's own folder.
     pub(crate) const BOTH: [Self; 2] = [Self::Table, Self::Columns];
+    pub(crate) const DEFAULTS: [Self; 2] = [Self::BucketDefaults, Self::DepartmentDefaults];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
+            Self::BucketDefaults | Self::DepartmentDefaults => DEFAULT_SETTINGS,
             Self::Table => TABLE_SETTINGS,
             Self::Columns => COLUMN_SETTINGS,
         }
     }
 
+    /// Words to follow its name.
+    pub(crate) fn place(self) -> &'static str {
+        match self {
+            Self::BucketDefaults => " at the top of the bucket",
+            Self::DepartmentDefaults => " in the department's folder",
+            Self::Table | Self::Columns => "",
+        }
+    }
+
+    /// Whether a file of this name, above the table folders, was most likely meant to hold
+    /// defaults.
+    pub(crate) fn is_nearly_defaults(name: &str) -> bool {
+        name != DEFAULT_SETTINGS && (name.starts_with('_') && name.to_lowercase().contains(".toml"))
+    }
+
     pub(crate) fn check_size(self, size: u64) -> Result<(), SettingsError> {
-        let kib = if self == Self::Table { 64 } else { 1024 };
+        let kib = if self == Self::Columns { 1024 } else { 64 };
         if size > kib << 10 {
             return Err(
                 self.mistake(None, format!("The file is over the limit of {kib} KiB. Shorten it."))
@@ -86,8 +113,8 @@ pub(crate) struct SettingsError {
 impl fmt::Display for SettingsError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.line {
-            Some(line) => write!(out, "{}, line {line}: {}", self.file.name(), self.text),
-            None => write!(out, "{}: {}", self.file.name(), self.text),
+            Some(line) => write!(out, "{}, line {line}: {}", self.file, self.text),
+            None => write!(out, "{}: {}", self.file, self.text),
         }
     }
 }
@@ -107,4 +134,22 @@ impl Position {
 
 pub(super) fn line_of(text: &str, offset: usize) -> u64 {
     text.bytes().take(offset).filter(|&byte| byte == b'\n').count() as u64 + 1
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SettingsTexts {
+    /// The farthest from the table first.
+    pub defaults: Vec<(SettingsFile, FileText)>,
+    pub table: Option<FileText>,
+    pub columns: Option<FileText>,
+    pub misnamed: Vec<Misnamed>,
+}
+
+/// A file whose name is nearly that of a settings file.
+#[derive(Clone, Debug)]
+pub(crate) struct Misnamed {
+    pub name: String,
+    pub meant: SettingsFile,
+    /// Read only for its masks.
+    pub text: Option<FileText>,
 }

@@ -1,11 +1,10 @@
 //! The settings that apply to one folder.
 
-use std::collections::BTreeMap;
-
 use glob::Pattern;
 use regex::{Regex, RegexSet};
 
-use super::file::{Position, SettingsError, SettingsFile};
+use super::file::{SettingsError, SettingsFile, SettingsTexts};
+use super::layer::Layer;
 use crate::input::ReadOptions;
 use crate::types::DateOrder;
 
@@ -31,14 +30,17 @@ pub(crate) enum Split {
     Name,
 }
 
-/// One row of `_columns.csv`. Its type is in the read options.
-#[derive(Clone, Debug)]
+/// One row of `_columns.csv`. What its type means is in the read options.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ColumnSetting {
     /// As typed.
     pub heading: String,
     /// Normalised and renamed.
     pub name: String,
     pub line: u64,
+    /// Its type and format as typed.
+    pub kind: String,
+    pub format: String,
     pub description: Option<String>,
     /// `None` leaves a mask as it is.
     pub personal: Option<bool>,
@@ -47,6 +49,11 @@ pub(crate) struct ColumnSetting {
 impl ColumnSetting {
     pub(crate) fn is_masked(&self) -> bool {
         self.personal == Some(true)
+    }
+
+    /// What goes under PII Data.
+    pub(crate) fn mark(&self) -> &'static str {
+        self.personal.map_or("", |is_personal| if is_personal { "Y" } else { "N" })
     }
 }
 
@@ -70,8 +77,12 @@ pub(crate) struct Settings {
     /// Of the texts that these settings were read from.
     pub digest: String,
     pub columns: Vec<ColumnSetting>,
-    /// Where each key that is set was written.
-    pub positions: BTreeMap<String, Position>,
+    /// Each key that is set, with its value and where it was written.
+    pub in_force: Layer,
+    /// What the files held, for trying out changes to them.
+    pub texts: SettingsTexts,
+    /// Whether a file of defaults has a mistake, whichever folder it is applied to.
+    pub has_broken_defaults: bool,
     /// With any, the folder is frozen, and the rest of these serve only to apply its masks.
     pub mistakes: Vec<SettingsError>,
 }
@@ -79,10 +90,17 @@ pub(crate) struct Settings {
 impl Settings {
     /// A mistake at the place where `key` is set.
     pub(crate) fn blame(&self, key: &str, text: impl Into<String>) -> SettingsError {
-        match self.positions.get(key) {
-            Some(position) => position.mistake(text),
+        match self.in_force.get(key) {
+            Some(entry) => entry.position.mistake(text),
             None => SettingsFile::Table.mistake(None, text),
         }
+    }
+
+    /// Each setting as a line of TOML, and the file that it comes from.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = (String, SettingsFile)> {
+        self.in_force
+            .iter()
+            .map(|(key, entry)| (format!("{key} = {}", entry.value), entry.position.file))
     }
 
     /// Whether the mistakes, if there are any, leave it clear how files are read.

@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::SettingsError;
+use super::conflicts::conflicts;
 use super::in_force::{Matching, Settings, Split, Update};
 use super::layer::{Entry, Layer};
 use super::values::{self, Cure, choice, list, regex, switch, text};
@@ -36,6 +37,7 @@ const KEYS: &[&str] = &[
     "overlap",
     "decimal",
     "dates",
+    "any_case",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -50,21 +52,39 @@ const DECIMAL_MARKS: [(&str, DecimalMark); 2] =
 const DATE_ORDERS: [(&str, DateOrder); 2] =
     [("day_first", DateOrder::DayFirst), ("month_first", DateOrder::MonthFirst)];
 
-pub(super) fn apply(layer: &Layer, settings: &mut Settings) -> Vec<SettingsError> {
+/// The mistakes that one file has, whatever the other files say.
+pub(super) fn check(layer: &Layer) -> Vec<SettingsError> {
     let mut mistakes = Vec::new();
-    for (key, Entry { value, position }) in layer {
-        settings.positions.insert(key.clone(), *position);
-        if let Err(cure) = set(settings, key, value) {
-            mistakes.push(position.mistake(format!("{} {cure}", shorten(key, 80))));
+    for (key, entry) in
+        layer.iter().filter(|(key, entry)| !(entry.is_reset() && KEYS.contains(&key.as_str())))
+    {
+        if let Err(cure) = set(&mut Settings::default(), key, &entry.value) {
+            let hint = values::hidden_cause(&entry.value);
+            mistakes.push(entry.position.mistake(format!("{} {cure}{hint}", shorten(key, 80))));
         }
-    }
-    if mistakes.is_empty() {
-        mistakes.extend(conflicts(settings).map(|(key, text)| settings.blame(key, text)));
     }
     mistakes.sort_by_key(|mistake| mistake.line);
     mistakes.truncate(10);
-    add_implied(settings);
     mistakes
+}
+
+/// The settings that the merged layers give, with their conflicts as mistakes.
+pub(super) fn apply(mut layer: Layer) -> Settings {
+    let mut settings = Settings::default();
+    for (key, Entry { value, .. }) in &layer {
+        // `check` has reported any that fails.
+        _ = set(&mut settings, key, value);
+    }
+    let conflicts = conflicts(&settings);
+    if let Some(key) = conflicts.iter().find_map(|conflict| conflict.default_to_drop(&layer)) {
+        layer.remove(key);
+        return apply(layer);
+    }
+    settings.in_force = layer;
+    settings.mistakes =
+        conflicts.iter().map(|conflict| settings.blame(conflict.key, conflict.cure)).collect();
+    add_implied(&mut settings);
+    settings
 }
 
 fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
@@ -83,8 +103,9 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
             settings.allow_overlap = choice(text(value)?, &[("allow", true), ("warn", false)])?
         }
         "typed" => read.typing.detect = switch(value)?,
-        "formats" => read.formats = values::formats(value)?,
-        "sheet" => read.sheets = Sheets::Named(text(value)?.to_owned()),
+        "formats" => read.formats.names = values::formats(value)?.names,
+        "any_case" => read.formats.any_case = switch(value)?,
+        "sheet" => read.sheets = values::sheets(value)?,
         "include" => settings.include = list(value, values::wildcard)?,
         "exclude" => settings.exclude = list(value, values::wildcard)?,
         "include_regex" => settings.include_regex = values::regex_set(value)?,
@@ -112,56 +133,6 @@ fn add_implied(settings: &mut Settings) {
     if settings.split == Some(Split::Sheet) {
         settings.read.sheets = Sheets::All;
     }
-}
-
-/// Settings that are each valid but do not go together, with the key to blame.
-fn conflicts(settings: &Settings) -> impl Iterator<Item = (&'static str, &'static str)> {
-    let read = &settings.read;
-    let upsert = settings.update == Update::Upsert;
-    let by_sheet = settings.split == Some(Split::Sheet);
-    let one_sheet = matches!(read.sheets, Sheets::Named(_));
-    let workbooks = read.formats.has_workbooks();
-    [
-        (
-            upsert && settings.key.is_empty(),
-            "update",
-            "upsert needs the columns that identify a row. Add a line like key = [\"id\"].",
-        ),
-        (
-            !upsert && !settings.key.is_empty(),
-            "key",
-            "key has no effect by itself. Add update = \"upsert\", or remove it.",
-        ),
-        (
-            settings.split == Some(Split::Name) && settings.name_pattern.is_none(),
-            "split",
-            "split = \"name\" needs a name_pattern that says where the name ends.",
-        ),
-        (
-            by_sheet && one_sheet,
-            "sheet",
-            "sheet picks one sheet, but split = \"sheet\" reads them all. Remove one of them.",
-        ),
-        (
-            by_sheet && !workbooks,
-            "split",
-            "split = \"sheet\" needs workbooks switched on. Add formats = [\"xlsx\"].",
-        ),
-        (
-            one_sheet && !workbooks,
-            "sheet",
-            "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
-        ),
-        (
-            read.delimiter.is_some_and(|d| {
-                read.quote.byte().is_some_and(|quote| d.as_str().contains(char::from(quote)))
-            }),
-            "quote",
-            "quote and delimiter must be different characters.",
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(conflict, key, text)| conflict.then_some((key, text)))
 }
 
 fn unknown(key: &str) -> Cure {

@@ -33,8 +33,8 @@ pub(super) fn salvage(text: &str, settings: &mut Settings) {
                 heading,
                 name,
                 line,
-                description: None,
                 personal: Some(true),
+                ..ColumnSetting::default()
             });
         }
     }

@@ -1,6 +1,8 @@
 //! The optional files with which an uploader sets up a table.
 
 mod columns_file;
+mod conflicts;
+mod cure;
 mod file;
 mod in_force;
 mod keys;
@@ -11,6 +13,8 @@ mod parse;
 mod tests;
 mod values;
 
-pub(crate) use file::{FileText, SettingsError, SettingsFile};
+pub(crate) use columns_file::HEADING as COLUMNS_HEADING;
+pub(crate) use cure::{Cure, Renaming};
+pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsTexts};
 pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
-pub(crate) use parse::{Misnamed, SettingsTexts, parse, texts_digest};
+pub(crate) use parse::{check_defaults, parse, texts_digest};

@@ -1,33 +1,28 @@
 //! From the texts of the settings files to the settings in force.
 
-use super::{FileText, Settings, SettingsFile, columns_file, keys, layer, masks};
+use super::{
+    FileText, Misnamed, Settings, SettingsError, SettingsFile, SettingsTexts, columns_file, keys,
+    layer, masks,
+};
 use crate::digest::digest;
 use crate::naming::shorten;
 
-#[derive(Default)]
-pub(crate) struct SettingsTexts {
-    pub table: Option<FileText>,
-    pub columns: Option<FileText>,
-    pub misnamed: Vec<Misnamed>,
-}
-
-/// A file whose name is nearly that of a settings file.
-pub(crate) struct Misnamed {
-    pub name: String,
-    pub meant: SettingsFile,
-    /// Read only for its masks.
-    pub text: Option<FileText>,
-}
-
 /// With a mistake, the settings hold that and whatever masks could be read.
 pub(crate) fn parse(texts: &SettingsTexts) -> Settings {
-    let mut settings = Settings::default();
-    let mut mistakes =
-        match texts.table.clone().map(|text| layer::read(SettingsFile::Table, &text?)) {
-            Some(Ok(layer)) => keys::apply(&layer, &mut settings),
-            Some(Err(mistake)) => vec![mistake],
-            None => Vec::new(),
-        };
+    let own = texts.table.iter().map(|text| (SettingsFile::Table, text));
+    let (mut layers, mut mistakes) = (Vec::new(), Vec::new());
+    for (file, text) in texts.defaults.iter().map(|(file, text)| (*file, text)).chain(own) {
+        let (layer, own_mistakes) = checked_layer(file, text);
+        layers.push(layer);
+        mistakes.extend(own_mistakes);
+    }
+
+    let mut settings = keys::apply(layer::merged(layers));
+    settings.has_broken_defaults =
+        mistakes.iter().any(|mistake| mistake.file < SettingsFile::Table);
+    if mistakes.is_empty() {
+        mistakes.append(&mut settings.mistakes);
+    }
     match &texts.columns {
         Some(Ok(text)) => mistakes.extend(columns_file::read(text, &mut settings)),
         Some(Err(mistake)) => mistakes.push(mistake.clone()),
@@ -49,8 +44,25 @@ pub(crate) fn parse(texts: &SettingsTexts) -> Settings {
         }
     }
     settings.mistakes = mistakes;
-    settings.digest = texts_digest(texts.table.iter().chain(&texts.columns));
+    let defaults = texts.defaults.iter().map(|(_, text)| text);
+    settings.digest = texts_digest(defaults.chain(&texts.table).chain(&texts.columns));
+    settings.texts = texts.clone();
     settings
+}
+
+fn checked_layer(file: SettingsFile, text: &FileText) -> (layer::Layer, Vec<SettingsError>) {
+    match text.clone().and_then(|text| layer::read(file, &text)) {
+        Ok(layer) => {
+            let mistakes = keys::check(&layer);
+            (layer, mistakes)
+        }
+        Err(mistake) => (layer::Layer::new(), vec![mistake]),
+    }
+}
+
+/// The mistakes that a file of defaults has for every folder beneath it.
+pub(crate) fn check_defaults(file: SettingsFile, text: &FileText) -> Vec<SettingsError> {
+    checked_layer(file, text).1
 }
 
 /// Changes when any settings file does, whatever order they are given in.

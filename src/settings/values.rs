@@ -8,7 +8,7 @@ use glob::Pattern;
 use regex::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use toml::Value;
 
-use crate::input::{Delimiter, HeaderRow, OptIns};
+use crate::input::{Delimiter, HeaderRow, OptIns, Sheets};
 use crate::naming::{FILE_COLUMNS, column_name, normalise, shorten};
 
 const MAX_PATTERN_BYTES: usize = 4 << 20;
@@ -183,4 +183,25 @@ pub(super) fn row_pattern(value: &Value) -> Result<Regex, Cure> {
         );
     }
     Ok(pattern)
+}
+
+pub(super) fn sheets(value: &Value) -> Result<Sheets, Cure> {
+    // Excel allows no `*` in a sheet's name.
+    Ok(match text(value)? {
+        "*" => Sheets::All,
+        name => Sheets::Named(name.to_owned()),
+    })
+}
+
+/// A further sentence about a value that was refused, if it looks right and is not.
+pub(super) fn hidden_cause(value: &Value) -> &'static str {
+    match value {
+        _ if value.to_string().contains('\u{a0}') => {
+            " It has a no-break space, which comes from pasting. Type the value again."
+        }
+        Value::String(text) if text.trim().parse::<f64>().is_ok() => {
+            " It is a number in quotes, which makes it text."
+        }
+        _ => "",
+    }
 }

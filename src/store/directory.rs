@@ -30,13 +30,17 @@ impl DirectoryStore {
         Self::mounted(root, "")
     }
 
-    /// A store that holds nothing but `root`, as the folder `prefix`.
+    /// A store that holds `root` as the folder `prefix`, and the files in the folders above it.
     pub(crate) fn mounted(root: &Path, prefix: &str) -> Self {
         Self { root: root.to_owned(), mounted_at: prefix.to_owned() }
     }
 
     fn path(&self, key: &str) -> PathBuf {
-        self.root.join(key.strip_prefix(&self.mounted_at).unwrap_or(key))
+        let (folder, name) = key.split_at(key.rfind('/').map_or(0, |slash| slash + 1));
+        match self.mounted_at.strip_prefix(folder) {
+            Some(below) => self.root.join("../".repeat(below.matches('/').count())).join(name),
+            None => self.root.join(key.strip_prefix(&self.mounted_at).unwrap_or(key)),
+        }
     }
 
     fn fingerprint_path(&self, key: &str) -> PathBuf {
@@ -65,13 +69,17 @@ impl DirectoryStore {
 
     fn level(&self, prefix: &str) -> io::Result<Level> {
         let mut level = Level::default();
-        let entries = if prefix.starts_with(&self.mounted_at) {
-            if_found(fs::read_dir(self.path(prefix)))?
-        } else {
-            None
+        let (prefix, start) = prefix.split_at(prefix.rfind('/').map_or(0, |slash| slash + 1));
+        let entries = match fs::read_dir(self.path(prefix)) {
+            entries if prefix.starts_with(&self.mounted_at) => if_found(entries)?,
+            // A folder above the one that was named may be none of the user's business.
+            entries => entries.ok().filter(|_| self.mounted_at.starts_with(prefix)),
         };
         for entry in entries.into_iter().flatten() {
             let entry = entry?;
+            if !entry.file_name().as_encoded_bytes().starts_with(start.as_bytes()) {
+                continue;
+            }
             let name = entry.file_name().into_string().map_err(|name| {
                 io::Error::other(format!(
                     "the name {name:?} is not UTF-8, as a key in S3 must be; rename it"

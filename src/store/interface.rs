@@ -47,7 +47,8 @@ pub(crate) trait Store {
     fn uri(&self) -> String;
     /// Everything under `prefix`, which ends in `/`, in key order.
     async fn list(&self, prefix: &str) -> Result<Vec<Object>, ServiceError>;
-    /// What is directly under `prefix`.
+    /// What is directly under `prefix`. If that does not end in `/`, its last part is the start
+    /// of the objects' names, and the folders that it gives mean nothing.
     async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError>;
     /// `range` is not empty, and is within the object.
     async fn read(

@@ -35,6 +35,9 @@ async fn store_contract(store: &dyn Store) {
     let level = store.list_level("d/athena-copies/").await.unwrap();
     assert_eq!((level.objects, level.folders), (vec![], vec!["a+b 50% é".to_owned()]));
 
+    let by_start = store.list_level(&key[..key.len() - 6]).await.unwrap().objects;
+    assert_eq!(by_start, std::slice::from_ref(&first));
+
     let copy =
         Target { key: "d/athena-copies/other/g/copy.csv", replaces: None, fingerprint: "copied" };
     let copy_etag = store.copy(&first, copy).await.unwrap();

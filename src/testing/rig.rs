@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use futures::executor::block_on;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -9,7 +11,7 @@ use serde_json::{Value, json};
 use super::memory::{BUCKET, Call, Treatment, World};
 use crate::model::Table;
 use crate::naming::{ATTENTION_PAGE, Department, READY_PAGE};
-use crate::reconcile::Reconciler;
+use crate::reconcile::{Policy, Reconciler};
 use crate::service_error::ServiceError;
 use crate::worker::{Reply, Scope, Worker};
 
@@ -45,6 +47,7 @@ pub(super) fn worker(world: &Rc<World>) -> Worker {
     let clock = world.clone();
     Worker {
         reconciler: Reconciler::new(world.clone(), world.clone(), Some(world.clone()))
+            .with_policy(Policy { first_department: Department::new("parking") })
             .with_clock(move || clock.now.get()),
         scope: Scope {
             bucket: "uploads".to_owned(),
@@ -194,6 +197,14 @@ impl Rig {
             .borrow()
             .get(&key(path))
             .map(|stored| String::from_utf8_lossy(&stored.bytes).into_owned())
+    }
+
+    /// The file that the folder's page offers under `name`.
+    pub(crate) fn offered(&self, name: &str) -> Option<String> {
+        let page = self.text(ATTENTION_PAGE).or(self.text(READY_PAGE))?;
+        let link = page.split_once(&format!("<a download=\"{name}\" href=\"data:"))?.1;
+        let encoded = link.split_once(',')?.1.split_once('"')?.0;
+        Some(String::from_utf8(STANDARD.decode(encoded).unwrap()).unwrap())
     }
 
     #[track_caller]

@@ -22,5 +22,5 @@ pub(crate) use conversion::Conversion;
 pub(crate) use moment::MomentForm;
 pub(crate) use profile::{Misfits, Profile};
 pub(crate) use profiler::FileProfiler;
-pub(crate) use resolve::{Resolved, TypeContext, resolve};
+pub(crate) use resolve::{TypeContext, resolve};
 pub(crate) use typing::{DateOrder, DecimalMark, Declared, Typing};

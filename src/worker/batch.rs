@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::event::{Request, Scope, Trail, continuation, messages};
 use crate::model::Generation;
-use crate::naming::{Place, TableFolder};
+use crate::naming::{Department, Place, TableFolder};
 use crate::notify::Queue;
 use crate::reconcile::{Progress, Reconciler, RunLog};
 use crate::report::Metrics;
@@ -159,7 +159,7 @@ impl Worker {
     /// One job for each place, however many messages name it.
     async fn jobs(&self, event: &Value, reply: &mut Reply) -> Jobs {
         let mut jobs = Jobs::new();
-        let mut sweepers = Senders::new();
+        let mut sweeps: BTreeMap<Department, Senders> = BTreeMap::new();
         let mut removals: BTreeMap<(TableFolder, Generation), Senders> = BTreeMap::new();
         for (id, requests) in messages(event, &self.scope) {
             for request in requests {
@@ -170,7 +170,14 @@ impl Worker {
                     Request::CopyRemoved(folder, generation) => {
                         _ = removals.entry((folder, generation)).or_default().insert(id.clone())
                     }
-                    Request::Sweep => _ = sweepers.insert(id.clone()),
+                    Request::Sweep => {
+                        for department in &self.scope.departments {
+                            sweeps.entry(department.clone()).or_default().insert(id.clone());
+                        }
+                    }
+                    Request::SweepDepartment(department) => {
+                        _ = sweeps.entry(department).or_default().insert(id.clone())
+                    }
                     Request::Skip { key, reason } => {
                         let department =
                             key.split_once('/').map_or("", |(department, _)| department);
@@ -195,9 +202,9 @@ impl Worker {
                 add(&mut jobs, place, Trail::default(), &senders);
             }
         }
-        for department in self.scope.departments.iter().filter(|_| !sweepers.is_empty()) {
+        for (department, sweepers) in sweeps {
             let swept = async {
-                let places = self.reconciler.places(department).await?;
+                let places = self.reconciler.places(&department).await?;
                 self.pass_on(places.into_iter().collect(), Trail::default(), &sweepers, &mut jobs)
                     .await
             };

@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use crate::digest::to_json;
 use crate::model::Generation;
-use crate::naming::{Department, Place, TableFolder, form_decoded, is_generated};
+use crate::naming::{
+    DEFAULT_SETTINGS, Department, Place, TableFolder, file_name, form_decoded, is_generated,
+};
+use crate::settings::SettingsFile;
 
 /// SQS round SNS round a notification is the deepest real case.
 const MAX_WRAPPINGS: usize = 4;
@@ -28,6 +31,8 @@ pub(crate) enum Request {
     /// It matters only if a table reads that generation.
     CopyRemoved(TableFolder, Generation),
     Sweep,
+    /// Every folder of one department, whose defaults have changed.
+    SweepDepartment(Department),
     /// Logged and acknowledged.
     Skip {
         key: String,
@@ -174,12 +179,25 @@ impl Scope {
         if is_routine && is_generated(key) {
             return Vec::new();
         }
+        if let Some(beneath) = self.beneath_defaults(key) {
+            return beneath.cloned().map(Request::SweepDepartment).collect();
+        }
         if let Some(Place::Folder(folder)) = Place::of(key, &self.departments)
             && let Some((generation, _)) = Generation::containing(key, &folder)
         {
             return vec![Request::CopyRemoved(folder, generation)];
         }
         self.place(key, Trail::default())
+    }
+
+    /// If `key` is a file of defaults, or was meant for one, the departments that it is for.
+    fn beneath_defaults(&self, key: &str) -> Option<impl Iterator<Item = &Department>> {
+        let name = file_name(key);
+        let folder = &key[..key.len() - name.len()];
+        let beneath =
+            self.departments.iter().filter(move |own| folder.is_empty() || own.prefix() == folder);
+        let is_defaults = name == DEFAULT_SETTINGS || SettingsFile::is_nearly_defaults(name);
+        (is_defaults && beneath.clone().next().is_some()).then_some(beneath)
     }
 
     fn place(&self, key: &str, trail: Trail) -> Vec<Request> {

@@ -13,6 +13,7 @@ fn asked(event: &Value) -> Vec<String> {
         Request::Reconcile(place, Trail { hop, .. }) => format!("{place} at hop {hop}"),
         Request::CopyRemoved(folder, _) => format!("a copy of {}", folder.prefix()),
         Request::Sweep => "sweep".to_owned(),
+        Request::SweepDepartment(department) => format!("sweep of {}", department.name()),
         Request::Skip { reason, .. } => reason.to_owned(),
     };
     messages(event, &scope).into_iter().flat_map(|(_, requests)| requests).map(said).collect()

@@ -197,3 +197,24 @@ fn sync_without_the_aws_feature_says_how_to_get_it() {
     let ran = run_with(directory(&[]).path(), &["sync"], &[("UPLOADS_BUCKET", "uploads")]);
     assert!(ran.code == 2 && ran.err.contains("without --no-default-features"), "{}", ran.err);
 }
+
+#[test]
+fn check_applies_the_defaults_above_and_suggests_settings() {
+    let root = directory(&[
+        ("_defaults.toml", "any_case = true"),
+        ("parking/_defaults.toml", "rename = { a = 'ref' }"),
+        ("parking/t/A.CSV", "a,fee\nx,10\ny,25\nTotal,35\n"),
+    ]);
+    let ran = run(&root, &["check", "--rows", "parking/t/A.CSV"]);
+    assert!(ran.out.starts_with("ref,fee\n"), "{}", ran.out);
+    assert!(ran.err.contains("\ntotals = \"drop\"\n"), "{}", ran.err);
+}
+
+#[test]
+fn check_tries_a_file_of_defaults() {
+    let root =
+        directory(&[("good/_defaults.toml", "typed = true"), ("_defaults.toml", "\ntypd = true")]);
+    assert_eq!(run(&root, &["check", "good/_defaults.toml"]).code, 0);
+    let ran = run(&root, &["check", "_defaults.toml"]);
+    assert!(ran.code == 1 && ran.out.starts_with("_defaults.toml, line 2"), "{}", ran.out);
+}

@@ -373,7 +373,11 @@ impl<'a> Checker<'a> {
         let verdict = match self.header.take() {
             _ if !self.errors.is_empty() => {
                 let sniffed = Some((self.delimiter(), self.header_line()));
-                Err(Rejection { problems: self.errors, sniffed })
+                Err(Rejection {
+                    problems: self.errors,
+                    sniffed,
+                    likelier_header: self.sniffed.doubts.likelier_header,
+                })
             }
             None => Err(FileError::Empty.into()),
             Some(header) => Ok(self.into_scan(header)),
@@ -401,6 +405,8 @@ impl<'a> Checker<'a> {
             settled: self.settled.clone(),
             header_line: self.header_line(),
             header_evidence: self.sniffed.evidence,
+            likelier_header: self.sniffed.doubts.likelier_header,
+            depends_on_encoding: false,
             rows: self.rows,
             sketch: self.sketcher.finish(self.rows),
             remarks: self.remarks,

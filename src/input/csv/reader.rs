@@ -1,7 +1,7 @@
 //! Reads a file that is fed to it in chunks, in constant memory. Where the chunks are cut makes no
 //! difference.
 
-use encoding_rs::{Decoder, DecoderResult, UTF_8};
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 
 use super::check::{Checker, Leads, ReadResult};
 use super::dialect::DialectHints;
@@ -27,6 +27,9 @@ pub(crate) struct Reader<'a> {
     decoder: Decoder,
     /// Whether the text differs from the bytes, which Athena takes for UTF-8.
     recoded: bool,
+    /// Whether the encoding is known without the settings, as by a byte-order mark.
+    is_marked: bool,
+    is_ascii: bool,
     /// Whether the file ended with the Ctrl-Z that old DOS tools write.
     had_end_mark: bool,
 
@@ -53,6 +56,8 @@ impl<'a> Reader<'a> {
             opening: hints.sheet.is_none().then(Vec::new),
             decoder,
             recoded: false,
+            is_marked: hints.sheet.is_some(),
+            is_ascii: true,
             had_end_mark: false,
 
             text: String::new(),
@@ -96,6 +101,9 @@ impl<'a> Reader<'a> {
             checker.remark(RemarkKind::InvisibleMark, tokenizer.line);
         }
         let mut result = checker.finish(failure);
+        if let Ok(scan) = &mut result.verdict {
+            scan.depends_on_encoding = !self.is_marked && !self.is_ascii;
+        }
         result.leads.suspects_escapes |= tokenizer.suspects_escapes;
         result
     }
@@ -112,6 +120,7 @@ impl<'a> Reader<'a> {
             self.opening = Some(opening);
             return Ok(());
         }
+        self.is_marked = Encoding::for_bom(&opening).is_some();
         disguised(&opening[..opening.len().min(OPENING_BYTES)])
             .map_or_else(|| self.decode(&opening, last, each), Err)
     }
@@ -128,7 +137,8 @@ impl<'a> Reader<'a> {
         let (result, _) =
             self.decoder.decode_to_string_without_replacement(bytes, &mut self.text, last);
         let encoding = self.decoder.encoding();
-        self.recoded |= encoding != UTF_8 && !(encoding.is_ascii_compatible() && bytes.is_ascii());
+        self.is_ascii = self.is_ascii && bytes.is_ascii();
+        self.recoded |= encoding != UTF_8 && !(encoding.is_ascii_compatible() && self.is_ascii);
         if result != DecoderResult::InputEmpty {
             // A problem in the rows before the bad byte comes first.
             self.advance(false, each)?;

@@ -46,7 +46,8 @@ fn laid_out(number: f64, layout: &str) -> String {
 pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String {
     match value {
         DataRef::DateTimeIso(text) => iso_text(text, format),
-        DataRef::String(text) | DataRef::DurationIso(text) => text.clone(),
+        DataRef::DurationIso(text) => duration_text(text).unwrap_or_else(|| text.clone()),
+        DataRef::String(text) => text.clone(),
         DataRef::SharedString(text) => (*text).to_owned(),
         DataRef::Int(number) => number.to_string(),
         DataRef::Float(number) => match format {
@@ -131,6 +132,23 @@ fn iso_text(text: &str, format: Option<&CellFormat>) -> String {
             )
         },
     )
+}
+
+/// OpenDocument stores 09:30 as `PT09H30M00S`.
+fn duration_text(text: &str) -> Option<String> {
+    let (sign, rest) = text.split_once('P')?;
+    let mut seconds = 0.0;
+    for part in rest.replace('T', "").split_inclusive(['D', 'H', 'M', 'S']) {
+        let (number, unit) = part.split_at_checked(part.len() - 1)?;
+        let unit = match unit {
+            "D" => 86_400.0,
+            "H" => 3_600.0,
+            "M" => 60.0,
+            _ => 1.0,
+        };
+        seconds += number.parse::<f64>().ok()? * unit;
+    }
+    Some(format!("{sign}{}", clock((seconds.round() * 1000.0) as u64)))
 }
 
 fn clock(millis: u64) -> String {

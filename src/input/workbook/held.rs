@@ -63,3 +63,12 @@ impl Held {
         if is_too_big { Err(FileError::WorkbookTooBig) } else { Ok(()) }
     }
 }
+
+/// The most that a part of an `.xlsb` may have, if it is one that is held.
+pub(super) fn binary_limit(name: &str) -> Option<u64> {
+    match name.rsplit('/').next()? {
+        "sharedstrings.bin" => Some(MAX_TEXT_BYTES as u64 / 2),
+        "styles.bin" | "workbook.bin" => Some(MAX_OTHER_BYTES as u64),
+        _ => None,
+    }
+}

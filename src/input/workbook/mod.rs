@@ -2,8 +2,11 @@
 
 mod cell;
 mod held;
+mod ods;
 mod package;
+mod readers;
 mod sheet_text;
-mod xlsx;
+mod sheets;
+mod xls;
 
-pub(super) use xlsx::convert;
+pub(super) use sheets::convert;

@@ -1,16 +1,16 @@
-//! Looks through the XML of an `.xlsx` for what the library does not tell us: its true sizes, and
+//! Looks through a zipped workbook for what the library does not tell us: its true sizes, and
 //! its hidden rows.
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
 use quick_xml::events::Event;
 use regex::bytes::Regex;
 use tokio::task::yield_now;
 
-use super::held::Held;
+use super::held::{Held, binary_limit};
 use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES};
 use crate::input::{FileError, Remark, RemarkKind};
@@ -31,6 +31,11 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
+        if let Some(limit) = binary_limit(&name) {
+            if io::copy(&mut (&mut entry).take(limit), &mut io::sink()).map_err(damaged)? == limit {
+                return Err(FileError::WorkbookTooBig);
+            }
+        }
         if !name.ends_with(".xml") && !name.ends_with(".rels") {
             continue;
         }

@@ -10,7 +10,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub(super) use writer::Writer;
 
 use crate::catalog::Catalog;
-use crate::model::Table;
+use crate::model::{Above, Table};
 use crate::naming::{Department, Object};
 use crate::notify::Alerts;
 use crate::service_error::ServiceError;
@@ -20,10 +20,18 @@ pub(super) const REQUESTS_AT_ONCE: usize = 16;
 /// For the buffers of all the text files that an invocation is reading and copying.
 const BUFFER_KIB: u32 = 160 << 10;
 
+/// What differs between the function and the commands, and between deployments.
+#[derive(Default)]
+pub(crate) struct Policy {
+    /// The department whose passes report on the bucket's own defaults, so that only one does.
+    pub first_department: Option<Department>,
+}
+
 pub(super) struct Services {
     store: Rc<dyn Store>,
     catalog: Rc<dyn Catalog>,
     pub alerts: Option<Rc<dyn Alerts>>,
+    pub policy: Policy,
     /// Gives seconds since 1970.
     pub clock: Box<dyn Fn() -> i64>,
     /// There is room on disk for one unpacked upload.
@@ -42,6 +50,7 @@ impl Services {
             store,
             catalog,
             alerts,
+            policy: Policy::default(),
             clock: Box::new(|| chrono::Utc::now().timestamp()),
             disk: Semaphore::new(1),
             memory: Semaphore::new(BUFFER_KIB as usize),
@@ -68,6 +77,13 @@ impl Services {
 
     pub(super) async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
         self.store.list_level(prefix).await
+    }
+
+    pub(super) async fn list_above(&self, department: &Department) -> Result<Above, ServiceError> {
+        let in_department = department.prefix() + "_";
+        let (bucket, department) =
+            futures::try_join!(self.list_level("_"), self.list_level(&in_department))?;
+        Ok(Above { bucket: bucket.objects, department: department.objects })
     }
 
     pub(super) async fn read(

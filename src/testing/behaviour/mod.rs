@@ -1,7 +1,9 @@
 //! Rules that an uploader, an analyst or the platform team relies on.
 
 mod alerts;
+mod cures;
 mod damage;
+mod defaults;
 mod faults;
 mod formats;
 mod leaks;
@@ -13,3 +15,4 @@ mod settings;
 mod sums;
 mod tables;
 mod upgrade;
+mod workbooks;

@@ -38,6 +38,7 @@ const SETTINGS: [&str; 9] = [
 ];
 const BY_SHEET: &str = "formats = ['xlsx']\nsplit = 'sheet'";
 const COLUMNS: [&str; 4] = ["v,Y", "v,Y", "v,N", "v,broken"];
+const DEFAULTS: [&str; 2] = ["_defaults.toml", "parking/_defaults.toml"];
 
 /// A text file or a sheet that can be read.
 #[derive(Clone)]
@@ -50,7 +51,10 @@ struct Rows {
 
 #[derive(Clone, Default)]
 struct Folder {
+    /// Those in force.
     settings: &'static str,
+    /// Its `_table.toml`, which resets every other key so that it alone applies.
+    own_settings: &'static str,
     columns: &'static str,
     /// Each upload's time and readable contents.
     uploads: BTreeMap<&'static str, (i64, Vec<Rows>)>,
@@ -59,9 +63,23 @@ struct Folder {
 pub(super) struct Model {
     folders: Vec<Folder>,
     has_settings: bool,
+    /// In the order of `DEFAULTS`.
+    defaults: [&'static str; 2],
     has_workbooks: bool,
     /// The upload that each row came from.
     origins: BTreeMap<String, &'static str>,
+}
+
+/// `settings`, with `false` for each other key that a farther file could set.
+fn overriding(settings: &str) -> String {
+    let keys = SETTINGS
+        .iter()
+        .chain(&[BY_SHEET])
+        .flat_map(|text| text.lines())
+        .filter_map(|line| Some(line.split_once(" =")?.0));
+    let own: Vec<&str> = settings.lines().filter_map(|line| line.split(' ').next()).collect();
+    let others: BTreeSet<&str> = keys.filter(|key| !own.contains(key)).collect();
+    others.iter().fold(settings.to_owned(), |text, key| format!("{text}\n{key} = false"))
 }
 
 fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
@@ -103,6 +121,7 @@ impl Model {
             has_settings,
             has_workbooks: has_settings && rng.u8(..40) == 0,
             origins: BTreeMap::new(),
+            defaults: [""; 2],
         }
     }
 
@@ -114,15 +133,12 @@ impl Model {
     pub(super) fn change(&mut self, rng: &mut Rng, world: &World) -> String {
         let at = rng.usize(..self.folders.len());
         let (name, contents) = match rng.u8(..20) {
-            0..4 if self.has_settings => {
-                let settings =
-                    if self.has_workbooks { BY_SHEET } else { rng.choice(SETTINGS).unwrap() };
-                self.folders[at].settings = if rng.u8(..5) == 0 { "" } else { settings };
-                (
-                    "_table.toml",
-                    Some(self.folders[at].settings.into())
-                        .filter(|text: &Vec<u8>| !text.is_empty()),
-                )
+            0 if self.has_settings => return self.change_defaults(rng, world),
+            1..4 if self.has_settings => {
+                let settings = self.some_settings(rng);
+                self.folders[at].own_settings = settings;
+                self.inherit();
+                ("_table.toml", (!settings.is_empty()).then(|| overriding(settings).into()))
             }
             4..6 if self.has_settings => {
                 let row = if rng.u8(..4) == 0 { "" } else { rng.choice(COLUMNS).unwrap() };
@@ -168,6 +184,33 @@ impl Model {
             None => world.erase(&key),
         }
         said
+    }
+
+    fn some_settings(&self, rng: &mut Rng) -> &'static str {
+        match rng.u8(..5) {
+            0 => "",
+            _ if self.has_workbooks => BY_SHEET,
+            _ => rng.choice(SETTINGS).unwrap(),
+        }
+    }
+
+    fn change_defaults(&mut self, rng: &mut Rng, world: &World) -> String {
+        let (level, settings) = (rng.usize(..2), self.some_settings(rng));
+        self.defaults[level] = settings;
+        self.inherit();
+        match settings {
+            "" => world.erase(DEFAULTS[level]),
+            _ => _ = world.put(DEFAULTS[level], overriding(settings).into(), ""),
+        }
+        format!("{} becomes {settings:?}", DEFAULTS[level])
+    }
+
+    fn inherit(&mut self) {
+        for folder in &mut self.folders {
+            let layers = [folder.own_settings, self.defaults[1], self.defaults[0]];
+            let nearest = layers.into_iter().find(|layer| !layer.is_empty()).unwrap_or("");
+            folder.settings = if layers.contains(&"broken") { "broken" } else { nearest };
+        }
     }
 
     fn file(&mut self, name: &'static str, rng: &mut Rng) -> (Vec<u8>, Vec<Rows>) {
@@ -297,9 +340,12 @@ impl Model {
             };
             let is_cache =
                 name == "_cache.json" && self.folders().zip(&self.folders).any(has_uploads);
-            ensure(is_cache || read.contains(&format!("{BUCKET}{prefix}/")), || {
-                format!("{} is stale", stored.object.key)
-            })?;
+            ensure(
+                is_cache
+                    || prefix.ends_with("/-") && self.defaults.contains(&"broken")
+                    || read.contains(&format!("{BUCKET}{prefix}/")),
+                || format!("{} is stale", stored.object.key),
+            )?;
         }
         Ok(())
     }

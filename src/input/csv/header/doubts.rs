@@ -15,6 +15,8 @@ pub(in crate::input::csv) struct Doubts {
     pub has_upper_row: bool,
     /// The line of a row of units or further headings.
     pub second_header: Option<u64>,
+    /// The line of a fuller row of words just below it.
+    pub likelier_header: Option<u64>,
 }
 
 pub(in crate::input::csv) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> Doubts {
@@ -46,7 +48,14 @@ pub(in crate::input::csv) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> 
         second_header: second_header
             .filter(|&(next, contrast)| is_no_data(next, contrast))
             .map(|(next, _)| next.line),
+        likelier_header: likelier_header(header, body),
     }
+}
+
+fn likelier_header(header: &SampleRow, body: &[SampleRow]) -> Option<u64> {
+    let at = body.iter().take(MAX_DETAIL_ROWS).position(|row| is_fuller(row, header))?;
+    let (row, below) = (&body[at], &body[at + 1..]);
+    (!row.has_values() && !Contrast::of(row, below).says_data()).then_some(row.line)
 }
 
 fn is_fuller(next: &SampleRow, header: &SampleRow) -> bool {

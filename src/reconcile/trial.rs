@@ -1,0 +1,94 @@
+//! Tries each possible cure on a few of the folder's files, so that the page offers only what
+//! works, and finds the problems that are hidden behind others.
+
+use std::collections::HashSet;
+
+use super::inspect::{settings_for, work_out};
+use super::pace::Halt;
+use super::run::Run;
+use crate::desired::{
+    DesiredFolder, Offer, add_further_problems, is_borne_out, possible_cures, suits_the_rest,
+};
+use crate::model::{FolderSnapshot, is_upload};
+use crate::settings::{Cure, Settings, SettingsTexts};
+
+const MAX_TRIALS: usize = 12;
+const FILES_TRIED: usize = 24;
+const BYTES_TRIED: u64 = 32 << 20;
+
+pub(super) async fn offer_cures(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+    settings: &Settings,
+    desired: &mut DesiredFolder,
+) -> Result<(), Halt> {
+    if !settings.mistakes.is_empty() || possible_cures(desired, settings).is_empty() {
+        return Ok(());
+    }
+    let sample = sample(snapshot, desired, settings);
+    let (mut settings, mut trial) = (settings.clone(), None);
+    let (mut tried, mut cures, mut text) = (Vec::new(), Vec::new(), String::new());
+    while tried.len() < MAX_TRIALS {
+        let before: &DesiredFolder = trial.as_ref().unwrap_or(desired);
+        let mut possible = possible_cures(before, &settings).into_iter();
+        let Some((cure, file)) = possible.find(|(cure, file)| {
+            is_untried(cure, &file.file.path, &tried) && suits_the_rest(cure, &desired.files)
+        }) else {
+            break;
+        };
+        tried.push((cure.clone(), file.file.path.clone()));
+        let Some(cured) = cure.added_to(&settings) else { break };
+        let texts = SettingsTexts { table: Some(Ok(cured.clone())), ..settings.texts.clone() };
+        let changed = settings_for(&sample, &texts);
+        let after = work_out(run, &sample, &changed).await?;
+        if changed.mistakes.is_empty() && is_borne_out(file, before, &after) {
+            if !desired.has_masks {
+                add_further_problems(desired, &after);
+            }
+            cures.push(cure);
+            (settings, trial, text) = (changed, Some(after), cured);
+        }
+    }
+    desired.offer = (!cures.is_empty()).then_some(Offer { text, cures });
+    Ok(())
+}
+
+/// The folder with only a few of its uploads: the oldest and newest that each table has, one for
+/// each cure, and then other files with problems.
+fn sample(
+    snapshot: &FolderSnapshot,
+    desired: &DesiredFolder,
+    settings: &Settings,
+) -> FolderSnapshot {
+    let in_tables = desired
+        .tables
+        .iter()
+        .take(3)
+        .flat_map(|table| [table.sources().first(), table.sources().last()]);
+    let mut curable = possible_cures(desired, settings);
+    curable.dedup_by(|a, b| a.0 == b.0);
+    let with_problems = desired.files.iter().filter(|file| file.needs_attention());
+    let files = in_tables.flatten().map(|source| &source.file).chain(
+        curable.iter().map(|(_, report)| *report).chain(with_problems).map(|report| &report.file),
+    );
+    let (mut chosen, mut bytes) = (HashSet::new(), 0);
+    for object in files.map(|file| &file.object) {
+        if chosen.len() < FILES_TRIED
+            && bytes + object.size <= BYTES_TRIED
+            && chosen.insert(&object.key)
+        {
+            bytes += object.size;
+        }
+    }
+    let objects = snapshot.objects.iter().filter(|object| {
+        chosen.contains(&object.key) || !is_upload(snapshot.folder.path(object), object)
+    });
+    snapshot.with_objects(objects.cloned().collect())
+}
+
+/// A cure that has failed for two files must not use up the trials.
+fn is_untried(cure: &Cure, path: &str, tried: &[(Cure, String)]) -> bool {
+    let paths: Vec<&String> =
+        tried.iter().filter(|(own, _)| own == cure).map(|(_, path)| path).collect();
+    paths.len() < 2 && paths.iter().all(|own| *own != path)
+}

@@ -1,0 +1,91 @@
+//! The settings files that a page offers. A link holds its whole file, so the page needs no script.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use crate::desired::DesiredFolder;
+use crate::model::{Notice, Warning};
+use crate::naming::column_names;
+use crate::output::TYPED;
+use crate::settings::{COLUMNS_HEADING, ColumnSetting, Settings};
+
+pub(super) fn address(text: &str) -> String {
+    // With a type that it knows, a browser may add that type's ending to the name.
+    format!("data:application/octet-stream;base64,{}", STANDARD.encode(text))
+}
+
+/// `_columns.csv` as it stands, with a row and a type for every column, if types are in question.
+pub(super) fn columns_file(desired: &DesiredFolder, settings: &Settings) -> Option<String> {
+    let mut warnings = desired.files.iter().flat_map(|file| &file.warnings);
+    let is_wanted = warnings.any(|warning| matches!(warning, Warning::Misfits { .. }))
+        || desired.notices.iter().any(|notice| matches!(notice, Notice::EitherWay(_)));
+    let rows = is_wanted.then(|| rows(desired, settings))?;
+    // The mark makes Excel open it, and save it again, as UTF-8.
+    let start = format!("\u{feff}{COLUMNS_HEADING}\r\n").into_bytes();
+    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(start);
+    let headings: Vec<&String> = rows.iter().map(|row| &row.heading).collect();
+    for (row, name) in rows.iter().zip(column_names(&headings)) {
+        let gives_its_name = *settings.read.rename.get(&name).unwrap_or(&name) == row.name;
+        let is_safe =
+            gives_its_name && !row.heading.is_empty() && !could_be_a_formula(&row.heading);
+        let description = row.description.as_deref().unwrap_or_default();
+        let guard = if could_be_a_formula(description) { "'" } else { "" };
+        let cells = [
+            if is_safe { &row.heading } else { &row.name },
+            &row.kind,
+            &row.format,
+            &format!("{guard}{description}"),
+            row.mark(),
+        ];
+        writer.write_record(cells).ok()?;
+    }
+    String::from_utf8(writer.into_inner().ok()?).ok()
+}
+
+fn could_be_a_formula(cell: &str) -> bool {
+    cell.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+/// The tables' columns in order, and then any other rows that the present file has.
+fn rows(desired: &DesiredFolder, settings: &Settings) -> Vec<ColumnSetting> {
+    let mut rows = Vec::new();
+    for table in &desired.tables {
+        let Some(schema) = table.schema() else { continue };
+        let typed = table.views.iter().find(|view| view.name.ends_with(TYPED));
+        for (at, (column, shown)) in schema.columns.iter().zip(&table.columns).enumerate() {
+            let Some(heading) = &shown.heading else { continue };
+            let new = ColumnSetting {
+                heading: heading.trim().to_owned(),
+                name: column.name.clone(),
+                ..ColumnSetting::default()
+            };
+            let mut row = settings.column(&column.name).cloned().unwrap_or(new);
+            if row.kind.is_empty() {
+                row.kind = typed
+                    .and_then(|view| view.columns.get(at))
+                    .map_or("", |own| type_name(&own.kind))
+                    .to_owned();
+            }
+            row.personal = if column.mask.is_on() { Some(true) } else { row.personal };
+            rows.push(row);
+        }
+    }
+    rows.extend(settings.columns.iter().cloned());
+    let mut seen = HashSet::new();
+    rows.retain(|row| seen.insert(row.name.clone()));
+    rows
+}
+
+/// Text is left blank, so that the column can still get a type by itself.
+fn type_name(hive_type: &str) -> &'static str {
+    match hive_type.split('(').next().unwrap_or_default() {
+        "bigint" => "Long",
+        "decimal" => "Decimal",
+        "date" => "Date",
+        "timestamp" => "Timestamp",
+        "boolean" => "Boolean",
+        _ => "",
+    }
+}

@@ -1,0 +1,95 @@
+//! Settings that are each valid, but do not go together.
+
+use super::layer::Layer;
+use super::{Settings, SettingsFile, Split, Update};
+use crate::input::Sheets;
+
+pub(super) struct Conflict {
+    /// The one to blame.
+    pub key: &'static str,
+    kind: Kind,
+    pub cure: &'static str,
+}
+
+enum Kind {
+    /// It cannot work without another setting.
+    Incomplete,
+    /// It has nothing to act on.
+    Idle,
+    /// It contradicts this other key.
+    Against(&'static str),
+}
+
+impl Conflict {
+    /// A default serves many folders, so it gives way in one where it does not apply.
+    pub(super) fn default_to_drop(&self, layer: &Layer) -> Option<&'static str> {
+        let own = layer.get(self.key)?.position.file;
+        match self.kind {
+            Kind::Incomplete => None,
+            Kind::Idle => (own < SettingsFile::Table).then_some(self.key),
+            Kind::Against(key) => {
+                let other = layer.get(key)?.position.file;
+                (own != other).then_some(if own < other { self.key } else { key })
+            }
+        }
+    }
+}
+
+pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
+    use Kind::*;
+    let read = &settings.read;
+    let upsert = settings.update == Update::Upsert;
+    let by_sheet = settings.split == Some(Split::Sheet);
+    let workbooks = read.formats.has_workbooks();
+    let quote_is_in_delimiter = read
+        .delimiter
+        .zip(read.quote.byte())
+        .is_some_and(|(delimiter, quote)| delimiter.as_str().contains(char::from(quote)));
+    let all = [
+        (
+            upsert && settings.key.is_empty(),
+            "update",
+            Incomplete,
+            "upsert needs the columns that identify a row. Add a line like key = [\"id\"].",
+        ),
+        (
+            !upsert && !settings.key.is_empty(),
+            "key",
+            Idle,
+            "key has no effect by itself. Add update = \"upsert\", or remove it.",
+        ),
+        (
+            settings.split == Some(Split::Name) && settings.name_pattern.is_none(),
+            "split",
+            Incomplete,
+            "split = \"name\" needs a name_pattern that says where the name ends.",
+        ),
+        (
+            by_sheet && matches!(read.sheets, Sheets::Named(_)),
+            "sheet",
+            Against("split"),
+            "sheet picks one sheet, but split = \"sheet\" reads them all. Remove one of them.",
+        ),
+        (
+            by_sheet && !workbooks,
+            "split",
+            Idle,
+            "split = \"sheet\" needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
+        (
+            read.sheets != Sheets::First && !workbooks,
+            "sheet",
+            Idle,
+            "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
+        ),
+        (
+            quote_is_in_delimiter,
+            "quote",
+            Against("delimiter"),
+            "quote and delimiter must be different characters.",
+        ),
+    ];
+    all.into_iter()
+        .filter_map(|(is_so, key, kind, cure)| is_so.then_some(Conflict { key, kind, cure }))
+        .collect()
+}
