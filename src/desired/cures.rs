@@ -105,7 +105,7 @@ fn for_reading(file: &FileReport, settings: &Settings) -> Vec<Cure> {
             .map(Cure::HeaderRow),
         (may_move_the_header && has(file, RemarkKind::HeaderLooksLikeData))
             .then_some(Cure::HeaderRow(0)),
-        has(file, RemarkKind::TotalsRow).then_some(Cure::DropTotals),
+        (file.status.gives_rows() && has(file, RemarkKind::TotalsRow)).then_some(Cure::DropTotals),
     ];
     cures.into_iter().flatten().collect()
 }

@@ -12,4 +12,4 @@ pub(crate) use keys::{
 pub(crate) use names::{
     FILE_COLUMNS, MAX_NAME_BYTES, column_name, column_names, comment, free_name, normalise,
 };
-pub(crate) use text::{counted, cut, listed, printable, printable_json, shorten};
+pub(crate) use text::{counted, cut, grouped, listed, printable, printable_json, shorten};

@@ -24,9 +24,14 @@ pub(crate) fn listed(items: &[impl AsRef<str>]) -> String {
 
 /// `1 row`, `1,200 rows`.
 pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// `1,200`.
+pub(crate) fn grouped(count: u64) -> String {
     let digits = count.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+    groups.join(",")
 }
 
 /// Users' text with anything that could steer a terminal, or reverse a line, spelt out.

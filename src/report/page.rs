@@ -13,7 +13,7 @@ use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
 use crate::model::{FileReport, LooseFile, Notice, Status};
 use crate::naming::{
-    ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, shorten,
+    ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, grouped, shorten,
 };
 use crate::output::{Projection, TYPED, identifier};
 use crate::settings::Settings;
@@ -176,7 +176,7 @@ fn summary(desired: &DesiredFolder) -> Option<String> {
         all - in_tables - desired.files.iter().filter(|file| file.is_left_out()).count() as u64;
     let read = match desired.tables[..] {
         [] => "There is no table yet, because none of the files here could be used.".to_owned(),
-        _ => format!("Athena reads {in_tables} of the {} here.", counted(all, "file")),
+        _ => format!("Athena reads {} of the {} here.", grouped(in_tables), counted(all, "file")),
     };
     (all > 0).then(|| match on_request {
         0 => read,

@@ -96,20 +96,6 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
         return Err(vec![FILE.mistake(Some(scan.header_line), cure)]);
     }
 
-    /// Whether the column at `at` is none of ours, but has nearly the name of one that is missing,
-    /// or holds marks that no other column does.
-    fn may_be_meant_for_masks(at: usize, names: &[String], rows: &[(u64, Vec<String>)]) -> bool {
-        let name = names[at].as_str();
-        let mut missing = FIELDS.iter().filter(|field| !names.iter().any(|name| name == *field));
-        let has_marks = rows
-            .iter()
-            .filter_map(|(_, cells)| cells.get(at))
-            .any(|cell| is_personal(cell) == Ok(Some(true)));
-        let could_mask = name.contains("pii") || missing.clone().any(|field| *field == FIELDS[4]);
-        !FIELDS.contains(&name)
-            && ((has_marks && could_mask)
-                || missing.any(|field| strsim::osa_distance(name, field) <= 2))
-    }
     let places = FIELDS.map(|field| names.iter().position(|name| name == field));
     Ok(rows
         .iter()
@@ -182,4 +168,19 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
         .filter_map(MomentForm::new)
         .filter(|form| form.suits(of));
     Ok(Some(Declared { of, forms: [form].into_iter().chain(iso).collect() }))
+}
+
+/// Whether the column at `at` is none of ours, but has nearly the name of one that is missing,
+/// or holds marks that no other column does.
+fn may_be_meant_for_masks(at: usize, names: &[String], rows: &[(u64, Vec<String>)]) -> bool {
+    let name = names[at].as_str();
+    let mut missing = FIELDS.iter().filter(|field| !names.iter().any(|name| name == *field));
+    let has_marks = rows
+        .iter()
+        .filter_map(|(_, cells)| cells.get(at))
+        .any(|cell| is_personal(cell) == Ok(Some(true)));
+    let could_mask = name.contains("pii") || missing.clone().any(|field| *field == FIELDS[4]);
+    !FIELDS.contains(&name)
+        && ((has_marks && could_mask)
+            || missing.any(|field| strsim::osa_distance(name, field) <= 2))
 }

@@ -87,7 +87,7 @@ def test_dates_are_the_same_in_both_date_systems(epoch, folder, reconcile):
     folder.put("a.xlsx", out.getvalue())
     reconcile(folder)
     assert folder.rows() == [["2026-01-31", "1999-12-31T23:59:59", "09:30:00", ""]]
-    assert "a formula with no saved result" in folder.page()
+    assert "a formula with no saved result" in folder.page("_NEEDS_ATTENTION.html")
 
 
 def test_unsaved_formula_is_noted_beside_a_padded_number(folder, reconcile):
@@ -100,7 +100,7 @@ def test_unsaved_formula_is_noted_beside_a_padded_number(folder, reconcile):
     folder.put("a.xlsx", out.getvalue())
     reconcile(folder)
     assert folder.rows() == [["007", ""]]
-    assert "Line 2: a formula with no saved result" in folder.page()
+    assert "Line 2: a formula with no saved result" in folder.page("_NEEDS_ATTENTION.html")
 
 
 def test_half_a_million_rows_convert_within_the_functions_memory(folder, reconcile, function):

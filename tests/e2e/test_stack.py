@@ -80,6 +80,17 @@ def test_existing_bucket_with_a_key_is_backfilled_by_the_sweep(aws, new_folder):
     within_the_minute(folder.rows, [["1"], ["2"]])
 
 
+def test_defaults_of_the_bucket_reach_a_folder_and_leave_it(aws, folder):
+    folder.put("a.CSV", b"id,fee\n1,\xa35\n")
+    within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
+    example = (ROOT / "examples/_defaults.toml").read_bytes()
+    aws.s3.put_object(Bucket=folder.bucket, Key="_defaults.toml", Body=example)
+    within_the_minute(lambda: folder.rows("__typed"), [[1, 5]])
+    within_the_minute(lambda: "at the top of the bucket" in folder.page(), True)
+    aws.s3.delete_object(Bucket=folder.bucket, Key="_defaults.toml")
+    within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
+
+
 def kill_the_function(aws):
     """Kills each bootstrap that our MiniStack has started."""
     children = subprocess.run(["pgrep", "-P", str(aws.pid)], capture_output=True, text=True).stdout.split()

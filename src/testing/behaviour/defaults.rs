@@ -81,7 +81,8 @@ fn shipped_example_reads_what_excel_saves() {
         b"Day,Payee,Fee\n03/04/2026,Caf\xe9,\xa35\n04/04/2026,Bolt,\xa37\nTotal,,\xa312\n",
     );
     rig.upload("b.XLSX", workbook(&[("S", "Day,Payee,Fee\n2026-05-01,Acme,9")]));
-    rig.assert_ready(&["3 rows from 2 files", "Café"]);
+    rig.assert_ready(&["3 rows from 2 files"]);
+    assert_eq!(rig.query("t")[1], "03/04/2026|Café|£5");
     let view = rig.table("t__typed");
     assert_eq!(
         Vec::from_iter(view.columns.iter().map(|column| &column.kind)),

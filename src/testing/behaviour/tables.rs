@@ -54,8 +54,8 @@ fn clean_folder_is_read_in_place() {
 #[test]
 fn rejected_file_contributes_no_rows() {
     for (name, text, words) in [
-        ("b.csv", "Zone,Permit ID\nSouth,2\n", "Moved, so in another order: zone, permit_id"),
-        ("b.csv", "Permit ID,Fee\n2,5\n", "Added: fee. Missing: zone."),
+        ("b.csv", "Zone,Permit ID\nSouth,2\n", r#"another order: "Zone", "Permit ID" (permit_id)"#),
+        ("b.csv", "Permit ID,Fee\n2,5\n", r#"Added: "Fee". Missing: "Zone"."#),
         (
             "b.csv",
             "Permit ID|Zone\n2|South\n",
@@ -255,7 +255,7 @@ fn page_escapes_what_users_wrote_and_stays_small() {
         );
     }
     rig.deliver();
-    rig.assert_attention(&["960 more files"]);
+    rig.assert_attention(&["976 more files"]);
     let page = rig.text("_NEEDS_ATTENTION.html").unwrap();
     assert!(page.len() < 50_000, "{}", page.len());
     assert!(!["<i>", "<b>", "<u>", "<script"].iter().any(|tag| page.contains(tag)));
@@ -276,7 +276,7 @@ fn what_the_first_release_stored_is_still_understood() {
     rig.upload("a.csv", "id|plate\n1|AB12 CDE\n");
     assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
     assert!(
-        rig.keys("parking/athena-copies/t/")[1].contains("/a-af90218acaed."),
+        rig.keys("parking/athena-copies/t/").iter().any(|key| key.contains("/a-af90218acaed.")),
         "a held table finds copies by name"
     );
 }
