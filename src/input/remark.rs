@@ -198,8 +198,7 @@ impl fmt::Display for Remark {
                 "{at}: fewer values than there are columns. The missing cells have no value."
             ),
             TotalsRow => &format!(
-                "{at}: a total of other rows. It is in the table, so a sum would count them \
-                 twice. Delete it, or put totals = \"drop\" in _table.toml to leave totals out. If \
+                "{at}: a total of other rows, so a sum would count them twice. Delete it, or put totals = \"drop\" in _table.toml to leave totals out. If \
                  it belongs there, put totals = \"keep\"."
             ),
             TotalDoesNotAddUp => &format!(
