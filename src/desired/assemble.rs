@@ -1,6 +1,6 @@
 //! The last stage: makes one table and its views from the files that were shared out to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::catalog_columns::{describe, set_columns};
@@ -11,7 +11,7 @@ use super::match_schema::{MatchedHeader, match_schema};
 use super::sifted::Sifted;
 use super::views::ViewMaker;
 use super::warnings::{self, Warnings};
-use super::{DesiredTable, Rows, mask};
+use super::{DesiredTable, Rows, alike_keys, mask};
 use crate::model::{Counts, FileReport, Notice, Source, Status, StoredSchema, Table};
 
 use crate::output::OutputSchema;
@@ -39,10 +39,18 @@ impl Assembler<'_> {
         if let Some(earlier) = inferred.clone().or_else(|| self.headerless_schema()) {
             mask::check_still_found(&earlier, &group.files, self.inputs.settings)?;
         }
-        let (header, sifted) = match_schema(group.files, inferred.as_ref(), self.inputs.settings);
+        let alike = alike_keys::find(
+            &group.files,
+            inferred.iter().flat_map(|stored| stored.alike_keys.clone()).collect(),
+        );
+        let aligned = alike_keys::align(group.files, &alike, &self.inputs.settings.read.rename);
+        let (header, sifted) = match_schema(aligned, inferred.as_ref(), self.inputs.settings);
         let (mut table, mut files, mut notices) = (None, Vec::<FileReport>::new(), Vec::new());
         if let Some(header) = header {
-            let stored = self.schema_to_store(header, group.label, &sifted, existing)?;
+            let stored = StoredSchema {
+                alike_keys: alike,
+                ..self.schema_to_store(header, group.label, &sifted, existing)?
+            };
             let mut warnings = warnings::across_files(&sifted, &stored, self.inputs.settings);
             table = Some(self.table(name, &stored, &sifted, &mut notices, &mut warnings));
             files.extend(sifted.kept.iter().map(|source| FileReport::in_table(source)));
@@ -101,6 +109,7 @@ impl Assembler<'_> {
             label,
             adopted_names,
             emptied_by: warnings::emptied_by(files, existing, settings),
+            alike_keys: BTreeMap::new(),
         })
     }
 
@@ -114,10 +123,12 @@ impl Assembler<'_> {
     ) -> DesiredTable {
         let existing = self.existing(name);
         let Inputs { snapshot, settings, .. } = self.inputs;
+        let holders = mask::holders(&files.kept, &stored.masked, settings);
+        let masked = stored.masked.iter().chain(holders.keys()).cloned().collect();
         let schema = Rc::new(OutputSchema::new(
             &stored.header,
             stored.delimiter,
-            &stored.masked,
+            &masked,
             settings,
             &snapshot.bucket,
         ));
@@ -130,7 +141,9 @@ impl Assembler<'_> {
             rejected_files: rejected_here + self.rejected_elsewhere,
         };
         for name in schema.masked_names() {
-            if settings.column(name).is_none_or(|column| column.personal.is_none()) {
+            if let Some(field) = holders.get(name) {
+                notices.push(Notice::MaskedToo { name: name.clone(), field: field.clone() });
+            } else if settings.column(name).is_none_or(|column| column.personal.is_none()) {
                 notices.push(Notice::StillMasked(name.clone()));
             }
         }

@@ -7,13 +7,6 @@ use crate::input::{FileError, HeaderRow, RemarkKind, Scan};
 use crate::model::{Difference, FileReport, Heading, Reason, Warning};
 use crate::settings::{Cure, Renaming, Settings};
 
-/// A `_table.toml` to download.
-#[derive(Clone)]
-pub(crate) struct Offer {
-    pub text: String,
-    pub cures: Vec<Cure>,
-}
-
 /// Each cure that is worth a trial, with a file that it is for. One that changes how files are
 /// read comes first, since the rest depend on it.
 pub(crate) fn possible_cures<'a>(

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Location, Offer};
+use super::Location;
 use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Source, Status, Table};
 use crate::output::OutputSchema;
+use crate::settings::Cure;
 
 #[derive(Default)]
 pub(crate) struct DesiredFolder {
@@ -17,6 +18,13 @@ pub(crate) struct DesiredFolder {
     pub results: BTreeMap<String, LastResult>,
     pub has_masks: bool,
     pub offer: Option<Offer>,
+}
+
+/// A `_table.toml` to download.
+#[derive(Clone)]
+pub(crate) struct Offer {
+    pub text: String,
+    pub cures: Vec<Cure>,
 }
 
 pub(crate) struct DesiredTable {

@@ -46,8 +46,12 @@ impl MirrorFile {
     }
 
     fn rewritten(source: &Rc<Source>, schema: &Rc<OutputSchema>, rows_digest: &str) -> Self {
-        let fingerprint =
-            digest(&(rows_digest, &source.file.object.etag, schema.added_values(source)), 16);
+        // Other files can change where a file's records are taken from.
+        let place = source.scan.records.as_ref().map(|place| &place.path);
+        let fingerprint = digest(
+            &(rows_digest, &source.file.object.etag, schema.added_values(source), place),
+            16,
+        );
         let name = copy_name(&source.file.id, &fingerprint);
         Self { name, source: CopySource::Rewritten(source.clone(), schema.clone()), fingerprint }
     }

@@ -1,11 +1,12 @@
 //! The fourth stage: which columns read `***`. A mask is easy to put on and hard to lose by
 //! accident.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::sifted::Sifted;
 use crate::input::Privacy;
-use crate::model::{FileReport, FolderSnapshot, StoredSchema, distinct_headers};
+use crate::model::{FileReport, FolderSnapshot, Source, StoredSchema, distinct_headers};
 use crate::naming::normalise;
 use crate::settings::{Settings, SettingsError, SettingsFile};
 
@@ -75,6 +76,25 @@ pub(super) fn for_table(
         masked.extend(renamed_by_settings(&masked, header, stored, settings)?);
     }
     Ok(masked)
+}
+
+/// The other columns in which records could carry a masked field, each with that field. They are
+/// found afresh in each pass, so their masks do not spread.
+pub(super) fn holders(
+    sources: &[Rc<Source>],
+    masked: &BTreeSet<String>,
+    settings: &Settings,
+) -> BTreeMap<String, String> {
+    let personal: BTreeMap<&String, &String> =
+        distinct_headers(sources).flat_map(|header| &header.personal).collect();
+    let headers = distinct_headers(sources).filter(|_| !personal.is_empty());
+    headers
+        .flat_map(|header| header.headings.iter().zip(&header.names))
+        .filter(|(_, name)| !masked.contains(*name) && !is_cleared(name, settings))
+        .filter_map(|(heading, name)| {
+            Some((name.clone(), (*personal.get(&normalise(heading))?).clone()))
+        })
+        .collect()
 }
 
 /// When a change of settings gives the columns other names, the new names of those that were

@@ -33,27 +33,49 @@ pub(super) fn match_schema(
         let stored = stored.filter(|stored| !may_be_personal_data(stored, &files, settings));
         return (stored.map(MatchedHeader::stored), files);
     };
-    let stored = stored.filter(|_| !replaces);
-    if settings.matches_by_name() {
-        let files = without_unrelated(without_keyless(files, &settings.key), stored);
-        let files = without_swapped_headings(files);
-        let (names, files) = union(files, stored);
-        let delimiter =
-            stored.map_or(oldest.scan.delimiter.for_athena(), |stored| stored.delimiter);
-        return (Some(MatchedHeader { names, extension: None, delimiter }), files);
+    if files.kept.iter().all(|source| source.column_names().is_empty()) {
+        let has_no_table = stored.is_none();
+        return (
+            stored.map(MatchedHeader::stored),
+            files.sift(|_| has_no_table.then_some(Reason::NoColumns)),
+        );
     }
-    let header = MatchedHeader::exact(&files, &oldest, stored);
-    let matching = files.kept.iter().find(|source| source.column_names() == header.names);
+    let stored = stored.filter(|_| !replaces);
+    if !settings.matches_by_name() {
+        let header;
+        (header, files) = match_exactly(files, stored, settings);
+        if !files.kept.iter().any(|source| source.has_keys()) {
+            return (header, without_swapped_headings(files));
+        }
+    }
+    let files = without_unrelated(without_keyless(files, &settings.key), stored);
+    let (names, files) = union(without_swapped_headings(files), stored);
+    let delimiter = stored.map_or(oldest.scan.delimiter.for_athena(), |stored| stored.delimiter);
+    (Some(MatchedHeader { names, extension: None, delimiter }), files)
+}
+
+/// Applies only to the files whose columns go by their places.
+fn match_exactly(
+    files: Sifted,
+    stored: Option<&StoredSchema>,
+    settings: &Settings,
+) -> (Option<MatchedHeader>, Sifted) {
+    let by_place: Vec<Rc<Source>> =
+        files.kept.iter().filter(|source| !source.has_keys()).cloned().collect();
+    let Some(oldest) = by_place.first().cloned() else { return (None, files) };
+    let header = MatchedHeader::exact(&by_place, &oldest, stored);
+    let matching = by_place.iter().find(|source| source.column_names() == header.names);
     let to_match = matching.cloned().unwrap_or(oldest);
     let has_masks = settings.read.privacy.is_on();
     let fitting = fitting_headers(&files, &header.names);
     let files = files.sift(|source| match fitting.contains(&Rc::as_ptr(&source.scan.header)) {
+        _ if source.has_keys() => None,
         true => header.other_dialect(source),
         false => header.other_extension(source).or_else(|| {
             Some(Reason::HeaderMismatch(Box::new(difference(source, &to_match, has_masks))))
         }),
     });
-    (Some(header), without_swapped_headings(files))
+    (Some(header), files)
 }
 
 /// A table that was made before the mask may have a row of data for its header.
@@ -113,17 +135,16 @@ impl MatchedHeader {
 
     /// The stored header stays while any file has it; otherwise the oldest file sets it. So too the
     /// dialect.
-    fn exact(files: &Sifted, oldest: &Source, stored: Option<&StoredSchema>) -> Self {
+    fn exact(files: &[Rc<Source>], oldest: &Source, stored: Option<&StoredSchema>) -> Self {
         // A column with no heading goes with the last file that has a value in it.
         let widest_that_fits = stored.and_then(|stored| {
-            let fitting =
-                distinct_headers(&files.kept).filter(|header| header.fits(&stored.header));
+            let fitting = distinct_headers(files).filter(|header| header.fits(&stored.header));
             fitting.map(|header| header.names.as_slice()).max_by_key(|names| names.len())
         });
         let stored = stored.filter(|_| widest_that_fits.is_some());
         let names = widest_that_fits.unwrap_or(oldest.column_names()).to_vec();
 
-        let matching = files.kept.iter().filter(|source| source.column_names() == names);
+        let matching = files.iter().filter(|source| source.column_names() == names);
         let mut dialects = matching.filter_map(|source| {
             Some((Some(source.plain_extension()?), source.scan.delimiter.for_athena()))
         });

@@ -15,7 +15,7 @@ pub(super) fn without_swapped_headings(files: Sifted) -> Sifted {
     let mut last_header = None;
     files.sift(|source| {
         let header = &source.scan.header;
-        if last_header.as_ref() == Some(header) {
+        if source.has_keys() || last_header.as_ref() == Some(header) {
             return None;
         }
         let own = header.names_by_heading();
@@ -43,7 +43,9 @@ pub(super) fn without_keyless(files: Sifted, key: &[String]) -> Sifted {
     if files.kept.iter().all(|source| first_missing(source, &needed).is_some()) {
         return files;
     }
-    files.sift(|source| first_missing(source, &needed).map(Reason::NoKey))
+    files.sift(|source| {
+        first_missing(source, &needed).filter(|_| !is_blank(source)).map(Reason::NoKey)
+    })
 }
 
 fn first_missing(source: &Source, needed: &[&String]) -> Option<String> {
@@ -59,7 +61,7 @@ pub(super) fn without_unlisted_columns(files: Sifted, settings: &Settings) -> Si
     let listed = settings.read.given_headings.len();
     files.sift(|source| {
         let found = source.column_names().len();
-        (found != listed).then_some(Reason::ColumnsUnlisted { found, listed })
+        (found != listed && !source.has_keys()).then_some(Reason::ColumnsUnlisted { found, listed })
     })
 }
 
@@ -71,7 +73,7 @@ pub(super) fn without_unrelated(files: Sifted, stored: Option<&StoredSchema>) ->
         .kept
         .iter()
         .find(|source| shares_a_name(source, &stored))
-        .or(files.kept.first())
+        .or(files.kept.iter().find(|source| !source.column_names().is_empty()))
         .cloned()
     else {
         return files;
@@ -88,11 +90,18 @@ pub(super) fn without_unrelated(files: Sifted, stored: Option<&StoredSchema>) ->
         known.extend(related.into_iter().flat_map(|source| source.column_names()).cloned());
     }
     files.sift(|source| {
-        (source.scan.header != first.scan.header && !shares_a_name(source, &known))
-            .then_some(Reason::Unrelated)
+        (source.scan.header != first.scan.header
+            && !source.column_names().is_empty()
+            && !shares_a_name(source, &known))
+        .then_some(Reason::Unrelated)
     })
 }
 
 fn shares_a_name(source: &Source, names: &HashSet<String>) -> bool {
     source.column_names().iter().any(|name| names.contains(name) && !name.starts_with("unnamed_"))
+}
+
+/// Such as a day's file with no records.
+fn is_blank(source: &Source) -> bool {
+    source.has_keys() && source.scan.rows == 0
 }

@@ -4,6 +4,7 @@
 //! keeps some files and leaves the rest out with a reason. While the settings have a mistake,
 //! `frozen` stands in for them all.
 
+mod alike_keys;
 mod assemble;
 mod catalog_columns;
 mod cures;
@@ -28,9 +29,9 @@ mod typed_columns;
 mod views;
 mod warnings;
 
-pub(crate) use cures::{Offer, add_further_problems, is_borne_out, possible_cures, suits_the_rest};
+pub(crate) use cures::{add_further_problems, is_borne_out, possible_cures, suits_the_rest};
 pub(crate) use findings::Findings;
-pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
+pub(crate) use folder::{DesiredFolder, DesiredTable, Offer, Rows};
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::privacy;
 pub(crate) use pipeline::desired_folder;

@@ -23,7 +23,10 @@ pub(super) fn check(
     if let Some(mistake) = misplaced_row(desired, settings) {
         return Err(vec![mistake]);
     }
-    let names: BTreeSet<&String> = columns.iter().map(|column| &column.name).collect();
+    let headers = desired.tables.iter().flat_map(|table| distinct_headers(table.sources()));
+    let in_other_shapes = headers.flat_map(|header| header.personal.values());
+    let names: BTreeSet<&String> =
+        columns.iter().map(|column| &column.name).chain(in_other_shapes).collect();
     let is_needed =
         settings.columns.iter().any(|column| column.is_masked() && !names.contains(&column.name))
             || settings.key.iter().any(|name| !names.contains(name));

@@ -70,11 +70,9 @@ pub(super) fn emptied_by(
 /// Files that bring a new column and lack one of the file before.
 fn changed_headings(sources: &[Rc<Source>]) -> Warnings {
     let (mut warnings, mut seen) = (Warnings::new(), HashSet::new());
-    for (at, pair) in sources
-        .windows(2)
-        .enumerate()
-        .filter(|(_, pair)| pair[0].scan.header != pair[1].scan.header)
-    {
+    for (at, pair) in sources.windows(2).enumerate().filter(|(_, pair)| {
+        pair[0].scan.header != pair[1].scan.header && !pair.iter().any(|source| source.has_keys())
+    }) {
         let (before, names) = (pair[0].column_names(), pair[1].column_names());
         seen.extend(before);
         let gone =

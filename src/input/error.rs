@@ -108,8 +108,9 @@ pub(crate) enum FileError {
     #[error("This kind of spreadsheet cannot be read. {SAVE_AS}")]
     OtherSpreadsheet,
     #[error(
-        "{ending} files are not read unless the folder asks for them. Either save it as CSV \
-         UTF-8, or upload a file called _table.toml that holds the line: formats = {}",
+        "{} are not read unless the folder asks for them. To read them, upload a file called \
+         _table.toml that holds the line formats = {}. Or save it as CSV UTF-8.",
+        if ending.is_empty() { "Files with no extension".into() } else { format!("{ending} files") },
         to_json(formats)
     )]
     SwitchedOff { ending: String, formats: Vec<String> },
@@ -145,6 +146,28 @@ pub(crate) enum FileError {
         listed(sheets)
     )]
     NoSuchSheet { wanted: String, sheets: Vec<String> },
+    #[error(
+        "It cannot be read at {place}: {cause}. None of it is in the table. Have it exported \
+         again, and upload that."
+    )]
+    RecordsDamaged { place: String, cause: String },
+    #[error(
+        "At {place} it passes the limit of {limit}. None of it is in the table. Have it exported \
+         in smaller or simpler pieces."
+    )]
+    RecordsOverLimit { place: String, limit: String },
+    #[error(
+        "It holds several lists that could be the rows: {}. Name one in _table.toml, like records \
+         = {}. If the whole file is one row, put records = \".\" there.",
+        listed(found),
+        to_json(&found.first())
+    )]
+    SeveralLists { found: Vec<String> },
+    #[error(
+        "It has no {wanted}, which records in the settings names. Correct that setting.{}",
+        if found.is_empty() { String::new() } else { format!(" It has: {}.", listed(found)) }
+    )]
+    NoSuchRecords { wanted: String, found: Vec<String> },
     #[error(
         "The archive is damaged, or is not the kind that its name says. Pack the files again and \
          upload that."

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Delimiter, FileError};
+use crate::naming::file_name;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Format {
@@ -18,6 +19,7 @@ pub(super) enum Contents {
     /// Delimited text, and the delimiter if the ending gives it.
     Text(Option<Delimiter>),
     Workbook(Book),
+    Records(Records),
     /// One packed file.
     Gzip,
     Zip,
@@ -33,8 +35,17 @@ pub(super) enum Book {
     Ods,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Records {
+    Json,
+    JsonLines,
+    Xml,
+    Parquet,
+    Avro,
+}
+
 /// The names in `needs` are hashed in the order in which they first appear, so add to the end.
-static FORMATS: [Format; 13] = [
+static FORMATS: [Format; 21] = [
     Format { ending: ".csv", needs: &[], contents: Contents::Text(None) },
     Format { ending: ".tsv", needs: &[], contents: Contents::Text(Some(Delimiter::TAB)) },
     Format { ending: ".xlsx", needs: &["xlsx"], contents: Contents::Workbook(Book::Xlsx) },
@@ -48,6 +59,18 @@ static FORMATS: [Format; 13] = [
     Format { ending: ".xlsb", needs: &["excel"], contents: Contents::Workbook(Book::Xlsb) },
     Format { ending: ".xls", needs: &["excel"], contents: Contents::Workbook(Book::Xls) },
     Format { ending: ".ods", needs: &["ods"], contents: Contents::Workbook(Book::Ods) },
+    Format { ending: ".json", needs: &["json"], contents: Contents::Records(Records::Json) },
+    Format { ending: ".jsonl", needs: &["json"], contents: Contents::Records(Records::JsonLines) },
+    Format { ending: ".ndjson", needs: &["json"], contents: Contents::Records(Records::JsonLines) },
+    Format { ending: ".xml", needs: &["xml"], contents: Contents::Records(Records::Xml) },
+    Format {
+        ending: ".parquet",
+        needs: &["parquet"],
+        contents: Contents::Records(Records::Parquet),
+    },
+    Format { ending: ".avro", needs: &["avro"], contents: Contents::Records(Records::Avro) },
+    Format { ending: ".dat", needs: &["plain"], contents: Contents::Text(None) },
+    Format { ending: "", needs: &["plain"], contents: Contents::Text(None) },
 ];
 const OTHER_SPREADSHEETS: [&str; 4] = [".numbers", ".xltx", ".xltm", ".gsheet"];
 
@@ -59,9 +82,14 @@ impl Format {
     /// The format that `path` ends in, in any case, whether or not it is switched on.
     pub(crate) fn named_by(path: &str) -> Option<&'static Self> {
         let lowercase = path.to_ascii_lowercase();
+        // The digits of `export.2026-01-31` are no extension.
+        let extension = file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
+        let has_extension = extension.contains(char::is_alphabetic);
         FORMATS
             .iter()
-            .filter(|format| lowercase.ends_with(format.ending))
+            .filter(|format| {
+                lowercase.ends_with(format.ending) && format.ending.is_empty() != has_extension
+            })
             .max_by_key(|format| format.ending.len())
     }
 
@@ -79,7 +107,12 @@ impl Format {
         };
         let ending = format.ending.to_owned();
         if !enabled.allow(format) {
-            let wanted = OptIns::new(&[&enabled.names, format.needs].concat());
+            let packed = Self::named_by(&path[..path.len() - ending.len()])
+                .filter(|packed| format.contents == Contents::Gzip && !packed.ending.is_empty());
+            let packed_needs = packed
+                .filter(|packed| !enabled.allow(packed))
+                .map_or(&[][..], |packed| packed.needs);
+            let wanted = OptIns::new(&[&enabled.names, format.needs, packed_needs].concat());
             let formats = wanted.names.into_iter().map(str::to_owned).collect();
             return Err(FileError::SwitchedOff { ending, formats });
         }
@@ -147,5 +180,10 @@ impl OptIns {
 
     pub(crate) fn has_workbooks(&self) -> bool {
         FORMATS.iter().any(|format| format.has_sheets() && self.allow(format))
+    }
+
+    /// Whether some files' dates come out in ISO form, however their owners see them.
+    pub(crate) fn has_stored_dates(&self) -> bool {
+        self.has_workbooks() || self.names.iter().any(|name| ["parquet", "avro"].contains(name))
     }
 }

@@ -6,8 +6,9 @@ use encoding_rs::Encoding;
 use regex::Regex;
 use serde::Serialize;
 
-use super::{Delimiter, OptIns, Privacy};
+use super::{Delimiter, FileError, OptIns, Privacy, RecordPlace};
 use crate::digest::digest;
+use crate::naming::column_names;
 use crate::types::Typing;
 
 /// Raise this whenever the same bytes could get another verdict or another copy.
@@ -82,6 +83,10 @@ pub(crate) struct ReadOptions {
     pub totals: Totals,
     pub formats: OptIns,
     pub sheets: Sheets,
+    /// The path to the records of JSON and XML.
+    pub records: Option<Vec<String>>,
+    /// Where the folder's other files have their records, for a file that does not show it.
+    pub usual_places: Vec<RecordPlace>,
     pub typing: Typing,
     pub privacy: Privacy,
     /// For `_columns.csv`, in which a lone cell is a column's name and no footnote.
@@ -101,6 +106,8 @@ impl Default for ReadOptions {
             totals: Totals::Warn,
             formats: OptIns::default(),
             sheets: Sheets::First,
+            records: None,
+            usual_places: Vec::new(),
             typing: Typing::default(),
             privacy: Privacy::default(),
             keeps_every_row: false,
@@ -111,6 +118,22 @@ impl Default for ReadOptions {
 impl ReadOptions {
     pub(crate) fn is_headerless(&self) -> bool {
         self.header_row == HeaderRow::Absent
+    }
+
+    pub(crate) fn with_usual_places(&self, places: &[RecordPlace]) -> Self {
+        Self { usual_places: places.to_vec(), ..self.clone() }
+    }
+
+    /// Normalised, distinct and renamed.
+    pub(super) fn column_names(&self, headings: &[String]) -> Result<Vec<String>, FileError> {
+        let renamed = column_names(headings)
+            .into_iter()
+            .map(|name| self.rename.get(&name).cloned().unwrap_or(name));
+        let names: Vec<String> = renamed.collect();
+        match self.rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1) {
+            Some(name) => Err(FileError::RenameClash { name: name.clone() }),
+            None => Ok(names),
+        }
     }
 
     /// Changes when the same file could get other column names. Tables store it, so it must not
@@ -128,6 +151,7 @@ impl ReadOptions {
                 SCANNER_VERSION,
                 self.naming_digest(),
                 self.quote,
+                &self.records,
                 dropped,
                 self.typing.has_decimal_commas(),
             ),
@@ -137,6 +161,7 @@ impl ReadOptions {
 
     /// Changes when the same file could get another verdict.
     pub(crate) fn verdict_digest(&self) -> String {
-        digest(&(self.rows_digest(), &self.formats, self.totals, &self.typing, &self.privacy), 12)
+        let Self { formats, totals, typing, privacy, usual_places, .. } = self;
+        digest(&(self.rows_digest(), formats, totals, typing, privacy, usual_places), 12)
     }
 }

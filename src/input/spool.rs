@@ -1,11 +1,13 @@
-//! The temporary file that an archive or a workbook is unpacked into.
+//! The temporary file that an archive, a workbook or a file of records is unpacked into.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
+use std::rc::Rc;
 
 use tokio::task::yield_now;
 
+use super::records::RecordLayout;
 use super::{DialectHints, FileError, Part, Remark};
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -15,9 +17,15 @@ const CHUNK_BYTES: usize = 256 << 10;
 pub(crate) struct Piece {
     pub part: Part,
     /// Where its text is, and how to read it.
-    pub text: Result<(Range<u64>, DialectHints), FileError>,
+    pub text: Result<(Range<u64>, Layout), FileError>,
     pub remarks: Vec<Remark>,
     pub role: Role,
+}
+
+#[derive(Clone)]
+pub(crate) enum Layout {
+    Text(DialectHints),
+    Records(Rc<RecordLayout>),
 }
 
 #[derive(Clone)]
@@ -30,7 +38,7 @@ pub(crate) enum Role {
 }
 
 impl Piece {
-    pub(super) fn new(part: Part, text: Result<(Range<u64>, DialectHints), FileError>) -> Self {
+    pub(super) fn new(part: Part, text: Result<(Range<u64>, Layout), FileError>) -> Self {
         Self { part, text, remarks: Vec::new(), role: Role::Read { sheets_left_out: Vec::new() } }
     }
 }
@@ -78,6 +86,13 @@ impl Spool {
 
     pub(super) fn spend(&mut self, bytes: u64) -> Result<(), FileError> {
         self.allowance = self.allowance.checked_sub(bytes).ok_or(FileError::TooBig)?;
+        Ok(())
+    }
+
+    /// Drops what was written from `start` on.
+    pub(super) fn go_back_to(&mut self, start: u64) -> Result<(), UnpackError> {
+        self.file.seek(SeekFrom::Start(start)).map_err(UnpackError::Disk)?;
+        self.allowance += std::mem::replace(&mut self.written, start) - start;
         Ok(())
     }
 

@@ -1,15 +1,15 @@
-//! Turns an archive or a workbook into pieces of text in one temporary file, which are then read
-//! like any CSV. A member's name is only ever a label.
+//! Turns an archive, a workbook or a file of records into pieces of text in one temporary file.
+//! A member's name is only ever a label.
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
 use super::archive::{Gunzip, MemberSink, read_tar, read_zip};
-use super::formats::{Book, Contents};
+use super::formats::{Book, Contents, Records};
 use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
-use super::spool::{Piece, Spool, UnpackError, Unpacked};
-use super::{DialectHints, FileError, Format, Part, ReadOptions, workbook};
+use super::spool::{Layout, Piece, Spool, UnpackError, Unpacked};
+use super::{DialectHints, FileError, Format, Part, ReadOptions, records, workbook};
 use crate::naming::{file_name, is_hidden, is_litter, shorten};
 
 /// A member can be a workbook of many sheets.
@@ -58,6 +58,7 @@ impl Unpacker<'_> {
                 self.add(None, format, &mut upload, FileError::ArchiveDamaged).await
             }
             Contents::Workbook(kind) => self.workbook(None, kind, upload).await,
+            Contents::Records(kind) => self.records(None, kind, upload).await,
             Contents::Gzip => self.gzip(upload, path).await,
             Contents::Zip => read_zip(self, upload).await,
             Contents::Tar => read_tar(self, &mut BufReader::new(upload)).await,
@@ -86,6 +87,29 @@ impl Unpacker<'_> {
         Ok(())
     }
 
+    async fn records(
+        &mut self,
+        member: Option<&str>,
+        kind: Records,
+        file: File,
+    ) -> Result<(), UnpackError> {
+        self.pieces
+            .push(records::convert(file, kind, member, self.options, &mut self.spool).await?);
+        Ok(())
+    }
+
+    /// For a reader that moves about in its file.
+    async fn extract(
+        &mut self,
+        from: &mut dyn Read,
+        damaged: FileError,
+    ) -> Result<File, UnpackError> {
+        let mut own = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
+        own.copy(from, damaged).await?;
+        self.spool.spend(own.written)?;
+        Ok(own.file)
+    }
+
     /// Adds a file that was packed in the upload. `damaged` is the error if `from` cannot be read.
     async fn add(
         &mut self,
@@ -98,14 +122,17 @@ impl Unpacker<'_> {
             Contents::Text(_) => {
                 let range = self.spool.copy(from, damaged).await?;
                 let part = Part { member: member.map(str::to_owned), sheet: None };
-                self.pieces.push(Piece::new(part, Ok((range, DialectHints::of(format)))));
+                self.pieces
+                    .push(Piece::new(part, Ok((range, Layout::Text(DialectHints::of(format))))));
                 Ok(())
             }
             Contents::Workbook(kind) => {
-                let mut book = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
-                book.copy(from, damaged).await?;
-                self.spool.spend(book.written)?;
-                self.workbook(member, kind, book.file).await
+                let file = self.extract(from, damaged).await?;
+                self.workbook(member, kind, file).await
+            }
+            Contents::Records(kind) => {
+                let file = self.extract(from, damaged).await?;
+                self.records(member, kind, file).await
             }
             Contents::Gzip | Contents::Zip | Contents::Tar | Contents::GzippedTar => {
                 Err(FileError::NestedArchive.into())

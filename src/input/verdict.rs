@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Delimiter, FileError, Remark, RemarkKind, Sketch, Weight};
+use super::{Delimiter, FileError, RecordPlace, Remark, RemarkKind, Sketch, Weight};
 use crate::naming::column_name;
 use crate::types::Profile;
 
-#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Header {
     /// As typed.
     pub headings: Vec<String>,
@@ -18,6 +18,10 @@ pub(crate) struct Header {
     /// What `rename` calls the columns with no heading that this file leaves unused.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unused: Vec<String>,
+    /// For records: the normalised headings under which a masked field could be, each with that
+    /// field.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub personal: BTreeMap<String, String>,
 }
 
 impl Header {
@@ -74,6 +78,9 @@ pub(crate) struct Settled {
     /// The lines of totals and footnotes that are left out, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) dropped_lines: Vec<u64>,
+    /// What a file of records was told of the other files.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub usual_places: Vec<RecordPlace>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +90,9 @@ pub(crate) struct Scan {
     pub header: Rc<Header>,
     pub delimiter: Delimiter,
     pub settled: Settled,
+    /// Set for JSON, XML, Parquet and Avro.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<Rc<RecordPlace>>,
     /// 0 when there is none.
     pub header_line: u64,
     /// Used as the verdict is made, and not afterwards.

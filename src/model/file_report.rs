@@ -78,9 +78,13 @@ impl FileReport {
     pub(crate) fn in_table(source: &Source) -> Self {
         let Source { file, scan, sheets_left_out, .. } = source;
         let status = if scan.needs_rewriting() { Status::Repaired } else { Status::Accepted };
-        let sniffed = Some((scan.delimiter, scan.header_line));
+        let sniffed = scan.records.is_none().then_some((scan.delimiter, scan.header_line));
+        let place = scan.records.iter().filter(|place| !place.path.is_empty());
         Self {
             sniffed,
+            notes: place
+                .map(|place| format!("The rows are taken from {}.", place.path.join(".")))
+                .collect(),
             likelier_header: scan.likelier_header,
             scan: Some(scan.clone()),
             ..Self::new(file.clone(), status, scan.rows)

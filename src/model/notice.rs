@@ -33,6 +33,11 @@ pub(crate) enum Notice {
     UnusedColumn { name: String, line: u64 },
     #[error("{0} stays masked until _columns.csv says N for it under PII Data.")]
     StillMasked(String),
+    #[error(
+        "{name} is masked too, because it could hold {field} in another shape. If it does not, \
+         list it in _columns.csv with N under PII Data."
+    )]
+    MaskedToo { name: String, field: String },
     #[error("{name}{} is not read. To apply it to every table beneath it, rename it to exactly \
      {}.", meant.place(), meant.name())]
     MisnamedDefaults { name: String, meant: SettingsFile },

@@ -90,6 +90,11 @@ pub(crate) enum Reason {
          or a folder of its own."
     )]
     Unrelated,
+    #[error(
+        "It has no keys, so there are no columns yet. The table will appear with the first file \
+         that has some."
+    )]
+    NoColumns,
     #[error("Left out by {0} in the settings.")]
     NotChosen(&'static str),
     #[error("Replaced by a later file, as the settings say.")]

@@ -51,7 +51,7 @@ impl FilePart {
 }
 
 /// A file, member or sheet that can be read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub file: FilePart,
     /// The upload's, so for a member it is the archive's.
@@ -75,6 +75,11 @@ impl Source {
 
     pub(crate) fn column_names(&self) -> &[String] {
         &self.scan.header.names
+    }
+
+    /// Whether it is JSON, XML, Parquet or Avro, whose values each come with their key.
+    pub(crate) fn has_keys(&self) -> bool {
+        self.scan.records.is_some()
     }
 
     pub(crate) fn header_looks_like_data(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The schema in force, which a table carries in one parameter. Its JSON is a stored format: only
 //! ever add to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,10 @@ pub(crate) struct StoredSchema {
     /// Identifies an upload with no rows that overwrote or outlived the snapshot before it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub emptied_by: Option<String>,
+    /// For each name that several keys of one file have had, those keys in the order of their
+    /// columns.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub alike_keys: BTreeMap<String, Vec<String>>,
 }
 
 impl StoredSchema {
@@ -75,6 +79,7 @@ impl StoredSchema {
             label: None,
             adopted_names: false,
             emptied_by: None,
+            alike_keys: BTreeMap::new(),
         })
     }
 }

@@ -210,15 +210,17 @@ pub(crate) fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(['_', '.']))
 }
 
-/// Folder markers, spreadsheets' lock files and what macOS leaves behind: nobody meant to upload
-/// them.
+/// Folder markers, spreadsheets' lock files and what Spark and macOS leave behind: nobody meant to
+/// upload them.
 pub(crate) fn is_litter(path: &str, size: u64) -> bool {
     let name = file_name(path);
     let marker = size == 0 && (name.is_empty() || name.ends_with("_$folder$"));
     let lock = (name.starts_with("~$") && name.to_ascii_lowercase().contains(".xls"))
         || name.starts_with(".~lock.");
+    let from_spark = name == "_SUCCESS" || name.ends_with(".crc");
     marker
         || lock
+        || from_spark
         || name == ".DS_Store"
         || name.starts_with("._")
         || path.split('/').any(|part| part == "__MACOSX")

@@ -24,7 +24,9 @@ impl Cell {
             _ if column.mask == Mask::Hidden => Self::Fixed(MASK.to_owned()),
             Origin::File if names.get(at) == Some(&column.name) => Self::Own(at),
             Origin::File => {
-                names.iter().position(|own| *own == column.name).map_or(Self::Absent, Self::Own)
+                let missing =
+                    if source.has_keys() { Self::Fixed(String::new()) } else { Self::Absent };
+                names.iter().position(|own| *own == column.name).map_or(missing, Self::Own)
             }
             Origin::Added(FileColumn::Line) => Self::Line,
             origin => schema.fixed_value(origin, source).map_or(Self::Absent, Self::Fixed),

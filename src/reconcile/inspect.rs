@@ -6,6 +6,7 @@ use super::cache::verdict_id;
 use super::pace::{Halt, Load};
 use super::run::Run;
 use crate::desired::{DesiredFolder, desired_folder, privacy, to_read};
+use crate::input::{Format, ReadOptions, usual_places};
 use crate::model::FolderSnapshot;
 use crate::naming::Object;
 use crate::service_error::ServiceError;
@@ -93,18 +94,37 @@ async fn scan_new_files<'s>(
     snapshot: &'s FolderSnapshot,
     settings: &Settings,
 ) -> Result<Vec<(&'s str, String)>, Halt> {
-    let options_digest = settings.read.verdict_digest();
+    let files = to_read(snapshot, settings);
+    let mut ids = scan(run, &files, &settings.read).await?;
+    // A file that has its records in an unusual place may only have too few to show where they are.
+    let usual = usual_places(ids.iter().flat_map(|(_, id)| run.state.record_places(id)));
+    let unusual = files.iter().zip(&ids).filter(|(_, (_, id))| {
+        settings.read.records.is_none()
+            && run.state.record_places(id).any(|place| !place.is_among(&usual))
+    });
+    let unusual: Vec<_> = unusual.map(|(file, _)| *file).collect();
+    ids.extend(scan(run, &unusual, &settings.read.with_usual_places(&usual)).await?);
+    Ok(ids)
+}
+
+async fn scan<'s>(
+    run: &mut Run<'_>,
+    files: &[(&'s Object, &'static Format)],
+    options: &ReadOptions,
+) -> Result<Vec<(&'s str, String)>, Halt> {
+    let options_digest = options.verdict_digest();
     let (mut ids, mut jobs) = (Vec::new(), Vec::new());
-    // Newest first, so that the file that the page samples is still in memory.
-    for (object, format) in to_read(snapshot, settings).into_iter().rev() {
+    for &(object, format) in files {
         let id = verdict_id(object, &options_digest);
         if !run.state.keep_verdict(&id) {
             let (id, uploads) = (id.clone(), &run.uploads);
-            let job = async move { Ok((id, uploads.scan(object, format, &settings.read).await?)) };
+            let job = async move { Ok((id, uploads.scan(object, format, options).await?)) };
             jobs.push((Load::of_reading(object, format), job.boxed_local()));
         }
         ids.push((object.key.as_str(), id));
     }
+    // Newest first, so that the file that the page samples is still in memory.
+    jobs.reverse();
     run.pace.run(jobs, |(id, parts)| run.state.add_verdict(id, parts)).await?;
     Ok(ids)
 }

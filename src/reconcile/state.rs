@@ -10,7 +10,7 @@ use super::services::{REQUESTS_AT_ONCE, Services, Writer};
 use super::shared::Pool;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::PartVerdict;
+use crate::input::{PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
@@ -196,11 +196,18 @@ impl<'a> State<'a> {
         self.unsaved = true;
     }
 
+    /// Where the parts of the file with this verdict have their records.
+    pub(super) fn record_places(&self, id: &str) -> impl Iterator<Item = &RecordPlace> + Clone {
+        let parts = self.cache.verdicts.get(id).into_iter().flatten();
+        parts.filter_map(|part| part.verdict.as_ref().ok()?.records.as_deref())
+    }
+
     pub(super) fn forget_verdicts(&mut self) {
         self.cache.verdicts.clear();
     }
 
-    /// `verdict_ids` are the key of each file that is read, and the id of its verdict.
+    /// `verdict_ids` are the key of each file that is read, and the id of its verdict. Of two, the
+    /// later counts.
     pub(super) fn findings<'s>(&'s self, verdict_ids: &[(&'s str, String)]) -> Findings<'s> {
         let verdicts = verdict_ids
             .iter()

@@ -12,8 +12,8 @@ use tokio::sync::SemaphorePermit;
 
 use super::services::Services;
 use crate::input::{
-    DialectHints, Format, Judge, PartVerdict, Piece, ReadOptions, Reader, Role, Row, SAMPLE_BYTES,
-    SheetsLeftOut, Unpacked, Verdict, unpack,
+    DialectHints, Format, Judge, Layout, PartVerdict, Piece, ReadOptions, RecordScanner, Role, Row,
+    RowReader, SAMPLE_BYTES, SheetsLeftOut, Unpacked, Verdict, unpack,
 };
 use crate::model::Source;
 use crate::naming::Object;
@@ -131,9 +131,13 @@ impl<'a> Uploads<'a> {
         let mut all: Vec<PartVerdict> = Vec::new();
         for Piece { part, text, remarks, role } in opened.unpacked.pieces.clone() {
             let mut verdict = match text {
-                Ok((range, hints)) => {
+                Ok((range, Layout::Text(hints))) => {
                     judge(async || Ok(piece_text(&opened, range.clone())), hints, options).await?
                 }
+                Ok((range, Layout::Records(layout))) => match RecordScanner::new(options, layout) {
+                    Ok(scanner) => scan_records(piece_text(&opened, range), scanner).await?,
+                    Err(error) => Err(error.into()),
+                },
                 Err(error) => Err(error.into()),
             };
             verdict.iter_mut().for_each(|scan| scan.remarks.extend(&remarks));
@@ -157,16 +161,17 @@ impl<'a> Uploads<'a> {
         source: &'o Source,
         options: &'o ReadOptions,
     ) -> Result<RowFeed<'a, 'o>, ServiceError> {
-        let (chunks, hints) = if source.format.is_text() {
-            (self.bytes(&source.file.object).await?, DialectHints::of(source.format))
+        let (chunks, layout) = if source.format.is_text() {
+            (self.bytes(&source.file.object).await?, Layout::Text(DialectHints::of(source.format)))
         } else {
-            let opened = self.open(&source.file.object, source.format, options).await?;
+            let as_scanned = options.with_usual_places(&source.scan.settled.usual_places);
+            let opened = self.open(&source.file.object, source.format, &as_scanned).await?;
             let piece = opened.unpacked.pieces.iter().find(|piece| piece.part == source.file.part);
-            let (range, hints) =
+            let (range, layout) =
                 piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
-            (piece_text(&opened, range), hints)
+            (piece_text(&opened, range), layout)
         };
-        let reader = Some(Reader::new(options, hints, &source.scan.settled));
+        let reader = Some(RowReader::new(options, layout, &source.scan.settled));
         // A short row can become a long line, so the text is taken in small steps.
         let chunks = chunks
             .map_ok(|chunk| stream::iter(in_steps(chunk).map(Ok)))
@@ -253,6 +258,16 @@ async fn judge<'a>(
     }
 }
 
+async fn scan_records(
+    mut text: Chunks<'_>,
+    mut scanner: RecordScanner<'_>,
+) -> Result<Verdict, ServiceError> {
+    while let Some(chunk) = text.try_next().await? {
+        scanner.feed(&chunk);
+    }
+    Ok(scanner.finish())
+}
+
 fn in_steps(mut chunk: Bytes) -> impl Iterator<Item = Bytes> {
     std::iter::from_fn(move || {
         (!chunk.is_empty()).then(|| chunk.split_to(chunk.len().min(SAMPLE_BYTES)))
@@ -266,7 +281,7 @@ fn stale(source: &Source) -> ServiceError {
 /// A second reading of a file that has its verdict.
 struct RowFeed<'a, 'o> {
     chunks: Chunks<'a>,
-    reader: Option<Reader<'o>>,
+    reader: Option<RowReader<'o>>,
     key: String,
     expected_rows: u64,
 }
@@ -278,8 +293,8 @@ impl RowFeed<'_, '_> {
         match self.chunks.try_next().await? {
             Some(chunk) => reader.feed(&chunk, &mut each),
             None => {
-                let verdict = self.reader.take().map(|reader| reader.finish(&mut each).verdict);
-                if !matches!(verdict, Some(Ok(scan)) if scan.rows == self.expected_rows) {
+                let rows = self.reader.take().and_then(|reader| reader.finish(&mut each));
+                if rows != Some(self.expected_rows) {
                     return Err(ServiceError::StaleVerdict { key: self.key.clone() });
                 }
             }

@@ -26,7 +26,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
         let name = settings.read.rename.get(&name).cloned().unwrap_or(name);
         match (
             check_places(&heading, [&format, &description], &personal),
-            declared(&kind, &format, settings.read.formats.has_workbooks()),
+            declared(&kind, &format, settings.read.formats.has_stored_dates()),
             is_personal(&personal),
         ) {
             (Ok(()), Ok(declared), Ok(personal)) => {
@@ -129,7 +129,7 @@ fn check_places(heading: &str, before_personal: [&str; 2], personal: &str) -> Re
     Ok(())
 }
 
-fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Declared>, String> {
+fn declared(kind: &str, format: &str, has_stored_dates: bool) -> Result<Option<Declared>, String> {
     if kind.is_empty() {
         return if format.is_empty() {
             Ok(None)
@@ -164,7 +164,7 @@ fn declared(kind: &str, format: &str, has_workbooks: bool) -> Result<Option<Decl
     ];
     let iso = iso
         .into_iter()
-        .filter(|_| has_workbooks)
+        .filter(|_| has_stored_dates)
         .filter_map(MomentForm::new)
         .filter(|form| form.suits(of));
     Ok(Some(Declared { of, forms: [form].into_iter().chain(iso).collect() }))

@@ -38,6 +38,7 @@ const KEYS: &[&str] = &[
     "decimal",
     "dates",
     "any_case",
+    "records",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -106,6 +107,7 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "formats" => read.formats.names = values::formats(value)?.names,
         "any_case" => read.formats.any_case = switch(value)?,
         "sheet" => read.sheets = values::sheets(value)?,
+        "records" => read.records = Some(values::path(value)?),
         "include" => settings.include = list(value, values::wildcard)?,
         "exclude" => settings.exclude = list(value, values::wildcard)?,
         "include_regex" => settings.include_regex = values::regex_set(value)?,

@@ -205,3 +205,9 @@ pub(super) fn hidden_cause(value: &Value) -> &'static str {
         _ => "",
     }
 }
+
+/// Keys or elements, with full stops or slashes between them. A full stop alone is the whole file.
+pub(super) fn path(value: &Value) -> Result<Vec<String>, Cure> {
+    let steps = text(value)?.split(['.', '/']).filter(|step| !step.is_empty());
+    Ok(steps.map(str::to_owned).collect())
+}

@@ -1,11 +1,11 @@
 //! The types that a column of the typed view can have.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(super) const TRUE_WORDS: [&str; 5] = ["true", "yes", "t", "y", "1"];
 pub(super) const FALSE_WORDS: [&str; 5] = ["false", "no", "f", "n", "0"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Type {
     Text,
     Int,

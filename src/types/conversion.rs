@@ -19,6 +19,8 @@ pub(crate) struct Conversion {
     pub(super) style: NumberStyle,
     /// One bit for each rewrite that some value needs.
     pub(super) rewrites: u8,
+    /// The text was made from values of this very type, so it needs no checks.
+    pub(super) is_exact: bool,
 }
 
 impl Conversion {
@@ -30,6 +32,7 @@ impl Conversion {
             has_zones: false,
             style: NumberStyle::default(),
             rewrites: 0,
+            is_exact: false,
         }
     }
 
@@ -93,6 +96,12 @@ impl Conversion {
         let to = self.trino_type();
         match self.to {
             Type::Text => text.to_owned(),
+            // Cut at milliseconds, since rounding could carry a value into the next day.
+            Type::Timestamp if self.is_exact => {
+                format!("try_cast(replace(substr({text}, 1, 23), 't', ' ') AS {to})")
+            }
+            Type::Time if self.is_exact => format!("try_cast(substr({text}, 1, 12) AS {to})"),
+            _ if self.is_exact => format!("try_cast({text} AS {to})"),
             Type::Boolean => {
                 let [yes, no] =
                     [TRUE_WORDS, FALSE_WORDS].map(|words| words.map(sql_text).join(", "));

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::DateOrder;
+use super::{DateOrder, OwnType};
 
 /// A way of reading a column, which each value either fits or does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -114,9 +114,15 @@ pub(crate) struct Profile {
     pub(super) fitting: u8,
     /// For a reading that no value fits, the first line says enough, and keeps the cache small.
     pub(super) misfits: Vec<(Reading, Misfits)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) own_type: Option<OwnType>,
 }
 
 impl Profile {
+    pub(crate) fn with_own_type(self, own_type: Option<OwnType>) -> Self {
+        Self { own_type, ..self }
+    }
+
     /// Whether it has values, and they all fit.
     pub(super) fn fits(&self, reading: Reading) -> bool {
         self.first_line.is_some() && self.fitting & reading.bit() != 0

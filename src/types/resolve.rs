@@ -3,7 +3,7 @@
 use super::known_moments;
 use super::number::NumberStyle;
 use super::profile::{self as flag, Forms, Reading};
-use super::{Conversion, DateOrder, Declared, Misfits, Profile, Type};
+use super::{Conversion, DateOrder, Declared, Misfits, OwnType, Profile, Type};
 
 /// What bears on a column's type besides its values.
 #[derive(Clone, Copy, Default)]
@@ -74,7 +74,11 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
     };
     match context.declared {
         Some(declared) => column.declared(declared),
-        None => column.detected().or_else(|| column.kept()).unwrap_or_else(Resolved::text),
+        None => column
+            .own()
+            .or_else(|| column.detected())
+            .or_else(|| column.kept())
+            .unwrap_or_else(Resolved::text),
     }
 }
 
@@ -119,6 +123,24 @@ impl Column<'_> {
             },
             of => self.numbers(of),
         }
+    }
+
+    /// The type that the files themselves give it. If some give none, only text is settled that
+    /// way.
+    fn own(&self) -> Option<Resolved> {
+        let own =
+            self.profiles.iter().filter_map(|profile| profile.own_type).reduce(OwnType::widened)?;
+        let is_unanimous = self
+            .profiles
+            .iter()
+            .all(|profile| profile.own_type.is_some() || profile.first_line.is_none());
+        let style = NumberStyle {
+            has_decimal_commas: self.context.has_decimal_commas,
+            ..NumberStyle::default()
+        };
+        let conversion =
+            Conversion { scale: own.scale, is_exact: true, style, ..Conversion::plain(own.of) };
+        (is_unanimous || own.of == Type::Text).then(|| Resolved { conversion, ..Resolved::text() })
     }
 
     /// The type that every value plainly has.

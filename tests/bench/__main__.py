@@ -3,7 +3,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from bench import files, function
+from bench import files, function, records
 from lab import stack
 from lab.services import ministack, virtual_environment
 
@@ -18,17 +18,20 @@ def print_table(peer: str, rows: Iterable[function.Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description="Prints the tables of docs/performance.md.")
-    parser.add_argument("--only", choices=["function", "files"])
+    parser.add_argument("--only", choices=["function", "files", "records"])
     parser.add_argument("--binary", type=Path, help="measure this binary, and build none")
+    parser.add_argument("--megabytes", type=int, default=1000, help="the size of the large files")
     arguments = parser.parse_args()
     binary = (arguments.binary or stack.build()).resolve()
     python = virtual_environment("peers", PEERS) / "python"
     with tempfile.TemporaryDirectory() as scratch:
-        if arguments.only != "files":
+        if arguments.only in [None, "function"]:
             with ministack(Path(scratch)) as aws:
                 print_table("Python way", function.compare(aws, binary, python))
-        if arguments.only != "function":
-            print_table("DuckDB", files.compare(Path(scratch), binary, python))
+        if arguments.only in [None, "files"]:
+            print_table("DuckDB", files.compare(Path(scratch), binary, python, arguments.megabytes))
+        if arguments.only in [None, "records"]:
+            print_table("DuckDB", records.compare(Path(scratch), binary, python, arguments.megabytes))
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def run(command: list[str | Path]) -> tuple[float, float]:
     return time.perf_counter() - started, peak / 1024
 
 
-def compare(scratch: Path, binary: Path, python: Path) -> Iterator[Row]:
+def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterator[Row]:
     bucket = scratch / "bucket"
     file = bucket / "parking/t/a.csv"
     one_core: list[str | Path] = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
@@ -69,15 +69,15 @@ def compare(scratch: Path, binary: Path, python: Path) -> Iterator[Row]:
         return float(subprocess.check_output([python, Path(__file__).with_name("peer.py"), file, *copy]))
 
     for style, label in [("plain", "Scan, plain"), ("quoted", "Scan, fully quoted"), ("messy", "Scan and repair")]:
-        write_file(file, 100, style)
+        write_file(file, megabytes // 10, style)
         _, small_peak = ours(style)
-        size = write_file(file, 1000, style)
+        size = write_file(file, megabytes, style)
         runs = [(*ours(style), duckdb(style)) for _ in range(RUNS)]
         seconds, peak, peer_seconds = (median(column) for column in zip(*runs, strict=True))
         yield (
-            f"{label}, 1 GB",
+            f"{label}, {megabytes:,} MB",
             f"{size / seconds:,.0f} MB/s",
             f"{size / peer_seconds:,.0f} MB/s",
             f"{peer_seconds / seconds:.1f}x",
         )
-        yield f"{label}: peak memory at 100 MB and 1 GB", f"{small_peak:.0f} and {peak:.0f} MiB", "", ""
+        yield f"{label}: peak memory at a tenth of that, and at that", f"{small_peak:.0f} and {peak:.0f} MiB", "", ""

@@ -1,15 +1,21 @@
-"""DuckDB on one thread, with every column as text. Prints the seconds taken: `peer.py FILE [COPY]`."""
+"""DuckDB on one thread, with every column of a CSV as text. Prints the seconds taken: `peer.py FILE [COPY]`."""
 
 import sys
 import time
 
 import duckdb
 
+READERS = {
+    "csv": "read_csv($source, all_varchar = true, header = true)",
+    "jsonl": "read_json($source)",
+    "parquet": "read_parquet($source)",
+}
+
 
 def main(source: str, copy: str | None = None) -> None:
     connection = duckdb.connect(config={"threads": 1})
     connection.execute("SET enable_progress_bar = false")
-    rows = "read_csv($source, all_varchar = true, header = true)"
+    rows = READERS[source.rpartition(".")[2]]
     started = time.perf_counter()
     if copy:
         connection.execute(f"COPY (SELECT * FROM {rows}) TO $copy (FORMAT csv)", {"source": source, "copy": copy})

@@ -1,9 +1,9 @@
-//! Limits what an archive library may read at the points where it keeps all that it reads.
+//! Limits what a library may read at the points where it keeps all that it reads.
 
 use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 
-pub(super) struct Metered<'a, R> {
+pub(in crate::input) struct Metered<'a, R> {
     pub inner: R,
     /// The bytes that may still be read. At 0, reading fails.
     pub left: &'a Cell<u64>,

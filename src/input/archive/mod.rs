@@ -8,6 +8,7 @@ mod zip;
 
 pub(super) use gzip::Gunzip;
 pub(super) use members::MemberSink;
+pub(super) use metered::Metered;
 
 pub(super) use self::tar::read_tar;
 pub(super) use self::zip::{open_zip, read_zip};

@@ -18,7 +18,7 @@ use crate::input::{
     Delimiter, FileError, Header, HeaderRow, MAX_COLUMNS, ReadOptions, Rejection, Remark,
     RemarkKind, Scan, Settled, Verdict,
 };
-use crate::naming::{column_name, column_names, shorten};
+use crate::naming::{column_name, shorten};
 use crate::types::FileProfiler;
 
 const ERRORS_KEPT: usize = 5;
@@ -259,16 +259,7 @@ impl<'a> Checker<'a> {
         if self.width > MAX_COLUMNS {
             return Err(FileError::TooManyColumns { line: row.line });
         }
-        let rename = &self.options.rename;
-        let names: Vec<String> = column_names(&headings)
-            .into_iter()
-            .map(|name| rename.get(&name).cloned().unwrap_or(name))
-            .collect();
-        if let Some(name) =
-            rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1)
-        {
-            return Err(FileError::RenameClash { name: name.clone() });
-        }
+        let names = self.options.column_names(&headings)?;
         let is_semicolon_file = self.delimiter() == Delimiter::SEMICOLON;
         self.profiler = self
             .options
@@ -276,7 +267,7 @@ impl<'a> Checker<'a> {
             .is_wanted()
             .then(|| FileProfiler::new(&self.options.typing, &names, is_semicolon_file));
         (self.clues, self.sketcher) = (Clues::new(names.len()), Sketcher::new(&names));
-        self.header = Some(Header { headings, names, unused: Vec::new() });
+        self.header = Some(Header { headings, names, ..Header::default() });
         Ok(())
     }
 
@@ -403,6 +394,7 @@ impl<'a> Checker<'a> {
             header: Rc::new(header),
             delimiter: self.delimiter(),
             settled: self.settled.clone(),
+            records: None,
             header_line: self.header_line(),
             header_evidence: self.sniffed.evidence,
             likelier_header: self.sniffed.doubts.likelier_header,

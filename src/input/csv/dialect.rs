@@ -14,6 +14,17 @@ pub(super) struct Dialect {
     pub sheet: Option<SheetColumns>,
 }
 
+impl Dialect {
+    /// Athena never reads such a row as it is.
+    pub(super) const UNQUOTED: Self = Self {
+        delimiter: Delimiter::COMMA,
+        quote: None,
+        spaced: false,
+        escapes: false,
+        sheet: None,
+    };
+}
+
 /// The columns that a sheet uses. Every row has them all, and none of the empty margin on their
 /// left.
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Delimited text. Every other format is turned into it, so these checks apply to them all.
+//! Delimited text. A sheet is turned into it, so these checks apply to workbooks too.
 
 mod cells;
 mod check;
@@ -26,4 +26,4 @@ pub(super) use dialect::SheetColumns;
 pub(crate) use judge::Judge;
 pub(crate) use reader::Reader;
 pub(crate) use tokens::Row;
-pub(super) use tokens::is_filled;
+pub(super) use tokens::{Span, is_filled};

@@ -2,6 +2,8 @@
 //! it reports each thing that Athena would read differently, and stops where the meaning is
 //! unclear.
 
+use std::ops::Range;
+
 use memchr::{memchr2, memchr2_iter, memmem};
 
 use super::dialect::{Dialect, SheetColumns};
@@ -50,7 +52,7 @@ impl Quirks {
 
 /// A cell's place. The text in hand is never much longer than one row, so 32 bits are plenty.
 #[derive(Clone, Copy, Default)]
-struct Span {
+pub(in crate::input) struct Span {
     start: u32,
     end: u32,
 }
@@ -60,7 +62,7 @@ impl Span {
     const REBUILT: u32 = 1 << 31;
 
     #[inline(always)]
-    fn in_text(start: usize, end: usize) -> Self {
+    pub(in crate::input) fn in_text(start: usize, end: usize) -> Self {
         Self { start: start as u32, end: end as u32 }
     }
 
@@ -69,7 +71,7 @@ impl Span {
     }
 
     #[inline(always)]
-    fn range(self) -> std::ops::Range<usize> {
+    fn range(self) -> Range<usize> {
         (self.start & !Self::REBUILT) as usize..self.end as usize
     }
 }
@@ -78,7 +80,7 @@ pub(crate) struct Row<'a> {
     /// The physical line on which the row starts.
     pub line: u64,
     /// As it is in the file, without its line end.
-    pub(super) raw: &'a str,
+    pub(in crate::input) raw: &'a str,
     pub(super) quirks: Quirks,
     dialect: &'a Dialect,
     text: &'a str,
@@ -87,6 +89,25 @@ pub(crate) struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// A record's row, whose cells are `spans` of `text`.
+    #[inline]
+    pub(in crate::input) fn of_record(
+        line: u64,
+        text: &'a str,
+        raw: Range<usize>,
+        spans: &'a [Span],
+    ) -> Self {
+        Self {
+            line,
+            raw: &text[raw],
+            quirks: Quirks::default(),
+            dialect: &Dialect::UNQUOTED,
+            text,
+            scratch: "",
+            spans,
+        }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.spans.len()
     }

@@ -10,7 +10,7 @@ use super::cell::cell_text;
 use super::readers::Workbook;
 use super::sheet_text::SheetText;
 use crate::input::formats::Book;
-use crate::input::spool::{Piece, Role, Spool, UnpackError};
+use crate::input::spool::{Layout, Piece, Role, Spool, UnpackError};
 use crate::input::{DialectHints, FileError, Part, ReadOptions, RemarkKind, Sheets};
 
 const FLUSH_BYTES: usize = 256 << 10;
@@ -122,9 +122,9 @@ async fn convert_sheet(
     if has_blanks {
         book.note_unsaved_formulas(name, &mut sheet).await?;
     }
-    let hints = DialectHints::of_sheet(sheet.columns);
+    let layout = Layout::Text(DialectHints::of_sheet(sheet.columns));
     Ok(Some(Piece {
         remarks: sheet.remarks,
-        ..Piece::new(part, Ok((start..spool.written, hints)))
+        ..Piece::new(part, Ok((start..spool.written, layout)))
     }))
 }

@@ -1,0 +1,56 @@
+//! Runs the reader of one format over one file.
+
+use std::fs::File;
+use std::io::Seek;
+use std::panic::AssertUnwindSafe;
+use std::rc::Rc;
+
+use futures::FutureExt;
+
+use super::flatten::Flattener;
+use super::{RecordLayout, RecordPlace, avro, json, parquet, xml};
+use crate::input::formats::Records;
+use crate::input::spool::{Layout, Piece, Spool, UnpackError};
+use crate::input::{Part, ReadOptions};
+
+pub(in crate::input) async fn convert(
+    mut file: File,
+    kind: Records,
+    member: Option<&str>,
+    options: &ReadOptions,
+    spool: &mut Spool,
+) -> Result<Piece, UnpackError> {
+    let start = spool.written;
+    let mut rows = Flattener::new(spool, options.typing.has_decimal_commas());
+    let place = loop {
+        file.rewind().map_err(UnpackError::Disk)?;
+        // A library may panic at a malformed file, which must not take the batch down.
+        let read = AssertUnwindSafe(read(&file, kind, options, &mut rows)).catch_unwind().await;
+        let place =
+            read.unwrap_or_else(|_| Err(rows.at().damaged("its data is damaged").into()))?;
+        rows.flush().await?;
+        if !rows.start_again(start)? {
+            break place;
+        }
+    };
+    let layout = Layout::Records(Rc::new(RecordLayout { columns: rows.columns(), place }));
+    let remarks = rows.remarks;
+    let part = Part { member: member.map(str::to_owned), sheet: None };
+    Ok(Piece { remarks, ..Piece::new(part, Ok((start..spool.written, layout))) })
+}
+
+async fn read(
+    file: &File,
+    kind: Records,
+    options: &ReadOptions,
+    rows: &mut Flattener<'_>,
+) -> Result<RecordPlace, UnpackError> {
+    match kind {
+        Records::Json | Records::JsonLines => {
+            json::read(file, kind == Records::Json, options, rows).await
+        }
+        Records::Xml => xml::read(file, options, rows).await,
+        Records::Parquet => parquet::read(file, rows).await.map(|()| RecordPlace::default()),
+        Records::Avro => avro::read(file, rows).await.map(|()| RecordPlace::default()),
+    }
+}

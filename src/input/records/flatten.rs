@@ -1,0 +1,287 @@
+//! Turns nested records into rows. Each key gets a column when it first appears.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use memchr::memchr2;
+
+use super::failure::{At, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
+use super::layout::{CELL_END, ROW_END, RecordColumn};
+use super::scalar::{Scalar, is_printable};
+use crate::input::limits::MAX_ROW_BYTES;
+use crate::input::spool::{Spool, UnpackError};
+use crate::input::{FileError, MAX_COLUMNS, Remark, RemarkKind};
+use crate::naming::shorten;
+use crate::types::OwnType;
+
+const FLUSH_BYTES: usize = 256 << 10;
+const KEY_BYTES_SHOWN: usize = 256;
+
+/// A key at one place in the records.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Field(usize);
+
+impl Field {
+    pub(super) const RECORD: Self = Self(0);
+}
+
+#[derive(Default)]
+struct Node {
+    key: String,
+    parent: Field,
+    depth: usize,
+    children: HashMap<String, Field>,
+    /// The field that was asked for after this one. Records mostly keep their keys in one order.
+    next: Field,
+    cell: Option<usize>,
+    /// Takes the value when one record has this key again.
+    twin: Option<Field>,
+    has_values: bool,
+    is_binary: bool,
+    own_type: Option<OwnType>,
+}
+
+pub(super) struct Flattener<'a> {
+    spool: &'a mut Spool,
+    has_decimal_commas: bool,
+    nodes: Vec<Node>,
+    last: Field,
+    key_bytes: usize,
+    /// The current record's values, and where each cell's is.
+    values: String,
+    cells: Vec<Range<usize>>,
+    text: Vec<u8>,
+    rows: u64,
+    /// Whether some bytes went out as text before their column turned out to be binary.
+    has_misjudged_bytes: bool,
+    pub remarks: Vec<Remark>,
+}
+
+impl<'a> Flattener<'a> {
+    pub(super) fn new(spool: &'a mut Spool, has_decimal_commas: bool) -> Self {
+        Self {
+            spool,
+            has_decimal_commas,
+            nodes: vec![Node::default()],
+            last: Field::RECORD,
+            key_bytes: 0,
+            values: String::new(),
+            cells: Vec::new(),
+            text: Vec::new(),
+            rows: 0,
+            has_misjudged_bytes: false,
+            remarks: Vec::new(),
+        }
+    }
+
+    /// The record that is being read.
+    pub(super) fn at(&self) -> At {
+        At::Record(self.rows + 1)
+    }
+
+    pub(super) fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    #[inline]
+    pub(super) fn field(&mut self, parent: Field, key: &str) -> Result<Field, FileError> {
+        let guess = self.nodes[self.last.0].next;
+        let guessed = &self.nodes[guess.0];
+        if guess != Field::RECORD && guessed.parent == parent && guessed.key == key {
+            self.last = guess;
+            return Ok(guess);
+        }
+        let field = match self.nodes[parent.0].children.get(key) {
+            Some(&field) => field,
+            None => {
+                let field = self.add_node(parent, key.to_owned())?;
+                self.nodes[parent.0].children.insert(key.to_owned(), field);
+                field
+            }
+        };
+        self.nodes[self.last.0].next = field;
+        self.last = field;
+        Ok(field)
+    }
+
+    fn add_node(&mut self, parent: Field, key: String) -> Result<Field, FileError> {
+        let depth = self.nodes[parent.0].depth + 1;
+        self.key_bytes += key.len();
+        if depth > MAX_DEPTH {
+            return Err(self.at().over(TOO_DEEP));
+        }
+        if self.key_bytes > MAX_ROW_BYTES {
+            return Err(self.at().over(TOO_LONG));
+        }
+        self.nodes.push(Node { key, parent, depth, ..Node::default() });
+        Ok(Field(self.nodes.len() - 1))
+    }
+
+    /// Gives the field a column, even if it never has a value.
+    #[inline]
+    pub(super) fn reserve(&mut self, field: Field) -> Result<usize, FileError> {
+        if let Some(cell) = self.nodes[field.0].cell {
+            return Ok(cell);
+        }
+        if self.cells.len() == MAX_COLUMNS {
+            return Err(self.at().over(TOO_WIDE));
+        }
+        self.cells.push(0..0);
+        Ok(*self.nodes[field.0].cell.insert(self.cells.len() - 1))
+    }
+
+    /// For a format that has a schema.
+    pub(super) fn declare(
+        &mut self,
+        field: Field,
+        own_type: Option<OwnType>,
+    ) -> Result<(), FileError> {
+        self.nodes[field.0].own_type = own_type;
+        self.reserve(field).map(drop)
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, field: Field, text: &str) -> Result<(), FileError> {
+        let start = self.values.len();
+        self.values.push_str(text);
+        self.close_cell(field, start)
+    }
+
+    /// For a number with a decimal point.
+    #[inline]
+    pub(super) fn put_number(&mut self, field: Field, text: &str) -> Result<(), FileError> {
+        let start = self.values.len();
+        self.values.push_str(text);
+        self.close_number(field, start)
+    }
+
+    #[inline]
+    pub(super) fn put_scalar(&mut self, field: Field, scalar: Scalar) -> Result<(), FileError> {
+        let start = self.values.len();
+        self.readable(field, scalar)?.write(&mut self.values);
+        if scalar.is_number() {
+            self.close_number(field, start)
+        } else {
+            self.close_cell(field, start)
+        }
+    }
+
+    /// Bytes as text, unless some value of `field` is not.
+    #[inline]
+    pub(super) fn readable<'s>(
+        &mut self,
+        field: Field,
+        scalar: Scalar<'s>,
+    ) -> Result<Scalar<'s>, FileError> {
+        match scalar {
+            _ if scalar.size() > MAX_ROW_BYTES => Err(self.at().over(TOO_LONG)),
+            Scalar::Bytes(bytes) if !self.nodes[field.0].is_binary => {
+                let text = str::from_utf8(bytes).ok().filter(|text| is_printable(text));
+                self.nodes[field.0].is_binary = text.is_none();
+                self.has_misjudged_bytes |= text.is_none();
+                Ok(text.map_or(scalar, Scalar::Text))
+            }
+            _ => Ok(scalar),
+        }
+    }
+
+    #[inline]
+    fn close_number(&mut self, field: Field, start: usize) -> Result<(), FileError> {
+        // Otherwise the typed view would read 1.125 as a number over a thousand.
+        if self.has_decimal_commas
+            && let Some(point) = self.values[start..].find('.')
+        {
+            self.values.replace_range(start + point..=start + point, ",");
+        }
+        self.close_cell(field, start)
+    }
+
+    #[inline]
+    fn close_cell(&mut self, mut field: Field, start: usize) -> Result<(), FileError> {
+        if self.values.len() > MAX_ROW_BYTES {
+            return Err(self.at().over(TOO_LONG));
+        }
+        let mut cell = self.reserve(field)?;
+        while !self.cells[cell].is_empty() {
+            field = self.twin(field)?;
+            cell = self.reserve(field)?;
+        }
+        self.cells[cell] = start..self.values.len();
+        self.nodes[field.0].has_values |= start < self.values.len();
+        Ok(())
+    }
+
+    #[cold]
+    fn twin(&mut self, field: Field) -> Result<Field, FileError> {
+        let Node { twin, parent, key, .. } = &self.nodes[field.0];
+        let twin = match *twin {
+            Some(twin) => twin,
+            None => self.add_node(*parent, key.clone())?,
+        };
+        Ok(*self.nodes[field.0].twin.insert(twin))
+    }
+
+    pub(super) async fn end_record(&mut self) -> Result<(), UnpackError> {
+        self.rows += 1;
+        let has_line_break = memchr2(CELL_END, ROW_END, self.values.as_bytes()).is_some();
+        if has_line_break {
+            Remark::add(&mut self.remarks, RemarkKind::LineBreak, self.rows);
+        }
+        for cell in self.cells.iter_mut().map(std::mem::take) {
+            if has_line_break {
+                let value = self.values[cell].replace("\r\n", " ").replace(['\r', '\n'], " ");
+                self.text.extend_from_slice(value.as_bytes());
+            } else {
+                self.text.extend_from_slice(&self.values.as_bytes()[cell]);
+            }
+            self.text.push(CELL_END);
+        }
+        self.text.push(ROW_END);
+        self.values.clear();
+        if self.text.len() >= FLUSH_BYTES { self.flush().await } else { Ok(()) }
+    }
+
+    pub(super) async fn flush(&mut self) -> Result<(), UnpackError> {
+        self.spool.write(&self.text).await?;
+        self.text.clear();
+        Ok(())
+    }
+
+    /// If the file must be read again, drops what was written from `start` on and says so.
+    pub(super) fn start_again(&mut self, start: u64) -> Result<bool, UnpackError> {
+        if !std::mem::take(&mut self.has_misjudged_bytes) {
+            return Ok(false);
+        }
+        self.spool.go_back_to(start)?;
+        (self.rows, self.remarks) = (0, Vec::new());
+        Ok(true)
+    }
+
+    pub(super) fn top_keys(&self) -> impl Iterator<Item = &String> {
+        self.nodes[1..].iter().filter(|node| node.parent == Field::RECORD).map(|node| &node.key)
+    }
+
+    /// A key that is only ever an object or null needs no column beside those of its own keys.
+    pub(super) fn columns(&self) -> Vec<RecordColumn> {
+        let used = self.nodes.iter().filter(|node| node.has_values || node.children.is_empty());
+        let mut columns: Vec<RecordColumn> = used
+            .filter_map(|node| {
+                Some(RecordColumn {
+                    cell: node.cell?,
+                    path: self.path(node),
+                    own_type: node.own_type,
+                })
+            })
+            .collect();
+        columns.sort_by_key(|column| column.cell);
+        columns
+    }
+
+    fn path(&self, node: &Node) -> Vec<String> {
+        let upwards = std::iter::successors(Some(node), |node| self.nodes.get(node.parent.0));
+        let mut path: Vec<String> =
+            upwards.take(node.depth).map(|node| shorten(&node.key, KEY_BYTES_SHOWN)).collect();
+        path.reverse();
+        path
+    }
+}

@@ -1,0 +1,9 @@
+//! Parquet. The library decodes each column, and the rows are put together here, because its own
+//! reader of rows is several times slower and loses the times that it has no type for.
+
+mod column;
+mod file;
+mod meaning;
+mod shape;
+
+pub(super) use file::read;

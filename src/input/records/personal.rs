@@ -1,0 +1,97 @@
+//! Finds the columns in which a masked field could arrive in another shape: nested, in a list, or
+//! with keys of its own.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::RecordLayout;
+use crate::input::Privacy;
+use crate::naming::normalise;
+
+const KEYS_REMEMBERED: usize = 10_000;
+
+/// A string in JSON text, and the colon that makes it a key.
+static STRING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"(?:\s*:)?"#).expect("the pattern is fixed"));
+
+pub(super) struct PersonalSearch<'a> {
+    /// Each masked name, and its letters.
+    masked: Vec<(&'a String, String)>,
+    /// For each column, the letters of those keys above and inside it that are part of a masked
+    /// name.
+    keys: Vec<BTreeSet<String>>,
+    seen: HashSet<(usize, String)>,
+}
+
+/// `contactPhone` and `contact_phone` are one name.
+fn letters(name: &str) -> String {
+    normalise(name).replace('_', "")
+}
+
+/// Whether `name` can be made by joining some of `keys`.
+fn is_spelt_by(name: &str, keys: &BTreeSet<String>) -> bool {
+    let mut reached = BTreeSet::from([0]);
+    while let Some(at) = reached.pop_first() {
+        if at == name.len() {
+            return at > 0;
+        }
+        reached.extend(
+            keys.iter().filter(|key| name[at..].starts_with(*key)).map(|key| at + key.len()),
+        );
+    }
+    false
+}
+
+impl<'a> PersonalSearch<'a> {
+    pub(super) fn new(privacy: &'a Privacy, layout: &RecordLayout) -> Self {
+        let masked = privacy.masked.iter().map(|name| (name, letters(name))).collect();
+        let mut search = Self {
+            masked,
+            keys: vec![BTreeSet::new(); layout.columns.len()],
+            seen: HashSet::new(),
+        };
+        for (at, column) in layout.columns.iter().enumerate() {
+            column.path.iter().for_each(|key| search.note(at, key));
+        }
+        search
+    }
+
+    fn note(&mut self, column: usize, key: &str) {
+        let key = letters(key);
+        if !key.is_empty() && self.masked.iter().any(|(_, name)| name.contains(&key)) {
+            self.keys[column].insert(key);
+        }
+    }
+
+    pub(super) fn add<'c>(&mut self, cells: impl Iterator<Item = &'c str>) {
+        for (at, cell) in
+            cells.enumerate().filter(|(_, cell)| cell.trim_start().starts_with(['[', '{']))
+        {
+            for key in STRING.find_iter(cell).filter_map(|found| found.as_str().strip_suffix(':')) {
+                if self.seen.len() == KEYS_REMEMBERED {
+                    self.seen.clear();
+                }
+                if key.len() <= 1024 && self.seen.insert((at, key.to_owned())) {
+                    self.note(at, &serde_json::from_str::<String>(key).unwrap_or_default());
+                }
+            }
+        }
+    }
+
+    /// Each such column's normalised heading, and the masked name that it could hold.
+    pub(super) fn finish(self, layout: &RecordLayout) -> BTreeMap<String, String> {
+        let mut personal = BTreeMap::new();
+        for (column, keys) in layout.columns.iter().zip(&self.keys) {
+            for (masked, _) in self.masked.iter().filter(|(_, name)| is_spelt_by(name, keys)) {
+                // Where another record has a plain value in place of the object, it may be this
+                // one.
+                let outer =
+                    (1..=column.path.len()).map(|depth| normalise(&column.path[..depth].join(".")));
+                personal.extend(outer.map(|heading| (heading, (*masked).clone())));
+            }
+        }
+        personal
+    }
+}

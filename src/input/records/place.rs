@@ -1,0 +1,47 @@
+//! Where in a document its records are. A file with one record or none cannot show that by itself,
+//! so it goes by the folder's other files.
+
+use serde::{Deserialize, Serialize};
+
+const PLACES_KEPT: usize = 8;
+pub(super) const KEYS_KEPT: usize = 40;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct RecordPlace {
+    /// The keys or elements that lead to them. Empty for the top of the file.
+    pub path: Vec<String>,
+    /// Whether the file shows them to be a list.
+    pub(super) is_evident: bool,
+    /// The names that stand beside the path or, where that is empty, the records' own keys.
+    pub(super) neighbours: Vec<String>,
+}
+
+impl RecordPlace {
+    pub(crate) fn is_among(&self, places: &[Self]) -> bool {
+        places.iter().any(|place| place.path == self.path)
+    }
+
+    fn is_inside(&self, other: &Self) -> bool {
+        self.path.len() > other.path.len() && self.path.starts_with(&other.path)
+    }
+}
+
+/// The places that a folder's files keep their records in, given each file's own, oldest first.
+pub(crate) fn usual_places<'a>(
+    found: impl Iterator<Item = &'a RecordPlace> + Clone,
+) -> Vec<RecordPlace> {
+    let mut usual: Vec<RecordPlace> = Vec::new();
+    for place in found.clone().filter(|place| place.is_evident) {
+        // What repeats in a lone record lies inside what repeats in a fuller file.
+        if !place.is_among(&usual) && !usual.iter().any(|other| place.is_inside(other)) {
+            usual.retain(|other| !other.is_inside(place));
+            usual.extend((usual.len() < PLACES_KEPT).then(|| place.clone()));
+        }
+    }
+    if usual.is_empty() {
+        // A file with no record gets no further than the wrapping.
+        usual.extend(found.min_by_key(|place| std::cmp::Reverse(place.path.len())).cloned());
+    }
+    usual
+}

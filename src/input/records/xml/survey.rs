@@ -1,0 +1,189 @@
+//! The kinds of element in a document, and which of them are its records.
+
+use std::collections::HashMap;
+
+use super::events::{Events, Step};
+use crate::input::records::RecordPlace;
+use crate::input::records::failure::TOO_WIDE;
+use crate::input::records::place::KEYS_KEPT;
+use crate::input::spool::UnpackError;
+use crate::input::{FileError, MAX_COLUMNS, ReadOptions};
+use crate::naming::{cut, shorten};
+
+const NAME_BYTES_KEPT: usize = 256;
+
+/// The elements that have one path from the top.
+#[derive(Default)]
+pub(super) struct Kind {
+    path: Vec<String>,
+    parent: usize,
+    /// Their places in the survey.
+    children: HashMap<String, usize>,
+    /// Whether one parent has two of them.
+    pub repeats: bool,
+    has_attributes: bool,
+    has_text: bool,
+    /// The number of the last of them, counting all elements.
+    last: u64,
+}
+
+impl Kind {
+    fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    pub(super) fn has_children(&self) -> bool {
+        !self.children.is_empty()
+    }
+
+    pub(super) fn has_parts(&self) -> bool {
+        self.has_attributes || self.has_children()
+    }
+
+    pub(super) fn child(&self, name: &str) -> Option<usize> {
+        self.children.get(cut(name, NAME_BYTES_KEPT)).copied()
+    }
+}
+
+/// The first kind stands for the document itself.
+pub(super) struct Survey(pub Vec<Kind>);
+
+impl Survey {
+    pub(super) async fn of(mut events: Events<'_>) -> Result<Self, UnpackError> {
+        let (mut kinds, mut current, mut count) = (vec![Kind::default()], 0, 0);
+        while let Some(step) = events.next().await? {
+            match step {
+                Step::Start(..) if kinds.len() > MAX_COLUMNS * 2 => {
+                    return Err(events.at().over(TOO_WIDE).into());
+                }
+                Step::Start(name, attributes) => {
+                    let parent = current;
+                    current = kinds[parent]
+                        .child(&name)
+                        .unwrap_or_else(|| add_kind(&mut kinds, parent, &name));
+                    count += 1;
+                    kinds[current].repeats |= kinds[current].last > kinds[parent].last;
+                    kinds[current].has_attributes |= !attributes.is_empty();
+                    kinds[current].last = count;
+                }
+                Step::Text(text) => kinds[current].has_text |= !text.trim().is_empty(),
+                Step::End => current = kinds[current].parent,
+            }
+        }
+        if count == 0 { Err(FileError::Empty.into()) } else { Ok(Self(kinds)) }
+    }
+
+    /// Says where the records are, and for each kind whether it is one.
+    pub(super) fn choose(
+        &self,
+        options: &ReadOptions,
+    ) -> Result<(RecordPlace, Vec<bool>), FileError> {
+        let repeated = self.shallowest_repeated();
+        let names = repeated.iter().take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
+        if let Some(wanted) = &options.records {
+            return self.named(wanted, names);
+        }
+        let usual =
+            options.usual_places.iter().find(|place| self.suits(place, repeated.is_empty()));
+        let path = match (usual, &repeated[..]) {
+            (Some(place), _) => &place.path,
+            (None, []) => &self.lone_record(&self.0[0]).path,
+            (None, [only]) => &only.path,
+            (None, _) => return Err(FileError::SeveralLists { found: names }),
+        };
+        let is_bare_root =
+            usual.is_none() && self.0.len() == 2 && !self.0[1].has_parts() && !self.0[1].has_text;
+        // Open jobs and closed jobs are all jobs.
+        let chosen = self.0.iter().map(|kind| {
+            !is_bare_root && kind.path.len() == path.len() && kind.path.last() == path.last()
+        });
+        let neighbours =
+            self.beside(path).take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
+        let is_evident = repeated.iter().any(|kind| kind.path == *path);
+        Ok((RecordPlace { path: path.clone(), is_evident, neighbours }, chosen.collect()))
+    }
+
+    fn named(
+        &self,
+        wanted: &[String],
+        found: Vec<String>,
+    ) -> Result<(RecordPlace, Vec<bool>), FileError> {
+        let dotted = format!(".{}", wanted.join("."));
+        let chosen = self.0.iter().map(|kind| match wanted {
+            [] => kind.path.len() == 1,
+            _ => format!(".{}", kind.path.join(".")).ends_with(&dotted),
+        });
+        let chosen: Vec<bool> = chosen.collect();
+        if !chosen.contains(&true) && !found.is_empty() {
+            return Err(FileError::NoSuchRecords { wanted: shorten(&dotted[1..], 200), found });
+        }
+        Ok((RecordPlace { path: wanted.to_vec(), ..RecordPlace::default() }, chosen))
+    }
+
+    /// One kind for each name. Plain values that repeat beside other fields are a record's list.
+    fn shallowest_repeated(&self) -> Vec<&Kind> {
+        let mut found: Vec<&Kind> = self.0.iter().filter(|kind| kind.repeats).collect();
+        found.retain(|kind| {
+            kind.has_parts() || kind.path.len() <= 2 || self.0[kind.parent].children.len() == 1
+        });
+        let best = found.iter().map(|kind| (kind.path.len(), !kind.has_parts())).min();
+        found.retain(|kind| Some((kind.path.len(), !kind.has_parts())) == best);
+        found.sort_by_key(|kind| kind.name());
+        found.dedup_by_key(|kind| kind.name().to_owned());
+        found
+    }
+
+    /// The elements with parts that branch off from `path`.
+    fn beside<'a>(&'a self, path: &'a [String]) -> impl Iterator<Item = &'a Kind> {
+        self.0.iter().filter(move |kind| {
+            let outer = &self.0[kind.parent].path;
+            kind.has_parts()
+                && !path.starts_with(&kind.path)
+                && outer.len() < path.len()
+                && path.starts_with(outer)
+        })
+    }
+
+    /// Whether this document has records at `place`, or is the usual wrapping with none.
+    fn suits(&self, place: &RecordPlace, nothing_repeats: bool) -> bool {
+        let has_the_root = place.path.first().is_some_and(|root| self.0[0].child(root).is_some());
+        let is_only_wrapping = self
+            .beside(&place.path)
+            .all(|kind| place.neighbours.iter().any(|name| name == kind.name()));
+        has_the_root
+            && (self.0.iter().any(|kind| kind.path == place.path)
+                || (nothing_repeats && is_only_wrapping))
+    }
+
+    /// Where nothing repeats: goes down through the elements that only wrap another.
+    fn lone_record<'a>(&'a self, kind: &'a Kind) -> &'a Kind {
+        let children: Vec<&Kind> = kind.children.values().map(|&at| &self.0[at]).collect();
+        if let Some(only) = self.wrapped_by(kind) {
+            return self.lone_record(only);
+        }
+        let wrappers: Vec<_> =
+            children.iter().filter(|child| self.wrapped_by(child).is_some()).collect();
+        match wrappers[..] {
+            [only] if kind.path.len() == 1 && children.iter().all(|child| child.has_parts()) => {
+                self.lone_record(only)
+            }
+            _ => kind,
+        }
+    }
+
+    fn wrapped_by(&self, kind: &Kind) -> Option<&Kind> {
+        let only = &self.0[*kind.children.values().next().filter(|_| kind.children.len() == 1)?];
+        // `<jobs count="1">` wraps a job, but `<job id="1">` does not just wrap an address.
+        let has_own_data =
+            kind.has_attributes && kind.path.len() > 1 && !kind.name().starts_with(only.name());
+        (kind.path.is_empty() || (only.has_parts() && !has_own_data)).then_some(only)
+    }
+}
+
+fn add_kind(kinds: &mut Vec<Kind>, parent: usize, name: &str) -> usize {
+    let (name, at) = (cut(name, NAME_BYTES_KEPT).to_owned(), kinds.len());
+    let path = [&kinds[parent].path[..], std::slice::from_ref(&name)].concat();
+    kinds[parent].children.insert(name, at);
+    kinds.push(Kind { path, parent, ..Kind::default() });
+    at
+}

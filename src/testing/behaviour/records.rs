@@ -1,0 +1,286 @@
+//! JSON and XML. The end-to-end tests compare Parquet and Avro with their reference writers.
+
+use std::sync::Arc;
+
+use apache_avro::types::Record;
+use parquet::data_type::Int64Type;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+
+use crate::testing::Rig;
+use crate::testing::files::{gzip, zip};
+
+const ON: &str = "formats = ['json', 'xml', 'parquet', 'avro', 'plain', 'gz', 'zip']";
+
+fn folder(files: &[(&str, &str)]) -> Rig {
+    Rig::with(&[&[("_table.toml", ON)], files].concat())
+}
+
+#[track_caller]
+fn assert_reads(files: &[(&str, &str)], rows: &[&str]) {
+    let rig = folder(files);
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), rows);
+}
+
+#[test]
+fn json_values_stay_as_written() {
+    let text = r#"[{"id": 9007199254740993, "fee": 4.50, "ok": true, "note": "a \"b\"\r\nc\\d", "no": null}]"#;
+    assert_reads(
+        &[("a.json", text)],
+        &["id|fee|ok|note|no", r#"9007199254740993|4.50|true|a "b" c\d|"#],
+    );
+}
+
+#[test]
+fn json_objects_flatten_and_lists_are_text() {
+    let text = r#"{"n": 2, "Items": [{"at": null, "tags": [ "a b", {"k": 1.0} ]}, {"at": {"ward": "N"}}, {}]}"#;
+    assert_reads(&[("a.json", text)], &["tags|at_ward", "|", "|N", r#"["a b",{"k":1.0}]|"#]);
+    folder(&[("a.json", text)]).assert_ready(&["taken from Items"]);
+    assert_reads(&[("a.jsonl", r#"{"id":1,"to":[{"a":1}]}"#)], &["id|to", r#"1|[{"a":1}]"#]);
+}
+
+#[test]
+fn json_records_may_straddle_any_buffer() {
+    let lines = (0..30_000).map(|row| format!("{{\"id\":{row}.5,\"v\":\"é\"}}"));
+    let text = format!("{{\"rows\":[{}],\"count\":30000}}", Vec::from_iter(lines).join(" ,\n"));
+    let rows = folder(&[("a.json", &text)]).query("t");
+    assert!(rows.len() == 30_001 && rows[1..].iter().all(|row| row.ends_with(".5|é")));
+}
+
+#[test]
+fn keys_that_collide_keep_their_columns_in_every_file() {
+    let files = [
+        ("a.jsonl", r#"{"Ref":"A","ref":"a"}"#),
+        ("b.jsonl", r#"{"ref":"b","Ref":"B"}"#),
+        ("c.jsonl", r#"{"ref":"c"}"#),
+    ];
+    assert_reads(&files, &["ref|ref_1", "|c", "A|a", "B|b"]);
+    let rig = folder(&files);
+    rig.delete("a.jsonl");
+    assert_eq!(rig.query("t"), ["ref|ref_1", "|c", "B|b"]);
+    assert_reads(&[("a.jsonl", r#"{"v":1,"v":2}"#)], &["v|v_1", "1|2"]);
+}
+
+#[test]
+fn optional_keys_and_other_formats_join_by_name() {
+    let files = [
+        ("a.csv", "id,v\n1,a\n"),
+        ("b.json", r#"{"w":"x","id":2}{"id":3}"#),
+        ("c.xml", "<r><i id='4' u='y'/></r>"),
+    ];
+    assert_reads(&files, &["id|v|w|u", "1|a|NULL|NULL", "2||x|", "3|||", "4|||y"]);
+}
+
+#[test]
+fn day_with_one_record_or_none_joins_the_others_in_any_order() {
+    let xml = [
+        "<f><head><n>2</n></head><job><id>1</id></job><job><id>2</id></job></f>",
+        "<f><head><n>1</n></head><job><id>3</id></job></f>",
+        "<f><head><n>0</n></head></f>",
+    ];
+    let json = [
+        r#"{"n":2,"jobs":[{"id":1},{"id":2}]}"#,
+        r#"{"n":1,"jobs":{"id":3}}"#,
+        r#"{"n":0,"jobs":null}"#,
+    ];
+    let bare = [r#"[{"id":1},{"id":2}]"#, r#"{"id":3}"#, "[]"];
+    for (names, texts) in [
+        (["a.xml", "b.xml", "c.xml"], xml),
+        (["a.json", "b.json", "c.json"], json),
+        (["a.json", "b.json", "c.json"], bare),
+    ] {
+        for first in 0..3 {
+            let files = [0, 1, 2].map(|at| (names[at], texts[(first + at) % 3]));
+            assert_reads(&files, &["id", "1", "2", "3"]);
+        }
+    }
+    let lone = "<os><o id='1'><l n='a'/><l n='b'/></o></os>";
+    assert_reads(
+        &[("a.xml", lone), ("b.xml", "<os><o id='2'/><o id='3'/></os>")],
+        &["id|l", r#"1|[{"n":"a"},{"n":"b"}]"#, "2|", "3|"],
+    );
+}
+
+#[test]
+fn xml_attributes_children_and_repeats_are_columns() {
+    let text = "<!DOCTYPE r [<!ENTITY co 'A &amp; B'>]><x:r xmlns:x='urn:x'><x:job x:id='7'><by type='staff'>&co;&#163;</by><day>Mon</day></x:job><x:job><day><![CDATA[<a>]]></day><day/></x:job><x:job/></x:r>";
+    assert_reads(
+        &[("a.xml", text)],
+        &["id|by|by_type|day", "|||", r#"|||["<a>",""]"#, r#"7|A & B£|staff|["Mon"]"#],
+    );
+    assert_reads(
+        &[("a.xml", "<r><open><j n='1'/><j n='2'/></open><shut><j n='3'/></shut></r>")],
+        &["n", "1", "2", "3"],
+    );
+}
+
+#[test]
+fn text_is_decoded_as_the_file_says_and_not_as_the_settings_do() {
+    let rig = Rig::with(&[("_table.toml", &format!("{ON}\nencoding = 'shift_jis'"))]);
+    rig.upload("a.xml", b"<?xml version='1.0' encoding='ISO-8859-1'?><r><i v='\xa31'/></r>");
+    rig.upload(
+        "b.json",
+        Vec::from_iter("\u{feff}[{\"v\":\"£2\"}]".encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    rig.upload("c.json.gz", gzip("{\"v\":\"£3\"}"));
+    rig.upload(
+        "d.zip",
+        zip(&[("d.jsonl", "{\"v\":\"£4\"}".as_bytes()), ("_SUCCESS", b""), (".d.crc", b"x")]),
+    );
+    assert_eq!(rig.query("t"), ["v", "£1", "£2", "£3", "£4"]);
+    rig.assert_ready(&[]);
+}
+
+#[test]
+fn records_setting_chooses_among_several_lists() {
+    for (name, text) in [
+        ("a.json", r#"{"data":{"bays":[{"id":1}],"zones":[{"id":"Z"},{"id":"Y"}]}}"#),
+        ("a.xml", "<data><bays id='1'/><bays id='2'/><zones id='Z'/><zones id='Y'/></data>"),
+    ] {
+        let rig = folder(&[(name, text)]);
+        rig.assert_attention(&["records = ", "bays", "zones"]);
+        rig.upload("_table.toml", format!("{ON}\nrecords = 'data.zone'"));
+        rig.assert_attention(&["It has no data.zone,"]);
+        rig.upload("_table.toml", format!("{ON}\nrecords = 'data.zones'"));
+        assert_eq!(rig.query("t"), ["id", "Y", "Z"]);
+    }
+}
+
+#[test]
+fn damaged_or_outsized_file_is_rejected_whole_with_the_place() {
+    let wide = Vec::from_iter((0..1_501).map(|key| format!("{{\"k{key}\":1}}"))).concat();
+    let cases = [
+        ("b.jsonl", "{\"id\":2}\n{\"id\":3}\n{\"id\":\n".to_owned(), "line 3: it is cut short"),
+        ("b.json", "[{\"id\":2},\n{\"id\":3}".into(), "line 2: it is cut short"),
+        ("b.json", "[{\"id\":2}\n{\"id\":3}]".into(), "line 2: expected `,`"),
+        ("b.json", "[{\"id\":2},7]".into(), "must be an object"),
+        ("b.jsonl", format!("{{\"id\":{}{}}}", "[".repeat(999), "]".repeat(999)), "64 levels"),
+        ("b.json", "{\"id\":".repeat(99_999), "64 levels"),
+        ("b.jsonl", format!("{{\"id\":\"{}\"}}", "x".repeat(9 << 20)), "8 MiB"),
+        ("b.jsonl", wide, "1,500"),
+        ("b.xml", "<r><i id='2'/>\n<i id='3'/>".into(), "line 2: it is cut short"),
+        ("b.xml", "<r><i>\n</j></r>".into(), "line 2: its tags do not match"),
+        ("b.xml", "<a>".repeat(99), "64 levels"),
+        (
+            "b.xml",
+            "<!DOCTYPE r [<!ENTITY e SYSTEM 'other.txt'>]><r><i>&e;</i></r>".into(),
+            "entity",
+        ),
+        (
+            "b.xml",
+            "<!DOCTYPE r [<!ENTITY a 'x'><!ENTITY b '&a;&a;'>]><r><i>&b;</i></r>".into(),
+            "entity",
+        ),
+    ];
+    for (name, text, words) in cases {
+        let rig = folder(&[("a.jsonl", "{\"id\":1}"), (name, &text)]);
+        rig.assert_attention(&[name, words]);
+        assert_eq!(rig.query("t"), ["id", "1"]);
+    }
+}
+
+fn parquet() -> Vec<u8> {
+    let schema = Arc::new(parse_message_type("message m { optional int64 id; }").unwrap());
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<Int64Type>().write_batch(&[1, 2], Some(&[1, 0, 1]), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
+fn avro(values: &[&[u8]]) -> Vec<u8> {
+    let schema = r#"{"type":"record","name":"r","fields":[{"name":"id","type":"bytes"}]}"#;
+    let schema = apache_avro::Schema::parse_str(schema).unwrap();
+    let mut writer = apache_avro::Writer::new(&schema, Vec::new()).unwrap();
+    for &value in values {
+        let mut record = Record::new(&schema).unwrap();
+        record.put("id", value);
+        writer.append_value(record).unwrap();
+    }
+    writer.into_inner().unwrap()
+}
+
+#[test]
+fn bytes_are_text_only_if_the_whole_column_is() {
+    let rig = folder(&[]);
+    rig.upload("a.avro", avro(&[b"ab", b"cd"]));
+    assert_eq!(rig.query("t"), ["id", "ab", "cd"]);
+    rig.upload("a.avro", avro(&[b"ab", b"\0\xff"]));
+    assert_eq!(rig.query("t"), ["id", "AP8=", "YWI="]);
+}
+
+#[test]
+fn own_types_reach_the_view() {
+    let rig = Rig::with(&[("_table.toml", &format!("{ON}\ntyped = true"))]);
+    for (name, file, kind) in
+        [("a.avro", avro(&[b"12"]), "string"), ("a.parquet", parquet(), "bigint")]
+    {
+        rig.upload(name, file);
+        assert_eq!(rig.table("t__typed").columns[0].kind, kind);
+        rig.delete(name);
+    }
+}
+
+#[test]
+fn binary_file_that_is_cut_or_garbled_never_stops_the_folder() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (name, whole) in [("a.parquet", parquet()), ("a.avro", avro(&[&b"a"[..]; 70]))] {
+        let rig = folder(&[]);
+        for length in (1..whole.len()).step_by(3) {
+            rig.upload(name, &whole[..length]);
+            // Avro that ends with its header is a whole file of no records.
+            assert!(rig.text("_NEEDS_ATTENTION.html").is_some() || rig.query("t").len() == 1);
+            let mut garbled = whole.clone();
+            garbled[length] = rng.u8(..);
+            rig.upload(name, garbled);
+        }
+    }
+}
+
+#[test]
+fn mask_follows_its_field_into_any_shape() {
+    let shapes = [
+        r#"{"job":2,"contact":[{"phone":"07700900111"}]}"#,
+        r#"{"job":2,"contact":"07700900111"}"#,
+        r#"{"job":2,"contact":{"phone":{"mobile":"07700900111"}}}"#,
+        r#"{"job":2,"contactPhone":"07700900111"}"#,
+        r#"{"job":2,"old":[{"Contact":{"ph\u006fne":["07700900111"]}}]}"#,
+        r#"{"job":2,"contact_phone":"x","contact":{"phone":"07700900111"}}"#,
+    ];
+    for shape in shapes {
+        let mask = ("_columns.csv", "Header Name,PII Data\ncontact_phone,Y\n");
+        let rig = folder(&[
+            mask,
+            ("a.jsonl", r#"{"job":1,"contact":{"phone":"0","ward":"N"}}"#),
+            ("b.jsonl", shape),
+        ]);
+        rig.assert_ready(&["2 rows"]);
+        assert!(rig.query("t")[1].starts_with("1|***|N"), "{shape}");
+        let ours = rig.keys("parking/").into_iter().filter(|key| !key.ends_with(".jsonl"));
+        assert!(
+            ours.filter_map(|key| rig.text(&format!("/{key}"))).all(|text| !text.contains("07700")),
+            "{shape}"
+        );
+    }
+}
+
+#[test]
+fn format_that_is_off_says_how_to_switch_it_on_in_one_step() {
+    let rig = Rig::new();
+    rig.upload("a.json.gz", gzip("{\"id\":1}"));
+    rig.assert_attention(&[r#"formats = ["gz","json"]"#]);
+    rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+#[test]
+fn plain_files_follow_the_rules_for_csv() {
+    assert_reads(
+        &[("0001_part_00", "id|v\n1|a\n"), ("2.dat", "id|v\n2|b\n"), ("x.2026", "id|v\n3|c\n")],
+        &["id|v", "1|a", "2|b", "3|c"],
+    );
+    folder(&[("a", "id|v\n1|a\n"), ("b.dat", "v|id\nb|2\n")]).assert_attention(&["does not match"]);
+}
