@@ -77,9 +77,12 @@ fn misplaced_row(desired: &DesiredFolder, settings: &Settings) -> Option<Setting
         rows.entry(column.heading.to_lowercase()).or_default().push(column);
     }
     let tables = desired.tables.iter().filter(|_| !rows.is_empty());
-    let names = tables
-        .flat_map(|table| distinct_headers(table.sources()))
-        .flat_map(|header| header.names_by_heading());
+    let by_place: Vec<_> = tables
+        .flat_map(|table| table.sources())
+        .filter(|source| !source.has_keys())
+        .cloned()
+        .collect();
+    let names = distinct_headers(&by_place).flat_map(|header| header.names_by_heading());
     let mistakes = names.filter_map(|(heading, name)| {
         let [row] = rows.get(&heading)?[..] else { return None };
         let cure = format!(

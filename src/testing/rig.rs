@@ -219,7 +219,9 @@ impl Rig {
 
     #[track_caller]
     fn assert_page(&self, name: &str, other: &str, words: &[&str]) {
-        assert_eq!(self.text(other), None);
+        if let Some(page) = self.text(other) {
+            panic!("the page is {other}: {}", page.split_once("<body>").unwrap().1);
+        }
         let page = self.text(name).expect("no page").replace("&#34;", "\"").replace("&#39;", "'");
         let body = page.split_once("<body>").unwrap().1;
         words.iter().for_each(|words| assert!(body.contains(words), "{words:?} is not in {body}"));
