@@ -277,6 +277,11 @@ Resources:
                   - glue:CreateTable
                   - glue:UpdateTable
                   - glue:DeleteTable
+                  - glue:GetPartitions
+                  - glue:BatchCreatePartition
+                  - glue:BatchUpdatePartition
+                  - glue:UpdatePartition
+                  - glue:DeletePartition
                 Resource:
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:database/*_user_uploads_db

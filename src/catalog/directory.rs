@@ -1,4 +1,4 @@
-//! The catalog as JSON files: `.glue/<database>/<table>.json`.
+//! The catalog as JSON files: `.glue/<database>/<table>.json`, and `<table>.partitions`.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Catalog;
-use crate::model::Table;
+use crate::digest::to_json;
+use crate::model::{Partition, PartitionWrite, Table};
 use crate::service_error::ServiceError;
 use crate::store::replace_file;
 
@@ -38,10 +40,17 @@ fn damaged(error: serde_json::Error) -> io::Error {
     io::Error::other(format!("it is damaged ({error}); delete it to have it rebuilt"))
 }
 
-fn load(path: &Path) -> Result<Option<Table>, ServiceError> {
+fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, ServiceError> {
     match fs::read(path).and_then(|json| serde_json::from_slice(&json).map_err(damaged)) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         loaded => loaded.map(Some).map_err(|error| fault("reading", path, &error)),
+    }
+}
+
+fn remove(path: &Path) -> Result<(), ServiceError> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(fault("removing", path, &error)),
+        _ => Ok(()),
     }
 }
 
@@ -54,6 +63,10 @@ impl DirectoryCatalog {
         self.root.join(database).join(format!("{name}.json"))
     }
 
+    fn partitions_path(&self, database: &str, name: &str) -> PathBuf {
+        self.path(database, name).with_extension("partitions")
+    }
+
     fn save(
         &self,
         database: &str,
@@ -61,7 +74,9 @@ impl DirectoryCatalog {
         replaces: Option<&str>,
     ) -> Result<(), ServiceError> {
         let path = self.path(database, &table.name);
-        if load(&path)?.map(|stored| stored.version.unwrap_or_default()).as_deref() != replaces {
+        if load::<Table>(&path)?.map(|stored| stored.version.unwrap_or_default()).as_deref()
+            != replaces
+        {
             return Err(ServiceError::changed(&table.name));
         }
         let version = replaces
@@ -109,12 +124,30 @@ impl Catalog for DirectoryCatalog {
     }
 
     async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError> {
-        let path = self.path(database, name);
-        match fs::remove_file(&path) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
-                Err(fault("removing", &path, &error))
-            }
-            _ => Ok(()),
+        remove(&self.path(database, name))
+            .and_then(|()| remove(&self.partitions_path(database, name)))
+    }
+
+    async fn partitions(
+        &self,
+        database: &str,
+        table: &str,
+    ) -> Result<Vec<Partition>, ServiceError> {
+        Ok(load(&self.partitions_path(database, table))?.unwrap_or_default())
+    }
+
+    async fn write_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        write: &PartitionWrite,
+    ) -> Result<(), ServiceError> {
+        let path = self.partitions_path(database, &table.name);
+        let mut stored = self.partitions(database, &table.name).await?;
+        if !write.apply_to(&mut stored) {
+            return Err(ServiceError::changed(&table.name));
         }
+        replace_file(&path, &(to_json(&stored) + "\n"))
+            .map_err(|error| fault("writing", &path, &error))
     }
 }

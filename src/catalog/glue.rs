@@ -1,17 +1,17 @@
 //! The catalog on Glue.
 
-use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 
 use async_trait::async_trait;
 use aws_config::SdkConfig;
 use aws_sdk_glue::config::http::HttpResponse;
-use aws_sdk_glue::error::{BuildError, ProvideErrorMetadata, SdkError};
-use aws_sdk_glue::types::{self, DatabaseInput, SerDeInfo, StorageDescriptor, TableInput};
+use aws_sdk_glue::error::{ProvideErrorMetadata, SdkError};
+use aws_sdk_glue::types::{BatchUpdatePartitionRequestEntry, DatabaseInput, ErrorDetail};
 
 use super::Catalog;
+use super::glue_types::{from_glue, partition_from_glue, partition_to_glue, to_glue};
 use crate::aws;
-use crate::model::{CatalogColumn, Storage, Table};
+use crate::model::{Partition, PartitionWrite, Table};
 use crate::service_error::ServiceError;
 
 const NOT_FOUND: Option<&str> = Some("EntityNotFoundException");
@@ -25,6 +25,51 @@ pub(crate) struct GlueCatalog {
 impl GlueCatalog {
     pub(crate) fn new(sdk: &SdkConfig) -> Self {
         Self { client: aws_sdk_glue::Client::new(sdk) }
+    }
+
+    async fn create_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        partitions: &[Partition],
+    ) -> Result<(), ServiceError> {
+        const ACTION: &str = "glue:BatchCreatePartition";
+        let inputs: Result<_, _> =
+            partitions.iter().map(|own| partition_to_glue(own, table)).collect();
+        let inputs = inputs.map_err(|error| ServiceError::failed(ACTION, &table.name, &error))?;
+        let request =
+            self.client.batch_create_partition().database_name(database).table_name(&table.name);
+        let reply = request
+            .set_partition_input_list(Some(inputs))
+            .send()
+            .await
+            .map_err(|error| fault(ACTION, database, &table.name, error))?;
+        check_entries(ACTION, table, reply.errors().iter().filter_map(|entry| entry.error_detail()))
+    }
+
+    async fn update_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        partitions: &[Partition],
+    ) -> Result<(), ServiceError> {
+        const ACTION: &str = "glue:UpdatePartition";
+        let entries = partitions.iter().map(|own| {
+            let entry = BatchUpdatePartitionRequestEntry::builder()
+                .set_partition_value_list(Some(own.values.clone()));
+            entry.partition_input(partition_to_glue(own, table)?).build()
+        });
+        let entries = entries
+            .collect::<Result<_, _>>()
+            .map_err(|error| ServiceError::failed(ACTION, &table.name, &error))?;
+        let request =
+            self.client.batch_update_partition().database_name(database).table_name(&table.name);
+        let reply = request
+            .set_entries(Some(entries))
+            .send()
+            .await
+            .map_err(|error| fault(ACTION, database, &table.name, error))?;
+        check_entries(ACTION, table, reply.errors().iter().filter_map(|entry| entry.error_detail()))
     }
 }
 
@@ -42,6 +87,27 @@ where
         ServiceError::changed(resource)
     } else {
         aws::fault(action, &resource, &error)
+    }
+}
+
+/// A batch succeeds as a whole, and reports each entry that did not.
+fn check_entries<'a>(
+    action: &'static str,
+    table: &Table,
+    mut errors: impl Iterator<Item = &'a ErrorDetail>,
+) -> Result<(), ServiceError> {
+    let resource = table.name.clone();
+    match errors.next() {
+        None => Ok(()),
+        Some(error) if [NOT_FOUND, EXISTS, CONCURRENT].contains(&error.error_code()) => {
+            Err(ServiceError::changed(resource))
+        }
+        Some(error) => {
+            let detail = [error.error_code(), error.error_message()]
+                .map(Option::unwrap_or_default)
+                .join(": ");
+            Err(ServiceError::Failed { action, resource, detail })
+        }
     }
 }
 
@@ -132,91 +198,52 @@ impl Catalog for GlueCatalog {
             _ => Ok(()),
         }
     }
-}
 
-fn sorted(map: Option<HashMap<String, String>>) -> BTreeMap<String, String> {
-    map.into_iter().flatten().collect()
-}
-
-fn unless_empty(map: &BTreeMap<String, String>) -> Option<HashMap<String, String>> {
-    (!map.is_empty()).then(|| map.clone().into_iter().collect())
-}
-
-/// Glue may give back an empty text for one that was left out.
-fn filled(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.is_empty())
-}
-
-fn columns_from_glue(columns: Option<Vec<types::Column>>) -> Vec<CatalogColumn> {
-    let columns = columns.into_iter().flatten().map(|column| CatalogColumn {
-        name: column.name,
-        kind: column.r#type.unwrap_or_default(),
-        comment: filled(column.comment),
-        parameters: sorted(column.parameters),
-    });
-    columns.collect()
-}
-
-fn columns_to_glue(columns: &[CatalogColumn]) -> Result<Vec<types::Column>, BuildError> {
-    let columns = columns.iter().map(|column| {
-        let builder = types::Column::builder().name(&column.name).r#type(&column.kind);
-        builder
-            .set_comment(column.comment.clone())
-            .set_parameters(unless_empty(&column.parameters))
-            .build()
-    });
-    columns.collect()
-}
-
-fn from_glue(table: types::Table) -> Table {
-    let descriptor =
-        table.storage_descriptor.unwrap_or_else(|| StorageDescriptor::builder().build());
-    let serde = descriptor.serde_info.unwrap_or_else(|| SerDeInfo::builder().build());
-    Table {
-        name: table.name,
-        columns: columns_from_glue(descriptor.columns),
-        storage: Storage {
-            location: descriptor.location.unwrap_or_default(),
-            serde: filled(serde.serialization_library),
-            serde_parameters: sorted(serde.parameters),
-            parameters: sorted(descriptor.parameters),
-            partition_keys: columns_from_glue(table.partition_keys),
-        },
-        parameters: sorted(table.parameters),
-        view_text: filled(table.view_original_text),
-        description: filled(table.description),
-        keeper: filled(table.owner),
-        version: table.version_id,
+    async fn partitions(
+        &self,
+        database: &str,
+        table: &str,
+    ) -> Result<Vec<Partition>, ServiceError> {
+        let request = self.client.get_partitions().database_name(database).table_name(table);
+        let pages = request
+            .exclude_column_schema(true)
+            .max_results(1000)
+            .into_paginator()
+            .send()
+            .try_collect()
+            .await;
+        let pages = pages.map_err(|error| fault("glue:GetPartitions", database, table, error))?;
+        Ok(pages
+            .into_iter()
+            .flat_map(|page| page.partitions)
+            .flatten()
+            .map(partition_from_glue)
+            .collect())
     }
-}
 
-fn to_glue(table: &Table) -> Result<TableInput, BuildError> {
-    let storage = &table.storage;
-    let serde = SerDeInfo::builder().set_serialization_library(storage.serde.clone());
-    let descriptor = StorageDescriptor::builder()
-        .set_columns(Some(columns_to_glue(&table.columns)?))
-        .serde_info(serde.set_parameters(unless_empty(&storage.serde_parameters)).build())
-        .set_parameters(unless_empty(&storage.parameters))
-        .number_of_buckets(-1);
-    let input = TableInput::builder()
-        .name(&table.name)
-        .set_description(table.description.clone())
-        .set_owner(table.keeper.clone())
-        .set_parameters(unless_empty(&table.parameters))
-        .set_partition_keys(Some(columns_to_glue(&storage.partition_keys)?));
-    match &table.view_text {
-        Some(text) => input
-            .table_type("VIRTUAL_VIEW")
-            .view_original_text(text)
-            .view_expanded_text("/* Presto View */")
-            .storage_descriptor(descriptor.build()),
-        None => input.table_type("EXTERNAL_TABLE").storage_descriptor(
-            descriptor
-                .location(&storage.location)
-                .input_format(Storage::INPUT_FORMAT)
-                .output_format(Storage::OUTPUT_FORMAT)
-                .build(),
-        ),
+    async fn write_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        write: &PartitionWrite,
+    ) -> Result<(), ServiceError> {
+        match write {
+            PartitionWrite::Create(partitions) => {
+                self.create_partitions(database, table, partitions).await
+            }
+            PartitionWrite::Update(partitions) => {
+                self.update_partitions(database, table, partitions).await
+            }
+            PartitionWrite::Delete(partition) => {
+                let request =
+                    self.client.delete_partition().database_name(database).table_name(&table.name);
+                match request.set_partition_values(Some(partition.values.clone())).send().await {
+                    Err(error) if error.code() != NOT_FOUND => {
+                        Err(fault("glue:DeletePartition", database, &table.name, error))
+                    }
+                    _ => Ok(()),
+                }
+            }
+        }
     }
-    .build()
 }

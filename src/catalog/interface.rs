@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 
-use crate::model::Table;
+use crate::model::{Partition, PartitionWrite, Table};
 use crate::service_error::ServiceError;
 
 #[async_trait(?Send)]
@@ -19,6 +19,19 @@ pub(crate) trait Catalog {
     async fn update(&self, database: &str, table: &Table) -> Result<(), ServiceError>;
     /// Has no version condition. It is no fault if the table has already gone.
     async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError>;
+
+    /// [`ServiceError::Changed`] if the table has gone.
+    async fn partitions(&self, database: &str, table: &str)
+    -> Result<Vec<Partition>, ServiceError>;
+
+    /// Has no version condition. [`ServiceError::Changed`] if one to create exists, or one to
+    /// update does not.
+    async fn write_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        write: &PartitionWrite,
+    ) -> Result<(), ServiceError>;
 }
 
 /// Holds nothing and takes nothing, for working out what a folder would become by itself.
@@ -54,5 +67,18 @@ impl Catalog for NoCatalog {
 
     async fn delete(&self, _: &str, name: &str) -> Result<(), ServiceError> {
         Self::refuse(name)
+    }
+
+    async fn partitions(&self, _: &str, _: &str) -> Result<Vec<Partition>, ServiceError> {
+        Ok(Vec::new())
+    }
+
+    async fn write_partitions(
+        &self,
+        _: &str,
+        table: &Table,
+        _: &PartitionWrite,
+    ) -> Result<(), ServiceError> {
+        Self::refuse(&table.name)
     }
 }

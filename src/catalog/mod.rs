@@ -3,6 +3,8 @@
 mod directory;
 #[cfg(feature = "aws")]
 pub(crate) mod glue;
+#[cfg(feature = "aws")]
+mod glue_types;
 mod interface;
 
 pub(crate) use directory::DirectoryCatalog;

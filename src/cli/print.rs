@@ -101,6 +101,10 @@ pub(super) fn plan(out: &mut impl Write, plan: &Plan) -> io::Result<()> {
             writeln!(out, "  would {verb} {} in the mirror", counted(count as u64, "object"))?;
         }
     }
+    for (table, writes) in &plan.partitions {
+        let count: usize = writes.iter().map(|write| write.partitions().len()).sum();
+        writeln!(out, "  would change {} of {}", counted(count as u64, "partition"), table.name)?;
+    }
     if plan.is_empty() {
         writeln!(out, "  no change to any table")?;
     }

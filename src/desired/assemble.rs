@@ -154,6 +154,8 @@ impl Assembler<'_> {
         definition.set_counts(counts);
         stored.store_in(&mut definition);
         set_columns(&mut definition, &columns);
+        definition.storage.partition_keys =
+            definition.columns[columns.len() - schema.partition_keys..].to_vec();
 
         let view_maker = ViewMaker {
             inputs: self.inputs,

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::findings::Inputs;
 use crate::digest::digest;
-use crate::model::{Lineage, PLACEHOLDER, Source, copy_name, distinct_headers};
+use crate::model::{Lineage, PLACEHOLDER, Partition, Source, copy_name, distinct_headers};
 use crate::naming::{Object, file_name, is_hidden};
 use crate::output::OutputSchema;
 use crate::settings::Update;
@@ -19,7 +19,10 @@ pub(crate) enum Location {
 
 #[derive(Clone, Debug)]
 pub(crate) struct MirrorFile {
+    /// Its path inside its generation.
     pub name: String,
+    /// The values of its partition, where it has one and they are known.
+    pub partition: Vec<String>,
     pub source: CopySource,
     /// A digest of all that its contents depend on, besides the lineage.
     pub fingerprint: String,
@@ -40,6 +43,7 @@ impl MirrorFile {
         let fingerprint = digest(&("verbatim", &object.etag), 16);
         Self {
             name: copy_name(file_id, &fingerprint),
+            partition: Vec::new(),
             source: CopySource::Verbatim(object.clone()),
             fingerprint,
         }
@@ -52,17 +56,29 @@ impl MirrorFile {
             &(rows_digest, &source.file.object.etag, schema.added_values(source), place),
             16,
         );
-        let name = copy_name(&source.file.id, &fingerprint);
-        Self { name, source: CopySource::Rewritten(source.clone(), schema.clone()), fingerprint }
+        let partition = schema.partition_of(source);
+        let name = Partition::folder_for(&partition) + &copy_name(&source.file.id, &fingerprint);
+        Self {
+            name,
+            partition,
+            source: CopySource::Rewritten(source.clone(), schema.clone()),
+            fingerprint,
+        }
     }
 
     pub(super) fn kept(name: &str) -> Self {
-        Self { name: name.to_owned(), source: CopySource::Kept, fingerprint: String::new() }
+        Self {
+            name: name.to_owned(),
+            partition: Vec::new(),
+            source: CopySource::Kept,
+            fingerprint: String::new(),
+        }
     }
 
     pub(crate) fn placeholder() -> Self {
         Self {
             name: PLACEHOLDER.to_owned(),
+            partition: Vec::new(),
             source: CopySource::Nothing,
             fingerprint: "empty".to_owned(),
         }

@@ -28,6 +28,7 @@ pub(crate) fn desired_folder(
     desired.notices.extend(
         misnamed.map(|(name, meant)| Notice::MisnamedDefaults { name: name.to_owned(), meant }),
     );
+    desired.notices.extend(settings.has_an_unnamed_group().then_some(Notice::UnnamedGroup));
     desired.files.sort_by(|a, b| a.name.cmp(&b.name));
     desired.has_masks = settings.read.privacy.is_on();
     desired

@@ -32,6 +32,7 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
         tables,
         objects,
         above: Default::default(),
+        partitions: Default::default(),
     };
     let [table, columns] = ["_table.toml", "_columns.csv"].map(|path| text_of(files, path));
     let mut settings =

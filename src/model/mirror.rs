@@ -1,9 +1,9 @@
-//! Names in the mirror: `<department>/athena-copies/<folder>/<generation>/<copy>`. They are a
-//! stored format.
+//! Names in the mirror: `<department>/athena-copies/<folder>/<generation>/[<partition>/]<copy>`.
+//! They are a stored format.
 
 use crate::digest::digest;
 use crate::input::Part;
-use crate::naming::{MAX_KEY_BYTES, TableFolder, cut, normalise, stem};
+use crate::naming::{MAX_KEY_BYTES, TableFolder, cut, file_name, normalise, stem};
 
 /// Keeps an empty generation in existence. Athena skips the name.
 pub(crate) const PLACEHOLDER: &str = "_empty";
@@ -37,7 +37,9 @@ pub(crate) fn copy_name(file_id: &str, fingerprint: &str) -> String {
     format!("{}.v{}.csv", file_id.trim_end_matches(".csv"), cut(fingerprint, 8))
 }
 
+/// Here and below, a copy's name may start with its partition's folder.
 pub(crate) fn file_id_of(copy_name: &str) -> String {
+    let copy_name = file_name(copy_name);
     copy_name.split_once(".v").map_or_else(|| copy_name.to_owned(), |(id, _)| format!("{id}.csv"))
 }
 
@@ -47,7 +49,7 @@ pub(crate) fn has_room_for_copies(folder: &TableFolder) -> bool {
 }
 
 pub(crate) fn upload_id_of(copy_name: &str) -> &str {
-    copy_name.split('.').next().unwrap_or(copy_name)
+    file_name(copy_name).split('.').next().unwrap_or(copy_name)
 }
 
 /// One prefix of the mirror. Its name starts with its lineage, so it never mixes two schemas.

@@ -7,6 +7,7 @@ mod file_report;
 mod loose_file;
 mod mirror;
 mod notice;
+mod partition;
 mod reason;
 mod snapshot;
 mod source;
@@ -23,6 +24,7 @@ pub(crate) use mirror::{
     upload_id_of,
 };
 pub(crate) use notice::Notice;
+pub(crate) use partition::{Partition, PartitionWrite};
 pub(crate) use reason::{Difference, Heading, Reason};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source, distinct_headers};

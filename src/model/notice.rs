@@ -34,6 +34,11 @@ pub(crate) enum Notice {
     #[error("{0} stays masked until _columns.csv says N for it under PII Data.")]
     StillMasked(String),
     #[error(
+        "name_pattern has a group with no name, so it makes no column. To make one, name the \
+         group: write (?<year>...) in place of (...)."
+    )]
+    UnnamedGroup,
+    #[error(
         "{name} is masked too, because it could hold {field} in another shape. If it does not, \
          list it in _columns.csv with N under PII Data."
     )]

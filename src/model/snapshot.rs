@@ -1,6 +1,8 @@
 //! One look at everything that concerns a folder.
 
-use super::{Above, Generation, Table};
+use std::collections::BTreeMap;
+
+use super::{Above, Generation, Partition, Table};
 use crate::naming::{Object, TableFolder, is_litter, is_page};
 use crate::settings::SettingsFile;
 
@@ -12,6 +14,8 @@ pub(crate) struct FolderSnapshot {
     pub mirror: Vec<Object>,
     /// Every table whose name this folder could want, whoever owns it.
     pub tables: Vec<Table>,
+    /// Those of the folder's own tables, by table name.
+    pub partitions: BTreeMap<String, Vec<Partition>>,
     pub objects: Vec<Object>,
     pub above: Above,
 }
@@ -30,12 +34,13 @@ impl FolderSnapshot {
 
     /// As if the folder held only `objects`.
     pub(crate) fn with_objects(&self, objects: Vec<Object>) -> Self {
-        let Self { bucket, folder, mirror, tables, above, .. } = self;
+        let Self { bucket, folder, mirror, tables, partitions, above, .. } = self;
         Self {
             bucket: bucket.clone(),
             folder: folder.clone(),
             mirror: mirror.clone(),
             tables: tables.clone(),
+            partitions: partitions.clone(),
             above: above.clone(),
             objects,
         }

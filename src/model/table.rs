@@ -13,6 +13,8 @@ const FILES: &str = "upload_catalog.files";
 const ROWS: &str = "upload_catalog.rows";
 const REJECTED_FILES: &str = "upload_catalog.rejected_files";
 const PERSONAL: &str = "pii";
+/// While a table has this, a query fails with its text.
+const OFFLINE: &str = "presto_offline";
 
 const OPEN_CSV_SERDE: &str = "org.apache.hadoop.hive.serde2.OpenCSVSerde";
 
@@ -52,6 +54,7 @@ pub(crate) struct Storage {
     pub serde_parameters: BTreeMap<String, String>,
     #[serde(rename = "storage_parameters")]
     pub parameters: BTreeMap<String, String>,
+    /// These are the last of the table's columns too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub partition_keys: Vec<CatalogColumn>,
 }
@@ -105,6 +108,25 @@ impl Table {
 
     pub(crate) fn rows(&self) -> Option<u64> {
         self.parameters.get(ROWS)?.parse().ok()
+    }
+
+    pub(crate) fn partition_names(&self) -> Vec<&String> {
+        self.storage.partition_keys.iter().map(|key| &key.name).collect()
+    }
+
+    pub(crate) fn is_offline(&self) -> bool {
+        self.parameters.contains_key(OFFLINE)
+    }
+
+    pub(crate) fn set_offline(&mut self, is_offline: bool) {
+        if is_offline {
+            self.set([(
+                OFFLINE,
+                "its partitions are being rebuilt; try again in a minute".to_owned(),
+            )]);
+        } else {
+            self.parameters.remove(OFFLINE);
+        }
     }
 
     /// The URI of the folder that this table belongs to: the one its parameter names or, if it is

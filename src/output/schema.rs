@@ -7,14 +7,17 @@ use serde::Serialize;
 
 use super::write_line;
 use crate::input::Delimiter;
-use crate::model::{Column, FileColumn, Mask, Origin, Source};
+use crate::model::{Column, FileColumn, Mask, Origin, Partition, Source};
 use crate::naming::{column_name, free_name};
 use crate::settings::Settings;
 
 #[derive(Debug)]
 pub(crate) struct OutputSchema {
-    /// The files' own, then the groups of `name_pattern`, then those of `file_columns`.
+    /// The files' own, then the groups of `name_pattern`, then those of `file_columns`. Partitions'
+    /// groups come last.
     pub columns: Vec<Column>,
+    /// How many of them are partition keys.
+    pub partition_keys: usize,
     pub delimiter: Delimiter,
     /// `s3://<bucket>/`, for `_source`.
     bucket: String,
@@ -27,6 +30,7 @@ struct Identity {
     delimiter: Delimiter,
     own: usize,
     masked: Vec<bool>,
+    partition_keys: usize,
 }
 
 impl OutputSchema {
@@ -58,13 +62,28 @@ impl OutputSchema {
             let mask = if masked.contains(&name) { Mask::Hidden } else { Mask::Shown };
             Column { name, origin, mask }
         });
-        Self { columns: columns.collect(), delimiter, bucket: bucket.to_owned() }
+        let mut columns: Vec<Column> = columns.collect();
+        let mut partition_keys = 0;
+        let groups: Vec<String> = settings.group_names().collect();
+        for wanted in &settings.partition_by {
+            // A partition's values are in the catalog, where no mask would reach them.
+            let unmoved = &columns[..columns.len() - partition_keys];
+            if let Some(at) = unmoved.iter().position(|column| {
+                matches!(column.origin, Origin::NameGroup(group) if groups[group] == *wanted)
+                    && !column.mask.is_on()
+            }) {
+                columns[at..].rotate_left(1);
+                partition_keys += 1;
+            }
+        }
+        Self { columns, partition_keys, delimiter, bucket: bucket.to_owned() }
     }
 
     pub(crate) fn identity(&self) -> impl Serialize + use<> {
         Identity {
             columns: self.names(),
             delimiter: self.delimiter,
+            partition_keys: self.partition_keys,
             own: self.columns.iter().filter(|column| column.origin == Origin::File).count(),
             masked: self.columns.iter().map(|column| column.mask.is_on()).collect(),
         }
@@ -91,6 +110,16 @@ impl OutputSchema {
     pub(crate) fn added_values(&self, source: &Source) -> Vec<Option<String>> {
         let added = self.columns.iter().rev().take_while(|column| column.origin != Origin::File);
         added.map(|column| self.fixed_value(column.origin, source)).collect()
+    }
+
+    /// Empty if the table has no partitions.
+    pub(crate) fn partition_of(&self, source: &Source) -> Vec<String> {
+        let keys = self.columns[self.columns.len() - self.partition_keys..].iter();
+        keys.filter_map(|key| match key.origin {
+            Origin::NameGroup(group) => Some(Partition::value(source.groups.get(group)?)),
+            _ => None,
+        })
+        .collect()
     }
 
     /// The value that every row of `source` has in an added column, if there is one.

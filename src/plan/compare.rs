@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::partitions::plan_partitions;
 use super::{CopyWrite, Plan, TableWrite};
 use crate::desired::{CopySource, DesiredFolder, Location, MirrorFile};
 use crate::model::{
@@ -48,6 +49,8 @@ pub(crate) fn plan(
             Location::Folder => snapshot.location(),
             Location::Mirror(lineage, copies) => planner.fill_mirror(&definition, lineage, copies),
         };
+        let writes = plan_partitions(&mut definition, table, snapshot);
+        planner.plan.partitions.extend((!writes.is_empty()).then(|| (definition.clone(), writes)));
         wanted.push(definition);
         wanted.extend(table.views.iter().cloned());
     }

@@ -1,6 +1,7 @@
 //! The writes that would make the mirror and the catalog match a desired folder. All of it is pure.
 
 mod compare;
+mod partitions;
 mod writes;
 
 pub(crate) use compare::{MirrorRecord, plan};

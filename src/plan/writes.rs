@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::desired::MirrorFile;
-use crate::model::{StoredSchema, Table};
+use crate::model::{PartitionWrite, StoredSchema, Table};
 use crate::naming::Object;
 
 #[derive(Debug)]
@@ -68,6 +68,7 @@ pub(crate) struct Plan {
     /// Before the tables, which must never point at a mirror that is still filling.
     pub copies: Vec<CopyWrite>,
     pub tables: Vec<TableWrite>,
+    pub partitions: Vec<(Table, Vec<PartitionWrite>)>,
     /// What no table needs once the tables are written.
     pub leftovers: Vec<Object>,
     /// Since when each prefix that is being kept has had no table.
@@ -81,6 +82,7 @@ impl Plan {
         self.copies.is_empty()
             && self.strays.is_empty()
             && self.tables.is_empty()
+            && self.partitions.is_empty()
             && self.leftovers.is_empty()
     }
 }

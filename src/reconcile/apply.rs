@@ -11,7 +11,7 @@ use super::services::Writer;
 use super::uploads::Uploads;
 use crate::desired::CopySource;
 use crate::input::ReadOptions;
-use crate::model::FolderSnapshot;
+use crate::model::{FolderSnapshot, PartitionWrite, Table};
 use crate::naming::{Object, TableFolder, is_page};
 use crate::plan::{CopyWrite, Plan, TableWrite};
 use crate::service_error::ServiceError;
@@ -38,6 +38,7 @@ pub(super) async fn apply(
         write_table(&run.writer, &snapshot.folder, &write).await?;
         done.push(write);
     }
+    write_partitions(run, &plan.partitions, &snapshot.folder).await?;
     remove(run, &plan.leftovers).await?;
     run.state.history().retired = plan.retired;
     Ok(())
@@ -97,6 +98,22 @@ async fn remove(run: &mut Run<'_>, objects: &[Object]) -> Result<(), Halt> {
         (Load::REQUEST, writer.remove(object).map(move |done| done.map(|()| object)).boxed_local())
     });
     run.pace.run(jobs.collect(), |object| run.state.note_removed(object)).await
+}
+
+async fn write_partitions(
+    run: &Run<'_>,
+    by_table: &[(Table, Vec<PartitionWrite>)],
+    folder: &TableFolder,
+) -> Result<(), Halt> {
+    let writes =
+        by_table.iter().flat_map(|(table, writes)| writes.iter().map(move |write| (table, write)));
+    let jobs = writes.map(|(table, write)| {
+        (
+            Load::REQUEST,
+            run.writer.write_partitions(folder.department(), table, write).boxed_local(),
+        )
+    });
+    run.pace.run(jobs.collect(), drop).await
 }
 
 /// Fails, so that another pass starts, if the uploads or the defaults are no longer those of the

@@ -1,5 +1,7 @@
 //! One pass over a table folder.
 
+use std::collections::BTreeMap;
+
 use super::apply::apply;
 use super::inspect::{read_settings, work_out};
 use super::pace::Halt;
@@ -83,6 +85,16 @@ async fn observe(
         });
     }
 
+    let (location, mut partitions) =
+        (run.services.bucket_uri() + &folder.prefix(), BTreeMap::new());
+    for table in tables.iter().filter(|table| !table.storage.partition_keys.is_empty()) {
+        if table.owner(&name).as_ref() == Some(&location) {
+            partitions.insert(
+                table.name.clone(),
+                run.services.partitions(folder.department(), &table.name).await?,
+            );
+        }
+    }
     let above = run.services.list_above(folder.department()).await?;
     let mut objects = match only {
         Some(objects) => objects,
@@ -97,6 +109,7 @@ async fn observe(
         folder: folder.clone(),
         mirror,
         tables,
+        partitions,
         objects,
         above,
     };

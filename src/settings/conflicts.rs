@@ -83,6 +83,16 @@ pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
             "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
         ),
         (
+            !settings
+                .partition_by
+                .iter()
+                .all(|name| settings.group_names().any(|group| group == *name)),
+            "partition_by",
+            Idle,
+            "partition_by takes the named groups of name_pattern. For partition_by = [\"day\"], \
+             write a pattern like name_pattern = '(?<day>[0-9-]+)/'.",
+        ),
+        (
             quote_is_in_delimiter,
             "quote",
             Against("delimiter"),

@@ -6,6 +6,7 @@ use regex::{Regex, RegexSet};
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
 use crate::input::ReadOptions;
+use crate::naming::normalise;
 use crate::types::DateOrder;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -66,6 +67,8 @@ pub(crate) struct Settings {
     pub uploaded_after: Option<i64>,
     pub subfolders: bool,
     pub name_pattern: Option<Regex>,
+    /// Groups of `name_pattern`, as column names.
+    pub partition_by: Vec<String>,
     pub file_columns: bool,
     pub update: Update,
     pub key: Vec<String>,
@@ -117,6 +120,21 @@ impl Settings {
 
     pub(crate) fn matches_by_name(&self) -> bool {
         self.matching == Matching::ByName
+    }
+
+    /// The named groups of `name_pattern`, normalised.
+    pub(crate) fn group_names(&self) -> impl Iterator<Item = String> {
+        self.name_pattern
+            .iter()
+            .flat_map(|pattern| pattern.capture_names().flatten())
+            .map(normalise)
+    }
+
+    pub(crate) fn has_an_unnamed_group(&self) -> bool {
+        // The first group is the whole match.
+        self.name_pattern
+            .iter()
+            .any(|pattern| pattern.capture_names().skip(1).any(|name| name.is_none()))
     }
 
     pub(crate) fn column(&self, name: &str) -> Option<&ColumnSetting> {

@@ -39,6 +39,7 @@ const KEYS: &[&str] = &[
     "dates",
     "any_case",
     "records",
+    "partition_by",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -114,6 +115,7 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "uploaded_after" => settings.uploaded_after = Some(values::moment(value)?),
         "subfolders" => settings.subfolders = switch(value)?,
         "name_pattern" => settings.name_pattern = Some(regex(text(value)?)?),
+        "partition_by" => settings.partition_by = list(value, values::column)?,
         "file_columns" => settings.file_columns = switch(value)?,
         "update" => settings.update = choice(text(value)?, &UPDATES)?,
         "key" => settings.key = list(value, values::column)?,

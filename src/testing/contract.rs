@@ -9,6 +9,7 @@ use futures::stream::{self, StreamExt};
 use super::memory::World;
 use crate::catalog::{Catalog, DirectoryCatalog};
 use crate::model::{CatalogColumn, Storage, Table};
+use crate::model::{Partition, PartitionWrite};
 use crate::naming::Object;
 use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store, Target, chunks_of, collect};
@@ -17,6 +18,8 @@ use crate::store::{DirectoryStore, Store, Target, chunks_of, collect};
 fn assert_changed<T>(result: Result<T, ServiceError>) {
     assert!(matches!(result, Err(ServiceError::Changed { .. })), "{:?}", result.map(drop));
 }
+
+const DATABASE: &str = "contract_user_uploads_db";
 
 async fn store_contract(store: &dyn Store) {
     let (prefix, key) = ("d/athena-copies/a+b 50% é/", "d/athena-copies/a+b 50% é/g/x&y.csv");
@@ -77,7 +80,6 @@ async fn store_contract(store: &dyn Store) {
 }
 
 async fn catalog_contract(catalog: &dyn Catalog) {
-    const DATABASE: &str = "contract_user_uploads_db";
     let pairs = |name: &str, value: &str| BTreeMap::from([(name.to_owned(), value.to_owned())]);
     let column = CatalogColumn {
         name: "id".into(),
@@ -132,6 +134,32 @@ async fn catalog_contract(catalog: &dyn Catalog) {
     catalog.delete(DATABASE, "bays").await.unwrap();
     assert_changed(catalog.update(DATABASE, &edited).await);
     assert_eq!(unversioned(stored("bays").await), [view]);
+    partition_contract(catalog, edited).await;
+}
+
+async fn partition_contract(catalog: &dyn Catalog, mut table: Table) {
+    let day =
+        CatalogColumn { name: "day".into(), kind: "string".into(), ..CatalogColumn::default() };
+    (table.name, table.version, table.storage.partition_keys) =
+        ("days".into(), None, vec![day.clone()]);
+    table.columns.push(day);
+    catalog.create(DATABASE, &table).await.unwrap();
+    assert_eq!(catalog.tables(DATABASE, "days").await.unwrap()[0].columns, table.columns);
+
+    let [first, moved] = ["a", "b"].map(|folder| Partition {
+        values: vec!["1/2 é".into()],
+        location: format!("s3://uploads/d/{folder}/"),
+    });
+    let write = async |write| catalog.write_partitions(DATABASE, &table, &write).await;
+    assert_changed(write(PartitionWrite::Update(vec![first.clone()])).await);
+    write(PartitionWrite::Create(vec![first.clone()])).await.unwrap();
+    assert_changed(write(PartitionWrite::Create(vec![first.clone()])).await);
+    write(PartitionWrite::Update(vec![moved.clone()])).await.unwrap();
+    assert_eq!(catalog.partitions(DATABASE, "days").await.unwrap(), [moved]);
+    for _ in 0..2 {
+        write(PartitionWrite::Delete(first.clone())).await.unwrap();
+    }
+    assert_eq!(catalog.partitions(DATABASE, "days").await.unwrap(), []);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 
 use crate::catalog::Catalog;
-use crate::model::Table;
+use crate::model::{Partition, PartitionWrite, Table};
 use crate::naming::{Object, is_generated};
 use crate::notify::{Alerts, Queue};
 use crate::report::Alert;
@@ -27,7 +27,7 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) fn writes(&self) -> bool {
-        !matches!(self.verb, "list" | "read" | "head" | "tables" | "send")
+        !matches!(self.verb, "list" | "read" | "head" | "tables" | "partitions" | "send")
     }
 }
 
@@ -54,6 +54,8 @@ pub(crate) struct World {
     pub objects: RefCell<BTreeMap<String, Stored>>,
     /// By database and name.
     pub tables: RefCell<BTreeMap<(String, String), Table>>,
+    /// By table name.
+    pub partitions: RefCell<BTreeMap<String, Vec<Partition>>>,
     pub now: Cell<i64>,
     pub calls: RefCell<Vec<Call>>,
     /// Each change to the bucket: its key, and whether it was a creation.
@@ -114,7 +116,23 @@ impl World {
     /// What Athena would return for `table`, with `None` for NULL. It shares no code with the
     /// product.
     pub(crate) fn query(&self, table: &Table) -> Vec<Vec<Option<String>>> {
-        let prefix = table.storage.location.strip_prefix(BUCKET).unwrap();
+        if table.storage.partition_keys.is_empty() {
+            return self.rows_at(&table.storage.location, table);
+        }
+        let mut rows = Vec::new();
+        for partition in self.partitions.borrow().get(&table.name).into_iter().flatten() {
+            for mut row in self.rows_at(&partition.location, table) {
+                row.truncate(table.columns.len() - table.storage.partition_keys.len());
+                row.extend(partition.values.iter().cloned().map(Some));
+                rows.push(row);
+            }
+        }
+        rows.sort();
+        rows
+    }
+
+    fn rows_at(&self, location: &str, table: &Table) -> Vec<Vec<Option<String>>> {
+        let prefix = location.strip_prefix(BUCKET).unwrap();
         let mut parser = csv::ReaderBuilder::new();
         parser.has_headers(false).flexible(true).escape(Some(b'\\'));
         parser.delimiter(table.storage.serde_parameters["separatorChar"].as_bytes()[0]);
@@ -292,9 +310,37 @@ impl Catalog for World {
 
     async fn delete(&self, database: &str, name: &str) -> Result<(), ServiceError> {
         self.call("delete", name, || {
+            self.partitions.borrow_mut().remove(name);
             Ok(_ = self.tables.borrow_mut().remove(&(database.to_owned(), name.to_owned())))
         })
         .await
+    }
+
+    async fn partitions(&self, _: &str, table: &str) -> Result<Vec<Partition>, ServiceError> {
+        self.call("partitions", table, || {
+            Ok(self.partitions.borrow().get(table).cloned().unwrap_or_default())
+        })
+        .await
+    }
+
+    async fn write_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        write: &PartitionWrite,
+    ) -> Result<(), ServiceError> {
+        let apply = || {
+            let tables = self.tables.borrow();
+            let keys = tables
+                .get(&(database.to_owned(), table.name.clone()))
+                .map(|stored| stored.storage.partition_keys.len());
+            let mut all = self.partitions.borrow_mut();
+            self.changes.update(|changes| changes + 1);
+            let is_done = keys == Some(write.partitions()[0].values.len())
+                && write.apply_to(all.entry(table.name.clone()).or_default());
+            if is_done { Ok(()) } else { Err(ServiceError::changed(&table.name)) }
+        };
+        self.call("write partitions", &table.name, apply).await
     }
 }
 

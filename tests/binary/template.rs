@@ -8,7 +8,7 @@ use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
 /// Each SDK operation that the adapters may call, and the actions that it needs.
-const OPERATIONS: [(&str, &[&str]); 18] = [
+const OPERATIONS: [(&str, &[&str]); 22] = [
     ("list_objects_v2", &["s3:ListBucket"]),
     ("get_object", &["s3:GetObject"]),
     ("head_object", &["s3:GetObject"]),
@@ -28,6 +28,10 @@ const OPERATIONS: [(&str, &[&str]); 18] = [
     ("create_table", &["glue:CreateTable"]),
     ("update_table", &["glue:UpdateTable"]),
     ("delete_table", &["glue:DeleteTable"]),
+    ("get_partitions", &["glue:GetPartitions"]),
+    ("batch_create_partition", &["glue:BatchCreatePartition"]),
+    ("batch_update_partition", &["glue:BatchUpdatePartition", "glue:UpdatePartition"]),
+    ("delete_partition", &["glue:DeletePartition"]),
     ("publish", &["sns:Publish"]),
     ("send_message_batch", &["sqs:SendMessage"]),
 ];

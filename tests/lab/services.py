@@ -185,6 +185,8 @@ def trino_on(aws: Aws, scratch: Path) -> Iterator[Trino]:
             "connector.name": "hive",
             "hive.metastore": "glue",
             "hive.metastore.glue.endpoint-url": aws.endpoint,
+            # MiniStack would give every partition to every segment.
+            "hive.metastore.glue.partitions-segments": "1",
             "hive.s3.endpoint": aws.endpoint,
             "hive.s3.path-style-access": "true",
             "hive.s3.ssl.enabled": "false",

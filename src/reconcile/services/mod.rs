@@ -10,7 +10,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub(super) use writer::Writer;
 
 use crate::catalog::Catalog;
-use crate::model::{Above, Table};
+use crate::model::{Above, Partition, Table};
 use crate::naming::{Department, Object};
 use crate::notify::Alerts;
 use crate::service_error::ServiceError;
@@ -111,5 +111,13 @@ impl Services {
         prefix: &str,
     ) -> Result<Vec<Table>, ServiceError> {
         self.catalog.tables(&department.database(), prefix).await
+    }
+
+    pub(super) async fn partitions(
+        &self,
+        department: &Department,
+        table: &str,
+    ) -> Result<Vec<Partition>, ServiceError> {
+        self.catalog.partitions(&department.database(), table).await
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::Services;
+use crate::model::{PartitionWrite, Table};
 use crate::naming::{Department, Object};
 use crate::plan::TableWrite;
 use crate::service_error::ServiceError;
@@ -57,6 +58,15 @@ impl<'a> Writer<'a> {
         department: &Department,
     ) -> Result<bool, ServiceError> {
         self.about_to_write().catalog.create_database(&department.database()).await
+    }
+
+    pub(in crate::reconcile) async fn write_partitions(
+        &self,
+        department: &Department,
+        table: &Table,
+        write: &PartitionWrite,
+    ) -> Result<(), ServiceError> {
+        self.about_to_write().catalog.write_partitions(&department.database(), table, write).await
     }
 
     pub(in crate::reconcile) async fn write_table(

@@ -9,6 +9,7 @@ mod formats;
 mod leaks;
 mod masks;
 mod mirror;
+mod partitions;
 mod records;
 mod requests;
 mod scanner_version;

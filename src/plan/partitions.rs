@@ -1,0 +1,83 @@
+//! The writes that bring a table's partitions in step with its copies.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::desired::{DesiredTable, Location, Rows};
+use crate::model::{FolderSnapshot, Partition, PartitionWrite, Table};
+use crate::naming::file_name;
+
+/// `table` is the definition to write, with its location. Partitions cannot move in one step with
+/// their table, so it is offline until they have: a query must fail rather than miss rows.
+pub(super) fn plan_partitions(
+    table: &mut Table,
+    desired: &DesiredTable,
+    snapshot: &FolderSnapshot,
+) -> Vec<PartitionWrite> {
+    let existing = snapshot.partitions.get(&table.name).map_or(&[][..], Vec::as_slice);
+    let before = snapshot.table(&table.name);
+    let mut wanted = wanted_partitions(desired, &table.storage.location, existing);
+    if let Some(before) = before.filter(|before| {
+        before.partition_names() != table.partition_names() && !existing.is_empty()
+    }) {
+        // Glue finds a partition by its table's keys, so those change in a later pass.
+        table.storage.partition_keys = before.storage.partition_keys.clone();
+        wanted.clear();
+    }
+    let writes = differences(existing, wanted);
+    let was_offline = before.is_some_and(Table::is_offline);
+    let is_moving = was_offline
+        || before.is_none_or(|before| before.storage.location != table.storage.location);
+    // A frozen table cannot finish a move that it had begun.
+    let is_stranded =
+        was_offline && matches!(desired.rows, Rows::Frozen) && desired.counts.files > 0;
+    table.set_offline((is_moving && !writes.is_empty()) || is_stranded);
+    writes
+}
+
+/// Each one's location, by its values.
+fn wanted_partitions<'a>(
+    desired: &'a DesiredTable,
+    location: &str,
+    existing: &'a [Partition],
+) -> BTreeMap<&'a Vec<String>, String> {
+    let (mut wanted, mut kept) = (BTreeMap::new(), BTreeSet::new());
+    if let Location::Mirror(_, copies) = &desired.location {
+        for copy in copies.iter().filter(|copy| copy.name.contains('/')) {
+            let folder = format!("{location}{}", copy.name.trim_end_matches(file_name(&copy.name)));
+            match copy.partition[..] {
+                [] => _ = kept.insert(folder),
+                _ => _ = wanted.insert(&copy.partition, folder),
+            }
+        }
+    }
+    let still_used = existing.iter().filter(|partition| kept.contains(&partition.location));
+    wanted.extend(still_used.map(|partition| (&partition.values, partition.location.clone())));
+    wanted
+}
+
+fn differences(
+    existing: &[Partition],
+    mut wanted: BTreeMap<&Vec<String>, String>,
+) -> Vec<PartitionWrite> {
+    let (mut writes, mut moved) = (Vec::new(), Vec::new());
+    for partition in existing {
+        match wanted.remove(&partition.values) {
+            None => writes.push(PartitionWrite::Delete(partition.clone())),
+            Some(location) if location != partition.location => {
+                moved.push(Partition { location, ..partition.clone() })
+            }
+            Some(_) => {}
+        }
+    }
+    let new: Vec<_> = wanted
+        .into_iter()
+        .map(|(values, location)| Partition { values: values.clone(), location })
+        .collect();
+    writes.extend(
+        moved.chunks(PartitionWrite::BATCH).map(|batch| PartitionWrite::Update(batch.to_vec())),
+    );
+    writes.extend(
+        new.chunks(PartitionWrite::BATCH).map(|batch| PartitionWrite::Create(batch.to_vec())),
+    );
+    writes
+}
