@@ -85,7 +85,7 @@ impl DesiredTable {
 impl DesiredFolder {
     pub(crate) fn needs_attention(&self) -> bool {
         !self.files.is_empty()
-            && (self.tables.is_empty()
+            && ((self.tables.is_empty() && !self.files.iter().any(FileReport::awaits_a_marker))
                 || self.files.iter().any(FileReport::needs_attention)
                 || self.notices.iter().any(Notice::needs_attention))
     }

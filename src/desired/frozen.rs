@@ -12,7 +12,7 @@ use crate::model::{
     StoredSchema, Table, file_id_of, upload_id, upload_id_of,
 };
 use crate::naming::is_hidden;
-use crate::output::{LATEST, TYPED};
+use crate::output::{LATEST, LATEST_TYPED, TYPED};
 use crate::settings::SettingsFile;
 
 struct Freezer<'a> {
@@ -174,7 +174,8 @@ fn unchanged(
 ) -> DesiredTable {
     let views = snapshot.own_tables_and_views().filter(|view| {
         view.is_view()
-            && [TYPED, LATEST].contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
+            && [TYPED, LATEST, LATEST_TYPED]
+                .contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
     });
     let columns = table.columns.iter().map(|column| DescribedColumn {
         name: column.name.clone(),

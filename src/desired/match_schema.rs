@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::difference::difference;
+use super::latest;
 use super::misaligned::{
     without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
 };
@@ -25,10 +26,22 @@ pub(super) fn match_schema(
     settings: &Settings,
 ) -> (Option<MatchedHeader>, Sifted) {
     files = without_unlisted_columns(files, settings);
-    let replaces = settings.update == Update::Replace;
-    if replaces {
-        files = only_the_latest(files);
+    if settings.update == Update::Replace {
+        files = match &settings.latest_by {
+            Some(name) => latest::whole_snapshot(files, name, settings, |parts| {
+                match_files(parts, stored, settings).1
+            }),
+            None => latest::upload(files),
+        };
     }
+    match_files(files, stored, settings)
+}
+
+fn match_files(
+    mut files: Sifted,
+    stored: Option<&StoredSchema>,
+    settings: &Settings,
+) -> (Option<MatchedHeader>, Sifted) {
     let Some(oldest) = files.kept.first().cloned() else {
         let stored = stored.filter(|stored| !may_be_personal_data(stored, &files, settings));
         return (stored.map(MatchedHeader::stored), files);
@@ -40,7 +53,7 @@ pub(super) fn match_schema(
             files.sift(|_| has_no_table.then_some(Reason::NoColumns)),
         );
     }
-    let stored = stored.filter(|_| !replaces);
+    let stored = stored.filter(|_| settings.update != Update::Replace);
     if !settings.matches_by_name() {
         let header;
         (header, files) = match_exactly(files, stored, settings);
@@ -83,19 +96,6 @@ fn may_be_personal_data(stored: &StoredSchema, files: &Sifted, settings: &Settin
     let masked = &settings.read.privacy.masked;
     !stored.header.iter().any(|name| masked.contains(name))
         && files.left_out.iter().any(FileReport::is_unsafe_to_mask)
-}
-
-/// An archive is one upload, with all its members. What was wrong with an earlier file no longer
-/// matters either.
-fn only_the_latest(files: Sifted) -> Sifted {
-    let Some(latest) = files.kept.last().cloned() else { return files };
-    let Sifted { kept, left_out } =
-        files.sift(|source| (source.file.path != latest.file.path).then_some(Reason::Replaced));
-    let left_out = left_out.into_iter().map(|report| {
-        let is_older = report.file.age() < latest.file.age();
-        if is_older { report.because(vec![Reason::Replaced]) } else { report }
-    });
-    Sifted { kept, left_out: left_out.collect() }
 }
 
 /// Every column of any file. Those that the table has keep their places.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{DesiredFolder, Rows};
 
-use crate::model::{Column, Notice, distinct_headers};
+use crate::model::{Column, Mask, Notice, distinct_headers};
 use crate::naming::listed;
 use crate::settings::{ColumnSetting, Settings, SettingsError, SettingsFile};
 
@@ -27,9 +27,10 @@ pub(super) fn check(
     let in_other_shapes = headers.flat_map(|header| header.personal.values());
     let names: BTreeSet<&String> =
         columns.iter().map(|column| &column.name).chain(in_other_shapes).collect();
+    let for_the_view = named_for_the_latest_view(desired, settings);
     let is_needed =
         settings.columns.iter().any(|column| column.is_masked() && !names.contains(&column.name))
-            || settings.key.iter().any(|name| !names.contains(name));
+            || for_the_view.iter().any(|(_, name)| !names.contains(name));
     let choice = if is_needed { names_to_choose_from(&names, desired) } else { String::new() };
     let mut mistakes = Vec::new();
     for column in settings.columns.iter().filter(|column| !names.contains(&column.name)) {
@@ -44,18 +45,25 @@ pub(super) fn check(
             desired.notices.push(Notice::UnusedColumn { name, line });
         }
     }
-    for name in &settings.key {
-        let cure = if columns.iter().any(|column| column.name == *name && column.mask.is_on()) {
-            format!(
+    for (setting, name) in for_the_view {
+        let mask = columns.iter().find(|column| column.name == *name).map(|column| column.mask);
+        let cure = match (mask, setting) {
+            (Some(Mask::Shown), _) => continue,
+            (Some(_), "key") => format!(
                 "The key column {name} is masked, so every row would have the same key. Choose \
                  another column."
-            )
-        } else if !names.contains(name) {
-            format!("The table has no column {name} to use as a key. Correct the name.{choice}")
-        } else {
-            continue;
+            ),
+            (Some(_), _) => format!(
+                "The column {name} is masked, so {setting} cannot use it. Choose another column."
+            ),
+            (None, "key") => {
+                format!("The table has no column {name} to use as a key. Correct the name.{choice}")
+            }
+            (None, _) => {
+                format!("The table has no column {name} for {setting}. Correct the name.{choice}")
+            }
         };
-        mistakes.push(settings.blame("key", cure));
+        mistakes.push(settings.blame(setting, cure));
     }
     mistakes.truncate(10);
     if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
@@ -93,4 +101,22 @@ fn misplaced_row(desired: &DesiredFolder, settings: &Settings) -> Option<Setting
         (*name != row.name).then(|| SettingsFile::Columns.mistake(Some(row.line), cure))
     });
     mistakes.min_by_key(|mistake| mistake.line)
+}
+
+/// Each such column, after the setting that names it.
+fn named_for_the_latest_view<'a>(
+    desired: &DesiredFolder,
+    settings: &'a Settings,
+) -> Vec<(&'static str, &'a String)> {
+    let mut named: Vec<_> = settings.key.iter().map(|name| ("key", name)).collect();
+    named.extend(settings.read.typing.ordering.iter().map(|name| ("latest_by", name)));
+    // Records may have the key that marks a deletion only once there has been one.
+    let has_keys =
+        desired.tables.iter().flat_map(|table| table.sources()).any(|source| source.has_keys());
+    let tests = settings
+        .delete_when
+        .keys()
+        .filter(|name| !has_keys || settings.read.privacy.masked.contains(*name));
+    named.extend(tests.map(|name| ("delete_when", name)));
+    named
 }

@@ -6,7 +6,7 @@ use super::assemble::Assembler;
 use super::findings::Inputs;
 use super::group::{Grouped, group};
 use super::select::select;
-use super::{DesiredFolder, Findings, frozen, late_masks, named_columns};
+use super::{DesiredFolder, Findings, frozen, held, late_masks, named_columns};
 use crate::model::{FolderSnapshot, Notice, Status};
 use crate::settings::{Settings, SettingsError};
 
@@ -41,6 +41,7 @@ fn checked(inputs: Inputs) -> Result<DesiredFolder, Vec<SettingsError>> {
     }
     let mut desired = run_stages(inputs).map_err(|mistake| vec![mistake])?;
     named_columns::check(&mut desired, inputs.settings)?;
+    held::keep_overwritten(&mut desired, inputs);
     Ok(desired)
 }
 

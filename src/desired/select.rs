@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::findings::Inputs;
+use super::markers::Markers;
 use crate::input::{FileError, Format, MAX_FILE_BYTES, Part, PartVerdict};
 use crate::model::{FilePart, FileReport, FolderSnapshot, Reason, Source};
-use crate::naming::{DEFAULT_SETTINGS, Object, is_hidden};
+use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
 use crate::settings::{Settings, SettingsFile};
 
 const MAX_FILES: usize = 20_000;
@@ -97,9 +98,12 @@ fn choices<'a>(
     snapshot: &'a FolderSnapshot,
     settings: &Settings,
 ) -> impl Iterator<Item = (&'a str, &'a Object, Result<&'static Format, Reason>)> {
-    let mut chosen = 0;
-    snapshot.uploads().into_iter().map(move |(path, object)| {
+    let (mut chosen, markers) = (0, Markers::of(snapshot, settings));
+    let mut uploads = snapshot.uploads();
+    uploads.retain(|(path, _)| settings.wait_for.as_deref() != Some(file_name(path)));
+    uploads.into_iter().map(move |(path, object)| {
         let choice = choose(path, object, settings).and_then(|format| {
+            markers.check(path, object)?;
             chosen += 1;
             if chosen > MAX_FILES { Err(Reason::TooManyFiles) } else { Ok(format) }
         });
@@ -147,7 +151,7 @@ fn is_excluded(path: &str, settings: &Settings) -> bool {
 pub(super) struct NameMatch {
     /// The text before the match.
     pub before: String,
-    groups: Vec<String>,
+    pub groups: Vec<String>,
 }
 
 /// A member's own name is tried before its whole path.

@@ -8,7 +8,9 @@ use super::warnings::Warnings;
 use crate::input::Remark;
 use crate::model::{Column, FileColumn, Notice, Origin, Source, Table, Warning};
 use crate::output::TYPED;
-use crate::types::{Conversion, FileProfiler, Profile, Type, TypeContext, resolve};
+use crate::types::{
+    Conversion, FileProfiler, Profile, Resolved, Type, TypeContext, resolve, resolve_order,
+};
 
 /// A view's parameter. It holds `CURRENT`, or else the digest of the settings under which a view of
 /// format 1 keeps its types.
@@ -20,6 +22,7 @@ const MAX_WARNINGS: usize = 50_000;
 pub(super) struct Typer<'a> {
     inputs: Inputs<'a>,
     table: &'a Table,
+    columns: &'a [Column],
     sources: &'a [Rc<Source>],
     existing: Option<&'a Table>,
     is_as_in_format_1: bool,
@@ -29,7 +32,12 @@ pub(super) struct Typer<'a> {
 }
 
 impl<'a> Typer<'a> {
-    pub(super) fn new(inputs: Inputs<'a>, table: &'a Table, sources: &'a [Rc<Source>]) -> Self {
+    pub(super) fn new(
+        inputs: Inputs<'a>,
+        table: &'a Table,
+        columns: &'a [Column],
+        sources: &'a [Rc<Source>],
+    ) -> Self {
         let existing =
             inputs.snapshot.table(&format!("{}{TYPED}", table.name)).filter(|view| view.is_view());
         let is_as_in_format_1 = existing.is_some_and(|view| {
@@ -43,6 +51,7 @@ impl<'a> Typer<'a> {
         Self {
             inputs,
             table,
+            columns,
             sources,
             existing,
             is_as_in_format_1,
@@ -59,14 +68,48 @@ impl<'a> Typer<'a> {
     pub(super) fn conversion(
         &self,
         at: usize,
-        column: &Column,
         notices: &mut Vec<Notice>,
         warnings: &mut Warnings,
     ) -> Conversion {
+        let (column, typing) = (&self.columns[at], &self.inputs.settings.read.typing);
+        if !typing.detect
+            && !typing.declared.contains_key(&column.name)
+            && !matches!(column.origin, Origin::Added(_))
+        {
+            return Conversion::plain(Type::Text);
+        }
+        let resolved = self.resolved(at, resolve, warnings);
+        notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
+        resolved.conversion
+    }
+
+    /// How `latest_by` compares the column's values.
+    pub(super) fn order(
+        &self,
+        at: usize,
+        notices: &mut Vec<Notice>,
+        warnings: &mut Warnings,
+    ) -> Conversion {
+        let mut misfits = Warnings::new();
+        let resolved = self.resolved(at, resolve_order, &mut misfits);
+        let name = &self.columns[at].name;
+        notices.extend(resolved.is_either_way.then(|| Notice::OrderUnclear(name.clone())));
+        warnings
+            .extend(misfits.into_iter().map(|(file, _)| (file, Warning::Unordered(name.clone()))));
+        resolved.conversion
+    }
+
+    fn resolved(
+        &self,
+        at: usize,
+        resolve: fn(&[&Profile], TypeContext) -> Resolved,
+        warnings: &mut Warnings,
+    ) -> Resolved {
+        let column = &self.columns[at];
         let from_names: Vec<Profile>;
 
         let profiles: Vec<&Profile> = match column.origin {
-            _ if column.mask.is_on() => return Conversion::plain(Type::Text),
+            _ if column.mask.is_on() => return Conversion::plain(Type::Text).into(),
             Origin::File => self.profiles.get(&column.name).cloned().unwrap_or_default(),
             Origin::NameGroup(group) => {
                 from_names = self
@@ -76,12 +119,11 @@ impl<'a> Typer<'a> {
                     .collect();
                 from_names.iter().collect()
             }
-            Origin::Added(FileColumn::Line) => return Conversion::plain(Type::Long),
-            Origin::Added(FileColumn::UploadedAt) => return Conversion::upload_time(),
-            Origin::Added(_) => return Conversion::plain(Type::Text),
+            Origin::Added(FileColumn::Line) => return Conversion::plain(Type::Long).into(),
+            Origin::Added(FileColumn::UploadedAt) => return Conversion::upload_time().into(),
+            Origin::Added(_) => return Conversion::plain(Type::Text).into(),
         };
         let resolved = resolve(&profiles, self.context(at, column));
-        notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
         if profiles.iter().any(|profile| resolved.misfits(profile).is_some()) {
             let of_files =
                 self.sources.iter().enumerate().filter_map(|(file, source)| match column.origin {
@@ -96,7 +138,7 @@ impl<'a> Typer<'a> {
                 warnings.push((file, Warning::Misfits { column, kind, misfits, hint }));
             }
         }
-        resolved.conversion
+        resolved
     }
 
     fn context(&self, at: usize, column: &Column) -> TypeContext<'a> {

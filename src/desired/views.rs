@@ -8,7 +8,7 @@ use super::typed_columns::Typer;
 use super::warnings::Warnings;
 use crate::model::{Notice, Source, Table};
 use crate::naming::MAX_NAME_BYTES;
-use crate::output::{OutputSchema, TYPED, View};
+use crate::output::{LATEST_TYPED, Latest, OutputSchema, TYPED, View};
 use crate::settings::Update;
 
 /// Glue's limit on a view's text.
@@ -31,29 +31,28 @@ impl ViewMaker<'_> {
     ) -> Vec<Table> {
         let (settings, database) =
             (self.inputs.settings, self.inputs.snapshot.folder.department().database());
+        let typer = Typer::new(self.inputs, self.table, &self.schema.columns, self.sources);
+        let types: Option<Vec<_>> = settings.read.typing.is_wanted().then(|| {
+            (0..self.schema.columns.len())
+                .map(|at| typer.conversion(at, notices, warnings))
+                .collect()
+        });
         let mut views = Vec::new();
-        if settings.read.typing.is_wanted() {
-            let typer = Typer::new(self.inputs, self.table, self.sources);
-            let types = self
-                .schema
-                .columns
-                .iter()
-                .enumerate()
-                .map(|(at, column)| typer.conversion(at, column, notices, warnings));
+        if let Some(types) = &types {
             let mut view =
-                self.define(&View::typed(self.table, &database, types.collect()), &database);
+                self.define(&View::typed(self.table, &database, types.clone(), false), &database);
             typer.mark(&mut view);
             views.push(view);
         }
         if settings.update == Update::Upsert {
-            match settings
-                .key
-                .iter()
-                .map(|name| self.name_in_catalog(name))
-                .collect::<Result<Vec<_>, _>>()
-            {
-                Ok(key) => {
-                    views.push(self.define(&View::latest(self.table, &database, &key), &database))
+            match self.latest(&typer, notices, warnings) {
+                Ok(latest) => {
+                    views.push(
+                        self.define(&View::latest(self.table, &database, &latest), &database),
+                    );
+                    views.extend(types.map(|types| {
+                        self.define(&View::typed(self.table, &database, types, true), &database)
+                    }));
                 }
                 Err(notice) => notices.push(notice),
             }
@@ -75,9 +74,32 @@ impl ViewMaker<'_> {
     }
 
     /// The two differ in an adopted table.
-    fn name_in_catalog(&self, name: &str) -> Result<String, Notice> {
+    fn latest(
+        &self,
+        typer: &Typer,
+        notices: &mut Vec<Notice>,
+        warnings: &mut Warnings,
+    ) -> Result<Latest<'_>, Notice> {
+        let settings = self.inputs.settings;
+        let key =
+            settings.key.iter().map(|name| Ok(self.find(name)?.1)).collect::<Result<_, _>>()?;
+        let order = settings.latest_by.as_ref().map(|name| self.find(name)).transpose()?;
+        // A table that lacks one of these columns has had no deletion yet.
+        let tests = settings
+            .delete_when
+            .iter()
+            .map(|(name, values)| Some((self.find(name).ok()?.1, values.as_slice())));
+        Ok(Latest {
+            key,
+            order: order.map(|(at, name)| (name, typer.order(at, notices, warnings))),
+            deleted_when: tests.collect::<Option<_>>().unwrap_or_default(),
+        })
+    }
+
+    /// A column's place, and its name in the catalog, which differs in an adopted table.
+    fn find(&self, name: &str) -> Result<(usize, String), Notice> {
         match self.schema.columns.iter().position(|column| column.name == name) {
-            Some(at) => Ok(self.table.columns[at].name.clone()),
+            Some(at) => Ok((at, self.table.columns[at].name.clone())),
             None => {
                 Err(Notice::KeyMissing { table: self.table.name.clone(), column: name.to_owned() })
             }
@@ -90,7 +112,7 @@ impl ViewMaker<'_> {
             // With no values to go by, the types stay as they were.
             Some(old)
                 if self.sources.is_empty()
-                    && view.name.ends_with(TYPED)
+                    && (view.name.ends_with(TYPED) || view.name.ends_with(LATEST_TYPED))
                     && old.column_names() == self.table.column_names() =>
             {
                 old.clone()

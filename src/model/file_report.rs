@@ -186,6 +186,10 @@ impl FileReport {
         !self.status.gives_rows() && self.needs_attention()
     }
 
+    pub(crate) fn awaits_a_marker(&self) -> bool {
+        self.reasons.iter().any(Reason::is_a_wait)
+    }
+
     pub(crate) fn result(&self) -> LastResult {
         LastResult::new(&self.file, self.status, self.rows)
     }

@@ -20,7 +20,7 @@ pub(crate) enum Notice {
     ViewBlocked(String),
     #[error(
         "{table} has no column {column}, so the view of its latest rows could not be made. Check \
-         key in _table.toml."
+         key and latest_by in _table.toml."
     )]
     KeyMissing { table: String, column: String },
     #[error(
@@ -33,6 +33,16 @@ pub(crate) enum Notice {
     UnusedColumn { name: String, line: u64 },
     #[error("{0} stays masked until _columns.csv says N for it under PII Data.")]
     StillMasked(String),
+    #[error(
+        "The dates in {0} could be day-first or month-first, so latest_by cannot tell which is \
+         latest. Put dates = \"day_first\" or dates = \"month_first\" in _table.toml."
+    )]
+    OrderUnclear(String),
+    #[error(
+        "{0} keeps the rows that it had, because a file in it has been replaced and waits for its \
+         marker."
+    )]
+    HeldForMarker(String),
     #[error(
         "name_pattern has a group with no name, so it makes no column. To make one, name the \
          group: write (?<year>...) in place of (...)."
@@ -59,6 +69,7 @@ impl Notice {
             Self::Mistake(_)
                 | Self::Refused(_)
                 | Self::Frozen
+                | Self::OrderUnclear(_)
                 | Self::ViewBlocked(_)
                 | Self::KeyMissing { .. }
         )

@@ -99,21 +99,36 @@ pub(crate) enum Reason {
     NotChosen(&'static str),
     #[error("Replaced by a later file, as the settings say.")]
     Replaced,
+    #[error("Waiting for a {0} that is at least as new as it, in its own directory.")]
+    AwaitsMarker(String),
+    #[error("Waiting for the marker of {0}, with which it must arrive.")]
+    AwaitsOther(String),
+    #[error("Its snapshot is not used, because {0} in it cannot be. Mend or delete that file.")]
+    SnapshotBroken(String),
     #[error("Waiting until the folder's problem is mended.")]
     Waiting,
 }
 
 impl Reason {
     pub(super) fn was_asked_for(&self) -> bool {
-        matches!(self, Self::NotChosen(_) | Self::Replaced)
+        matches!(self, Self::NotChosen(_) | Self::Replaced) || self.is_a_wait()
+    }
+
+    /// Whether the file is only waiting for its batch to end.
+    pub(super) fn is_a_wait(&self) -> bool {
+        matches!(self, Self::AwaitsMarker(_) | Self::AwaitsOther(_))
     }
 
     /// Whether the file is simply not ours to read, as opposed to rejected.
     pub(super) fn means_ignored(&self) -> bool {
         match self {
             Self::Unreadable(error) => error.means_ignored(),
-            Self::MisnamedSettings(_) | Self::NotChosen(_) | Self::Replaced | Self::Waiting => true,
-            _ => false,
+            Self::MisnamedSettings(_)
+            | Self::NotChosen(_)
+            | Self::Replaced
+            | Self::Waiting
+            | Self::SnapshotBroken(_) => true,
+            other => other.is_a_wait(),
         }
     }
 }

@@ -26,6 +26,12 @@ pub(crate) enum Warning {
     )]
     EmptySnapshot,
     #[error(
+        "Some values of {0} are not the numbers or dates that others are, so latest_by counts \
+         their rows as the oldest. Correct them, or give the column the type Text in \
+         _columns.csv."
+    )]
+    Unordered(String),
+    #[error(
         "It has {new} where {other} has {old}, so they are separate columns and a sum of one \
          misses the other. If the heading was reworded, put rename = {{ {new} = \"{old}\" }} in \
          _table.toml. If not, add an empty column {old} to this file."

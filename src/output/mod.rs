@@ -8,4 +8,4 @@ mod views;
 pub(crate) use line::write_line;
 pub(crate) use projection::Projection;
 pub(crate) use schema::OutputSchema;
-pub(crate) use views::{LATEST, TYPED, View, identifier};
+pub(crate) use views::{LATEST, LATEST_TYPED, Latest, TYPED, View, identifier};

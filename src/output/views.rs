@@ -4,10 +4,19 @@ use base64::Engine;
 use serde_json::json;
 
 use crate::model::{CatalogColumn, Table};
-use crate::types::{Conversion, Type};
+use crate::types::{Conversion, Type, sql_text, sql_trimmed};
 
 pub(crate) const TYPED: &str = "__typed";
 pub(crate) const LATEST: &str = "__latest";
+pub(crate) const LATEST_TYPED: &str = "__latest_typed";
+
+/// Which row of each key the latest view shows. The names are those in the catalog.
+pub(crate) struct Latest<'a> {
+    pub key: Vec<String>,
+    /// The column that comes before the upload's time, and how to compare its values.
+    pub order: Option<(String, Conversion)>,
+    pub deleted_when: Vec<(String, &'a [String])>,
+}
 
 pub(crate) struct View {
     pub name: String,
@@ -31,27 +40,48 @@ fn each_column(table: &Table, expression: impl Fn(usize, &str) -> String) -> Str
 }
 
 impl View {
-    pub(crate) fn typed(table: &Table, database: &str, types: Vec<Conversion>) -> Self {
+    /// `of_latest` puts it over the latest view, in place of the table.
+    pub(crate) fn typed(
+        table: &Table,
+        database: &str,
+        types: Vec<Conversion>,
+        of_latest: bool,
+    ) -> Self {
+        let (source, own) = if of_latest { (LATEST, LATEST_TYPED) } else { ("", TYPED) };
         let trimmed =
             each_column(table, |at, name| format!("{} AS {name}", types[at].sql_prepared(name)));
         let typed = each_column(table, |at, name| format!("{} AS {name}", types[at].sql(name)));
-        let from = format!("{}.{}", identifier(database), identifier(&table.name));
+        let from =
+            format!("{}.{}", identifier(database), identifier(&format!("{}{source}", table.name)));
         let sql = format!("SELECT\n  {typed}\nFROM (SELECT\n  {trimmed}\nFROM {from})");
-        Self { name: format!("{}{TYPED}", table.name), sql, types }
+        Self { name: format!("{}{own}", table.name), sql, types }
     }
 
-    pub(crate) fn latest(table: &Table, database: &str, key: &[String]) -> Self {
+    pub(crate) fn latest(table: &Table, database: &str, latest: &Latest) -> Self {
         let columns = each_column(table, |_, name| name.to_owned());
         let parts: Vec<String> =
-            key.iter().map(|name| format!("coalesce({}, '')", identifier(name))).collect();
+            latest.key.iter().map(|name| format!("coalesce({}, '')", identifier(name))).collect();
         // Rows with an empty key are not versions of one another, so none of them hides the rest.
         let (key, whole_key) = (parts.join(", "), parts.join(" || "));
         let from = format!("{}.{}", identifier(database), identifier(&table.name));
+        let order = latest
+            .order
+            .as_ref()
+            .map_or(String::new(), |(name, to)| sql_order(&identifier(name), to));
+        let mut shown = format!("\"_rank\" = 1 OR {whole_key} = ''");
+        if !latest.deleted_when.is_empty() {
+            let tests: Vec<String> = latest
+                .deleted_when
+                .iter()
+                .map(|(name, values)| sql_is_among(name, values))
+                .collect();
+            shown = format!("({shown}) AND NOT ({})", tests.join(" AND "));
+        }
         let sql = format!(
             "SELECT\n  {columns}\nFROM (SELECT *, row_number() OVER (PARTITION BY {key}\n  \
-             ORDER BY \"_uploaded_at\" DESC, \"_file\" DESC, \
+             ORDER BY {order}\"_uploaded_at\" DESC, \"_file\" DESC, \
              CAST(\"_line\" AS bigint) DESC) AS \"_rank\"\n\
-             FROM {from})\nWHERE \"_rank\" = 1 OR {whole_key} = ''"
+             FROM {from})\nWHERE {shown}"
         );
         Self {
             name: format!("{}{LATEST}", table.name),
@@ -83,4 +113,22 @@ impl View {
         view.set([("presto_view", "true".to_owned()), ("comment", "Presto View".to_owned())]);
         view
     }
+}
+
+fn sql_order(column: &str, to: &Conversion) -> String {
+    let text = to.sql_prepared(column);
+    // A timestamp keeps only milliseconds, so its text settles what is finer.
+    let finer = if to.to == Type::Timestamp { format!("{column} DESC, ") } else { String::new() };
+    format!("{} DESC NULLS LAST, {finer}", to.sql(&text))
+}
+
+/// Whatever the case and the padding.
+fn sql_is_among(name: &str, values: &[String]) -> String {
+    let values: Vec<String> =
+        values.iter().map(|value| format!("lower({})", sql_text(value.trim()))).collect();
+    format!(
+        "lower({}) IN ({})",
+        sql_trimmed(&format!("coalesce({}, '')", identifier(name))),
+        values.join(", ")
+    )
 }

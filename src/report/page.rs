@@ -172,12 +172,19 @@ impl Page {
 fn summary(desired: &DesiredFolder) -> Option<String> {
     let all = desired.files.len() as u64;
     let in_tables = desired.files.iter().filter(|file| file.status.gives_rows()).count() as u64;
-    let on_request =
-        all - in_tables - desired.files.iter().filter(|file| file.is_left_out()).count() as u64;
-    let read = match desired.tables[..] {
+    let waiting = desired.files.iter().filter(|file| file.awaits_a_marker()).count() as u64;
+    let on_request = all
+        - in_tables
+        - waiting
+        - desired.files.iter().filter(|file| file.is_left_out()).count() as u64;
+    let mut read = match desired.tables[..] {
+        [] if waiting > 0 => "There is no table yet.".to_owned(),
         [] => "There is no table yet, because none of the files here could be used.".to_owned(),
         _ => format!("Athena reads {} of the {} here.", grouped(in_tables), counted(all, "file")),
     };
+    if waiting > 0 {
+        read += &format!(" Waiting for the end of a batch: {}.", counted(waiting, "file"));
+    }
     (all > 0).then(|| match on_request {
         0 => read,
         1 => format!("{read} 1 file is left out on purpose, as the settings ask."),
@@ -230,6 +237,8 @@ impl FileEntry {
     fn new(file: &FileReport, hides_text: bool) -> Self {
         let rows = if file.status.gives_rows() {
             counted(file.rows, "row")
+        } else if file.awaits_a_marker() {
+            "waiting".to_owned()
         } else {
             "not in the table".to_owned()
         };

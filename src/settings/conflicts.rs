@@ -45,6 +45,10 @@ pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
         .delimiter
         .zip(read.quote.byte())
         .is_some_and(|(delimiter, quote)| delimiter.as_str().contains(char::from(quote)));
+    let latest_is_in_names = settings
+        .latest_by
+        .as_ref()
+        .is_none_or(|name| name == "_file" || settings.group_names().any(|group| group == *name));
     let all = [
         (
             upsert && settings.key.is_empty(),
@@ -91,6 +95,26 @@ pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
             Idle,
             "partition_by takes the named groups of name_pattern. For partition_by = [\"day\"], \
              write a pattern like name_pattern = '(?<day>[0-9-]+)/'.",
+        ),
+        (
+            settings.update == Update::Append && settings.latest_by.is_some(),
+            "latest_by",
+            Idle,
+            "latest_by has no effect by itself. Add update = \"replace\" or \"upsert\", or remove \
+             it.",
+        ),
+        (
+            settings.update == Update::Replace && !latest_is_in_names,
+            "latest_by",
+            Idle,
+            "With update = \"replace\", latest_by must be a named group of name_pattern, or \
+             \"_file\".",
+        ),
+        (
+            !upsert && !settings.delete_when.is_empty(),
+            "delete_when",
+            Idle,
+            "delete_when has no effect by itself. Add update = \"upsert\" and a key, or remove it.",
         ),
         (
             quote_is_in_delimiter,

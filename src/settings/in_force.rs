@@ -1,5 +1,7 @@
 //! The settings that apply to one folder.
 
+use std::collections::BTreeMap;
+
 use glob::Pattern;
 use regex::{Regex, RegexSet};
 
@@ -72,6 +74,13 @@ pub(crate) struct Settings {
     pub file_columns: bool,
     pub update: Update,
     pub key: Vec<String>,
+    /// The column that says which snapshot or row is the latest, in place of the upload's time.
+    pub latest_by: Option<String>,
+    /// Each of these columns must have one of its values for a row to mean a deletion.
+    pub delete_when: BTreeMap<String, Vec<String>>,
+    /// The name of the marker that ends a batch.
+    pub wait_for: Option<String>,
+    pub always_copy: bool,
     pub matching: Matching,
     pub split: Option<Split>,
     pub allow_overlap: bool,
@@ -115,7 +124,10 @@ impl Settings {
 
     /// Whether a table that read its folder would show the next upload's rows too soon.
     pub(crate) fn needs_a_mirror(&self) -> bool {
-        self.split.is_some() || self.update == Update::Replace
+        self.always_copy
+            || self.wait_for.is_some()
+            || self.split.is_some()
+            || self.update == Update::Replace
     }
 
     pub(crate) fn matches_by_name(&self) -> bool {

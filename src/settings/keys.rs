@@ -40,6 +40,10 @@ const KEYS: &[&str] = &[
     "any_case",
     "records",
     "partition_by",
+    "wait_for",
+    "latest_by",
+    "delete_when",
+    "always_copy",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -119,6 +123,10 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "file_columns" => settings.file_columns = switch(value)?,
         "update" => settings.update = choice(text(value)?, &UPDATES)?,
         "key" => settings.key = list(value, values::column)?,
+        "latest_by" => settings.latest_by = Some(values::column(text(value)?)?),
+        "delete_when" => settings.delete_when = values::conditions(value)?,
+        "wait_for" => settings.wait_for = Some(values::marker(value)?),
+        "always_copy" => settings.always_copy = switch(value)?,
         "match_columns" => settings.matching = choice(text(value)?, &MATCHINGS)?,
         "split" => settings.split = Some(choice(text(value)?, &SPLITS)?),
         _ => return Err(unknown(key)),
@@ -128,11 +136,16 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
 
 /// What one setting means for another.
 fn add_implied(settings: &mut Settings) {
-    settings.key = settings
-        .key
-        .iter()
-        .map(|name| settings.read.rename.get(name).unwrap_or(name).clone())
-        .collect();
+    let rename = &settings.read.rename;
+    let (mut conditions, values): (Vec<String>, Vec<_>) =
+        std::mem::take(&mut settings.delete_when).into_iter().unzip();
+
+    for name in settings.key.iter_mut().chain(&mut settings.latest_by).chain(&mut conditions) {
+        *name = rename.get(name).unwrap_or(name).clone();
+    }
+    settings.delete_when = conditions.into_iter().zip(values).collect();
+    settings.read.typing.ordering =
+        settings.latest_by.clone().filter(|_| settings.update == Update::Upsert);
     settings.file_columns |= settings.update == Update::Upsert;
     if settings.split == Some(Split::Sheet) {
         settings.read.sheets = Sheets::All;

@@ -211,3 +211,31 @@ pub(super) fn path(value: &Value) -> Result<Vec<String>, Cure> {
     let steps = text(value)?.split(['.', '/']).filter(|step| !step.is_empty());
     Ok(steps.map(str::to_owned).collect())
 }
+
+pub(super) fn marker(value: &Value) -> Result<String, Cure> {
+    match text(value)? {
+        name if name.is_empty() || name.contains('/') => {
+            Err("must be a file's name with no folder, like \"_SUCCESS\".".into())
+        }
+        name => Ok(name.to_owned()),
+    }
+}
+
+/// Each column with its value, or a list of them.
+pub(super) fn conditions(value: &Value) -> Result<BTreeMap<String, Vec<String>>, Cure> {
+    const FORM: &str = "must look like { op = \"D\" }, or { op = [\"D\", \"X\"] }.";
+    let mut conditions = BTreeMap::new();
+    for (name, value) in value.as_table().filter(|table| !table.is_empty()).ok_or(FORM)? {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let texts = items.iter().map(|item| match item {
+            Value::String(text) => Some(text.clone()),
+            Value::Integer(_) | Value::Boolean(_) => Some(item.to_string()),
+            _ => None,
+        });
+        conditions.insert(
+            column(name)?,
+            texts.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()).ok_or(FORM)?,
+        );
+    }
+    Ok(conditions)
+}

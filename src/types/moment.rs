@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::Type;
 use super::sql::sql_text;
 
-const MONTHS: [&str; 12] = [
+pub(super) const MONTHS: [&str; 12] = [
     "january",
     "february",
     "march",

@@ -128,6 +128,10 @@ impl Profile {
         self.first_line.is_some() && self.fitting & reading.bit() != 0
     }
 
+    pub(super) fn partly_fits(&self, reading: Reading) -> bool {
+        self.fits(reading) || self.misfits.iter().any(|(own, _)| *own == reading)
+    }
+
     pub(super) fn misfits(&self, reading: Reading) -> Option<Misfits> {
         let line = self.first_line.filter(|_| !self.fits(reading))?;
         let counted = self.misfits.iter().find(|(own, _)| *own == reading);

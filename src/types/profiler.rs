@@ -36,8 +36,7 @@ pub(crate) struct FileProfiler<'a> {
 
 impl<'a> FileProfiler<'a> {
     pub(crate) fn new(typing: &'a Typing, names: &[String], is_semicolon_file: bool) -> Self {
-        let columns =
-            names.iter().map(|name| Profiler::new(typing, typing.declared.get(name))).collect();
+        let columns = names.iter().map(|name| Profiler::new(typing, name)).collect();
         Self { typing, columns, is_semicolon_file, has_shown_a_decimal_comma: false }
     }
 
@@ -85,6 +84,7 @@ impl Tally {
 struct Profiler<'a> {
     typing: &'a Typing,
     declared: Option<&'a Declared>,
+    is_wanted: bool,
     forms: Forms,
     first_line: Option<u64>,
     /// In the order of `READINGS`.
@@ -97,10 +97,11 @@ struct Profiler<'a> {
 }
 
 impl<'a> Profiler<'a> {
-    fn new(typing: &'a Typing, declared: Option<&'a Declared>) -> Self {
+    fn new(typing: &'a Typing, name: &String) -> Self {
         Self {
             typing,
-            declared,
+            declared: typing.declared.get(name),
+            is_wanted: typing.profiles(name),
             forms: Forms::default(),
             first_line: None,
             tallies: Default::default(),
@@ -126,7 +127,7 @@ impl<'a> Profiler<'a> {
         // Excel's accounting format writes nothing as `£-`.
         let is_nothing = value.is_empty()
             || value.trim_start_matches(number::CURRENCIES).trim_start_matches(' ') == "-";
-        if is_nothing || (self.declared.is_none() && !self.typing.detect) {
+        if is_nothing || !self.is_wanted {
             return;
         }
         if NULL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(value)) {

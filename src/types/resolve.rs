@@ -28,9 +28,16 @@ pub(crate) struct Resolved {
     reading: Option<Reading>,
 }
 
+/// For a column that every value fits.
+impl From<Conversion> for Resolved {
+    fn from(conversion: Conversion) -> Self {
+        Self { conversion, is_either_way: false, reading: None }
+    }
+}
+
 impl Resolved {
     fn text() -> Self {
-        Self { conversion: Conversion::plain(Type::Text), is_either_way: false, reading: None }
+        Conversion::plain(Type::Text).into()
     }
 
     fn new(conversion: Conversion, reading: Reading) -> Self {
@@ -64,14 +71,7 @@ impl Resolved {
 
 /// `profiles` are oldest first.
 pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
-    let forms =
-        profiles.iter().fold(Forms::default(), |forms, profile| forms.merged(profile.forms));
-    let column = Column {
-        profiles,
-        forms,
-        context,
-        previous: context.previous.and_then(Conversion::of_hive_type),
-    };
+    let column = Column::new(profiles, context);
     match context.declared {
         Some(declared) => column.declared(declared),
         None => column
@@ -79,6 +79,19 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
             .or_else(|| column.detected())
             .or_else(|| column.kept())
             .unwrap_or_else(Resolved::text),
+    }
+}
+
+/// The type to compare a column's values as. Unlike in a view, codes and ids are numbers, and a
+/// stray word does not make text of the rest.
+pub(crate) fn resolve_order(profiles: &[&Profile], context: TypeContext) -> Resolved {
+    let column = Column::new(profiles, context);
+    match context.declared {
+        Some(declared) => column.declared(declared),
+        None => column
+            .own()
+            .filter(|own| own.conversion.to != Type::Text)
+            .unwrap_or_else(|| column.ordered()),
     }
 }
 
@@ -90,7 +103,29 @@ struct Column<'a> {
     previous: Option<Conversion>,
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    fn new(profiles: &'a [&'a Profile], context: TypeContext<'a>) -> Self {
+        let forms =
+            profiles.iter().fold(Forms::default(), |forms, profile| forms.merged(profile.forms));
+        Self {
+            profiles,
+            forms,
+            context,
+            previous: context.previous.and_then(Conversion::of_hive_type),
+        }
+    }
+
+    fn ordered(&self) -> Resolved {
+        match self.order() {
+            None if self.forms.has(flag::NUMERIC_DATE) => either_way(),
+            order if self.forms.dates != 0 => self.moments(self.moment_type(), order),
+            _ if self.profiles.iter().any(|profile| profile.partly_fits(Reading::Number)) => {
+                self.numbers(Type::Decimal)
+            }
+            _ => Resolved::text(),
+        }
+    }
+
     fn all_fit(&self, reading: Reading) -> bool {
         self.any_fits(reading)
             && self
@@ -140,7 +175,7 @@ impl Column<'_> {
         };
         let conversion =
             Conversion { scale: own.scale, is_exact: true, style, ..Conversion::plain(own.of) };
-        (is_unanimous || own.of == Type::Text).then(|| Resolved { conversion, ..Resolved::text() })
+        (is_unanimous || own.of == Type::Text).then(|| conversion.into())
     }
 
     /// The type that every value plainly has.

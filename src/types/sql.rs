@@ -4,10 +4,10 @@
 pub(super) const PADDING: [char; 3] = [' ', '\t', '\u{a0}'];
 
 /// SQL for `column` without its padding.
-pub(super) fn sql_trimmed(column: &str) -> String {
+pub(crate) fn sql_trimmed(column: &str) -> String {
     format!(r"regexp_replace({column}, '^[ \t\x{{a0}}]+|[ \t\x{{a0}}]+$', '')")
 }
 
-pub(super) fn sql_text(text: &str) -> String {
+pub(crate) fn sql_text(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }

@@ -176,7 +176,12 @@ fn settings_settle_what_the_files_do_not() {
     let context = TypeContext { dates: Some(DateOrder::DayFirst), ..TypeContext::default() };
     assert_eq!(type_in(&[&["03/04/2026"]], context), "date");
     assert_eq!(type_in(&[&["03/14/2026"]], context), "date");
-    let commas = Typing { detect: true, decimal: Some(DecimalMark::Comma), ..Typing::default() };
+    let commas = Typing {
+        ordering: None,
+        detect: true,
+        decimal: Some(DecimalMark::Comma),
+        ..Typing::default()
+    };
     assert_eq!(
         type_of(&profile_with(&commas, &["1.250,5", "1,408", "1 250,50 €"], true)),
         "decimal(38,3)"

@@ -13,6 +13,8 @@ pub(crate) struct Typing {
     pub declared: BTreeMap<String, Declared>,
     /// `None` means a point, unless the file suggests otherwise.
     pub decimal: Option<DecimalMark>,
+    /// The column that `latest_by` compares.
+    pub ordering: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -34,6 +36,14 @@ impl Typing {
 
     pub(crate) fn is_wanted(&self) -> bool {
         self.detect || !self.declared.is_empty()
+    }
+
+    pub(crate) fn needs_profiles(&self) -> bool {
+        self.is_wanted() || self.ordering.is_some()
+    }
+
+    pub(crate) fn profiles(&self, name: &String) -> bool {
+        self.detect || self.declared.contains_key(name) || self.ordering.as_ref() == Some(name)
     }
 }
 

@@ -264,7 +264,7 @@ impl<'a> Checker<'a> {
         self.profiler = self
             .options
             .typing
-            .is_wanted()
+            .needs_profiles()
             .then(|| FileProfiler::new(&self.options.typing, &names, is_semicolon_file));
         (self.clues, self.sketcher) = (Clues::new(names.len()), Sketcher::new(&names));
         self.header = Some(Header { headings, names, ..Header::default() });

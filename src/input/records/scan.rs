@@ -38,7 +38,7 @@ impl<'a> RecordScanner<'a> {
             options,
             reader: RecordReader::new(layout.clone()),
             sketcher: Sketcher::new(&names),
-            profiler: typing.is_wanted().then(|| FileProfiler::new(typing, &names, false)),
+            profiler: typing.needs_profiles().then(|| FileProfiler::new(typing, &names, false)),
             search: privacy.is_on().then(|| PersonalSearch::new(privacy, &layout)),
             header: Header { headings, names, ..Header::default() },
             layout,
@@ -76,11 +76,7 @@ impl<'a> RecordScanner<'a> {
             remarks: Vec::new(),
             skipped: Vec::new(),
             profiles: profiles
-                .map(|(profile, column)| {
-                    Rc::new(
-                        profile.with_own_type(column.own_type.filter(|_| options.typing.detect)),
-                    )
-                })
+                .map(|(profile, column)| Rc::new(profile.with_own_type(column.own_type)))
                 .collect(),
         })
     }

@@ -5,6 +5,7 @@ mod cures;
 mod damage;
 mod defaults;
 mod faults;
+mod feeds;
 mod formats;
 mod leaks;
 mod masks;
