@@ -206,6 +206,17 @@ Resources:
       Protocol: email
       Endpoint: !Ref AlarmEmail
 
+  # Every hash depends on it, so it outlives the stack.
+  MaskKey:
+    Type: AWS::SecretsManager::Secret
+    DeletionPolicy: Retain
+    UpdateReplacePolicy: Retain
+    Properties:
+      Description: The key for upload-catalog's hashed columns. Changing it changes every hash.
+      GenerateSecretString:
+        PasswordLength: 64
+        ExcludePunctuation: true
+
   LogGroup:
     Type: AWS::Logs::LogGroup
     Properties:
@@ -347,6 +358,7 @@ Resources:
           EXPECTED_BUCKET_OWNER: !Ref AWS::AccountId
           ALERT_TOPIC_ARN: !Ref AlertTopic
           QUEUE_URL: !Ref Queue
+          MASK_KEY: !Sub "{{resolve:secretsmanager:${MaskKey}}}"
       Events:
         Changes:
           Type: SQS
@@ -431,6 +443,9 @@ Outputs:
   RoleArn:
     Description: The principal for Lake Formation grants and key policies
     Value: !GetAtt Role.Arn
+  MaskKeyArn:
+    Description: The secret that sync needs as MASK_KEY
+    Value: !Ref MaskKey
   LogGroupName:
     Value: !Ref LogGroup
   QueueUrl:

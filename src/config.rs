@@ -1,5 +1,6 @@
 //! The environment variables.
 
+use crate::mask_key::MaskKey;
 use crate::naming::Department;
 
 const DEFAULT_DEPARTMENTS: &str =
@@ -100,6 +101,12 @@ pub(crate) fn departments(lookup: Lookup) -> Result<Vec<Department>, String> {
         );
     }
     Ok(departments)
+}
+
+pub(crate) fn mask_key(lookup: Lookup) -> Option<MaskKey> {
+    lookup("MASK_KEY")
+        .filter(|secret| !secret.is_empty())
+        .map(|secret| MaskKey::new(secret.as_bytes()))
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ mod lambda;
 #[cfg(not(feature = "aws"))]
 #[path = "no_lambda.rs"]
 mod lambda;
+mod mask_key;
 mod model;
 mod naming;
 mod notify;

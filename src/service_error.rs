@@ -21,6 +21,11 @@ pub(crate) enum ServiceError {
     DatabaseHidden { database: String },
     #[error("the function met a bug in this folder; the lines above have the place")]
     Panicked,
+    #[error(
+        "it has hashed columns and MASK_KEY is not set, so nothing was written. Set it to the \
+         stack's secret"
+    )]
+    NoMaskKey,
     /// The service will never take this request, so a retry cannot help.
     #[error("{action} on {resource} was refused: {detail}")]
     Refused { action: &'static str, resource: String, detail: String },

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::error::CommandError;
 use super::{defaults, print};
 use crate::catalog::NoCatalog;
+use crate::connect::policy;
 use crate::desired::{DesiredFolder, DesiredTable, Rows};
 use crate::model::FileReport;
 use crate::naming::{
@@ -42,7 +43,8 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
     let folder = stand_in(&directory)?;
     let store = DirectoryStore::mounted(&directory, &folder.prefix());
     let only = file.map(|file| with_settings(&store, &folder, &file)).transpose()?;
-    let reconciler = Reconciler::new(Rc::new(store), Rc::new(NoCatalog), None);
+    let reconciler =
+        Reconciler::new(Rc::new(store), Rc::new(NoCatalog), None).with_policy(policy(&[]));
     let preview = reconciler.preview(&folder, only).await?;
     let desired = &preview.desired;
     let table = choose(desired, &arguments)?;

@@ -20,7 +20,7 @@ use crate::naming::printable;
     version,
     after_help = "\
         Environment: UPLOADS_BUCKET, DEPARTMENTS (comma-separated), EXPECTED_BUCKET_OWNER, \
-        ALERT_TOPIC_ARN, and the AWS SDK's own."
+        ALERT_TOPIC_ARN, MASK_KEY, and the AWS SDK's own."
 )]
 struct Arguments {
     #[command(subcommand)]

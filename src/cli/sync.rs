@@ -12,11 +12,11 @@ use super::error::{COULD_NOT_RUN, CommandError};
 use super::print;
 use crate::catalog::DirectoryCatalog;
 use crate::config::{self, environment};
-use crate::connect::connect;
+use crate::connect::{connect, policy};
 use crate::desired::DesiredFolder;
 use crate::model::LooseFile;
 use crate::naming::{Department, Place, printable};
-use crate::reconcile::{Policy, Progress, Reconciler, RunLog};
+use crate::reconcile::{Progress, Reconciler, RunLog};
 use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store};
 
@@ -107,10 +107,7 @@ async fn on_directory(dir: &Path) -> Result<(Reconciler, Vec<Department>), Comma
         }
     }
     let reconciler = Reconciler::new(Rc::new(store), Rc::new(DirectoryCatalog::new(dir)), None);
-    Ok((
-        reconciler.with_policy(Policy { first_department: departments.first().cloned() }),
-        departments,
-    ))
+    Ok((reconciler.with_policy(policy(&departments)), departments))
 }
 
 async fn chosen(

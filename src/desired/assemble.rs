@@ -103,6 +103,7 @@ impl Assembler<'_> {
             header,
             extension,
             delimiter,
+            hashed: settings.hashed.clone(),
             masked,
             headerless,
             naming,

@@ -4,19 +4,22 @@
 use std::collections::HashSet;
 
 use super::{DesiredFolder, DesiredTable, Location};
-use crate::input::Privacy;
 use crate::model::{Counts, FolderSnapshot, Lineage, Mask, Reason, StoredSchema};
+use crate::settings::Settings;
 
-pub(super) fn are_due(frozen: &DesiredFolder, privacy: &Privacy) -> bool {
-    frozen.tables.iter().any(|table| !unmasked(table, privacy).is_empty())
+pub(super) fn are_due(frozen: &DesiredFolder, settings: &Settings) -> bool {
+    frozen.tables.iter().any(|table| !unmasked(table, settings).is_empty())
 }
 
-/// The places of the columns that should be masked and are not.
-fn unmasked(table: &DesiredTable, privacy: &Privacy) -> Vec<usize> {
+/// The places of the columns that show more than they should.
+fn unmasked(table: &DesiredTable, settings: &Settings) -> Vec<usize> {
     // An adopted table's columns have other names than its files give them.
     let header = StoredSchema::inferred(&table.definition).header;
     let due = table.columns.iter().enumerate().filter(|&(at, column)| {
-        !column.mask.is_on() && privacy.masked.contains(header.get(at).unwrap_or(&column.name))
+        let name = header.get(at).unwrap_or(&column.name);
+        let shows_too_much = column.mask == Mask::Shown
+            || (column.mask == Mask::Hashed && !settings.hashed.contains(name));
+        shows_too_much && settings.read.privacy.masked.contains(name)
     });
     due.map(|(at, _)| at).collect()
 }
@@ -35,19 +38,26 @@ pub(super) fn merged(mut masked: DesiredFolder, frozen: DesiredFolder) -> Desire
     DesiredFolder { notices: frozen.notices, ..masked }
 }
 
-pub(super) fn emptied(mut frozen: DesiredFolder, privacy: &Privacy) -> DesiredFolder {
+pub(super) fn emptied(mut frozen: DesiredFolder, settings: &Settings) -> DesiredFolder {
     let rejected_files = frozen.files.len();
     for table in &mut frozen.tables {
         let mut stored = StoredSchema::inferred(&table.definition);
-        for at in unmasked(table, privacy) {
+        for at in unmasked(table, settings) {
             table.columns[at].mask = Mask::Hidden;
             table.definition.columns[at].set_mask(Mask::Hidden);
         }
         let names: HashSet<&String> =
             stored.header.iter().chain(table.columns.iter().map(|column| &column.name)).collect();
-        let due: Vec<String> =
-            privacy.masked.iter().filter(|name| names.contains(name)).cloned().collect();
+        let due: Vec<String> = settings
+            .read
+            .privacy
+            .masked
+            .iter()
+            .filter(|name| names.contains(name))
+            .cloned()
+            .collect();
         stored.masked.extend(due);
+        stored.hashed.retain(|name| settings.hashed.contains(name));
         stored.store_in(&mut table.definition);
         table.counts = Counts { files: 0, rows: 0, rejected_files };
         table.definition.set_counts(table.counts);

@@ -129,6 +129,7 @@ pub(super) fn location(
         .filter(|_| settings.update == Update::Replace)
         .map(|copy| &copy.name)
         .collect();
-    let lineage = Lineage::new(&(table, schema.identity(), reading, parts), &schema.masked_names());
+    let lineage =
+        Lineage::new(&(table, schema.identity(), reading, parts), &Vec::from_iter(&schema.masks()));
     Location::Mirror(lineage, copies)
 }

@@ -22,6 +22,21 @@ pub(crate) fn privacy(snapshot: &FolderSnapshot, settings: &Settings) -> Privacy
     Privacy { listed: listed.map(|column| column.name.clone()).collect(), masked }
 }
 
+/// Which of the masked names are hashed. A mistake in the settings can only hide more.
+pub(crate) fn hashed(snapshot: &FolderSnapshot, settings: &Settings) -> BTreeSet<String> {
+    let columns = snapshot.own_tables().flat_map(|table| StoredSchema::inferred(table).hashed);
+    let mut hashed = with_aliases(columns.collect(), settings);
+    let (to_hash, others): (Vec<_>, Vec<_>) = settings
+        .columns
+        .iter()
+        .filter(|column| column.is_masked())
+        .partition(|column| column.is_hashed);
+    let [to_hash, to_hide] = [to_hash, others]
+        .map(|rows| with_aliases(rows.iter().map(|row| row.name.clone()).collect(), settings));
+    hashed.extend(to_hash.into_iter().filter(|_| settings.mistakes.is_empty()));
+    &(&hashed - &to_hide) & &settings.read.privacy.masked
+}
+
 /// The names for which `_columns.csv` says `Y`, or those for which it says `N`.
 fn listed_as(personal: bool, settings: &Settings) -> BTreeSet<String> {
     let listed = settings.columns.iter().filter(|column| column.personal == Some(personal));

@@ -36,6 +36,6 @@ pub(crate) use cures::{add_further_problems, is_borne_out, possible_cures, suits
 pub(crate) use findings::Findings;
 pub(crate) use folder::{DesiredFolder, DesiredTable, Offer, Rows};
 pub(crate) use location::{CopySource, Location, MirrorFile};
-pub(crate) use mask::privacy;
+pub(crate) use mask::{hashed, privacy};
 pub(crate) use pipeline::desired_folder;
 pub(crate) use select::to_read;

@@ -48,7 +48,7 @@ pub(super) fn check(
     for (setting, name) in for_the_view {
         let mask = columns.iter().find(|column| column.name == *name).map(|column| column.mask);
         let cure = match (mask, setting) {
-            (Some(Mask::Shown), _) => continue,
+            (Some(Mask::Shown), _) | (Some(Mask::Hashed), "key") => continue,
             (Some(_), "key") => format!(
                 "The key column {name} is masked, so every row would have the same key. Choose \
                  another column."

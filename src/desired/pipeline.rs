@@ -49,7 +49,7 @@ fn checked(inputs: Inputs) -> Result<DesiredFolder, Vec<SettingsError>> {
 fn with_mistakes(mistakes: Vec<SettingsError>, inputs: Inputs) -> DesiredFolder {
     let notices = mistakes.iter().cloned().map(Notice::Mistake).collect();
     let frozen = frozen::folder(inputs.snapshot, notices, inputs.findings);
-    if !late_masks::are_due(&frozen, &inputs.settings.read.privacy) {
+    if !late_masks::are_due(&frozen, inputs.settings) {
         return frozen;
     }
     let snapshot = &late_masks::without_waiting_files(inputs.snapshot, &frozen);
@@ -58,7 +58,7 @@ fn with_mistakes(mistakes: Vec<SettingsError>, inputs: Inputs) -> DesiredFolder 
         settings.can_read_files().then(|| run_stages(Inputs { snapshot, settings, ..inputs }));
     match masked {
         Some(Ok(masked)) if !masked.tables.is_empty() => late_masks::merged(masked, frozen),
-        _ => late_masks::emptied(frozen, &settings.read.privacy),
+        _ => late_masks::emptied(frozen, settings),
     }
 }
 

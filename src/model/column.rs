@@ -29,6 +29,8 @@ pub(crate) enum Mask {
     Shown,
     /// Every value reads `***`.
     Hidden,
+    /// Every value is replaced by its keyed hash.
+    Hashed,
 }
 
 impl Mask {

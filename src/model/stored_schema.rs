@@ -24,6 +24,9 @@ pub(crate) struct StoredSchema {
     /// May name columns that no file has at present.
     #[serde(default)]
     pub masked: BTreeSet<String>,
+    /// Those of them that are hashed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub hashed: BTreeSet<String>,
     #[serde(default)]
     pub headerless: bool,
     /// A digest of the settings that gave the header its names.
@@ -74,6 +77,7 @@ impl StoredSchema {
                 .filter(|column| column.is_masked())
                 .map(|c| c.name.clone())
                 .collect(),
+            hashed: BTreeSet::new(),
             headerless: false,
             naming: String::new(),
             label: None,

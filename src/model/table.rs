@@ -13,6 +13,7 @@ const FILES: &str = "upload_catalog.files";
 const ROWS: &str = "upload_catalog.rows";
 const REJECTED_FILES: &str = "upload_catalog.rejected_files";
 const PERSONAL: &str = "pii";
+const HASHED: &str = "upload_catalog.hashed";
 /// While a table has this, a query fails with its text.
 const OFFLINE: &str = "presto_offline";
 
@@ -34,10 +35,17 @@ impl CatalogColumn {
     }
 
     pub(crate) fn mask(&self) -> Mask {
-        if self.is_masked() { Mask::Hidden } else { Mask::Shown }
+        match (self.is_masked(), self.parameters.contains_key(HASHED)) {
+            (false, _) => Mask::Shown,
+            (true, false) => Mask::Hidden,
+            (true, true) => Mask::Hashed,
+        }
     }
 
     pub(crate) fn set_mask(&mut self, mask: Mask) {
+        self.parameters.remove(HASHED);
+        self.parameters
+            .extend((mask == Mask::Hashed).then(|| (HASHED.to_owned(), "true".to_owned())));
         if mask.is_on() {
             self.parameters.insert(PERSONAL.to_owned(), "true".to_owned());
         } else if self.is_masked() {

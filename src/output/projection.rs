@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{OutputSchema, write_line};
 use crate::input::{Delimiter, Row};
+use crate::mask_key::MaskKey;
 use crate::model::{FileColumn, Mask, Origin, Source};
 
 const MASK: &str = "***";
@@ -15,10 +16,21 @@ enum Cell {
     Fixed(String),
     Line,
     Absent,
+    /// The hash of what the other would give. It holds the current row's.
+    Hashed(Box<Cell>, String),
 }
 
 impl Cell {
     fn new(at: usize, schema: &OutputSchema, source: &Source) -> Self {
+        let plain = Self::unhashed(at, schema, source);
+        if schema.columns[at].mask == Mask::Hashed {
+            Self::Hashed(Box::new(plain), String::new())
+        } else {
+            plain
+        }
+    }
+
+    fn unhashed(at: usize, schema: &OutputSchema, source: &Source) -> Self {
         let (column, names) = (&schema.columns[at], source.column_names());
         match column.origin {
             _ if column.mask == Mask::Hidden => Self::Fixed(MASK.to_owned()),
@@ -37,7 +49,7 @@ impl Cell {
     fn value<'a>(&'a self, row: &'a Row, line: &'a str) -> Option<&'a str> {
         match self {
             Self::Own(at) => row.get(*at),
-            Self::Fixed(text) => Some(text),
+            Self::Fixed(text) | Self::Hashed(_, text) => Some(text),
             Self::Line => Some(line),
             Self::Absent => None,
         }
@@ -48,6 +60,10 @@ impl Cell {
 #[derive(Serialize)]
 pub(crate) struct Projection {
     cells: Vec<Cell>,
+    /// So that the page's sample follows the key.
+    masks: Vec<String>,
+    #[serde(skip)]
+    mask_key: Option<MaskKey>,
     #[serde(skip)]
     changes_nothing: bool,
     /// The current row's line number, where a column shows it.
@@ -61,7 +77,18 @@ impl Projection {
             (0..schema.columns.len()).map(|at| Cell::new(at, schema, source)).collect();
         let is_in_place = cells.iter().enumerate().all(|(at, cell)| *cell == Cell::Own(at));
         let changes_nothing = is_in_place && cells.len() == source.column_names().len();
-        Self { line: cells.contains(&Cell::Line).then(String::new), cells, changes_nothing }
+        let line = schema
+            .columns
+            .iter()
+            .any(|column| column.origin == Origin::Added(FileColumn::Line))
+            .then(String::new);
+        Self {
+            line,
+            cells,
+            changes_nothing,
+            masks: schema.masks(),
+            mask_key: schema.mask_key.clone(),
+        }
     }
 
     /// Appends the mirror's line for `row`. Most rows of a repaired file need no repair, and are
@@ -86,6 +113,13 @@ impl Projection {
             line.push_str(itoa::Buffer::new().format(row.line));
         }
         let line = self.line.as_deref().unwrap_or_default();
+        if let Some(key) = &self.mask_key {
+            for cell in &mut self.cells {
+                if let Cell::Hashed(plain, hash) = cell {
+                    key.hash(plain.value(row, line).unwrap_or_default(), hash);
+                }
+            }
+        }
         let last = self.cells.iter().rposition(|cell| cell.value(row, line).is_some());
         let present = &self.cells[..last.map_or(0, |last| last + 1)];
         present.iter().map(move |cell| cell.value(row, line).unwrap_or_default())

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::write_line;
 use crate::input::Delimiter;
+use crate::mask_key::{HASH_BYTES, MaskKey};
 use crate::model::{Column, FileColumn, Mask, Origin, Partition, Source};
 use crate::naming::{column_name, free_name};
 use crate::settings::Settings;
@@ -19,6 +20,7 @@ pub(crate) struct OutputSchema {
     /// How many of them are partition keys.
     pub partition_keys: usize,
     pub delimiter: Delimiter,
+    pub(super) mask_key: Option<MaskKey>,
     /// `s3://<bucket>/`, for `_source`.
     bucket: String,
 }
@@ -59,7 +61,13 @@ impl OutputSchema {
             named.extend(added.map(|added| (added.name().to_owned(), Origin::Added(added))));
         }
         let columns = named.into_iter().map(|(name, origin)| {
-            let mask = if masked.contains(&name) { Mask::Hidden } else { Mask::Shown };
+            let mask = match masked.contains(&name) {
+                true if settings.hashed.contains(&name) && settings.mask_key.is_some() => {
+                    Mask::Hashed
+                }
+                true => Mask::Hidden,
+                false => Mask::Shown,
+            };
             Column { name, origin, mask }
         });
         let mut columns: Vec<Column> = columns.collect();
@@ -76,7 +84,13 @@ impl OutputSchema {
                 partition_keys += 1;
             }
         }
-        Self { columns, partition_keys, delimiter, bucket: bucket.to_owned() }
+        Self {
+            columns,
+            partition_keys,
+            mask_key: settings.mask_key.clone(),
+            delimiter,
+            bucket: bucket.to_owned(),
+        }
     }
 
     pub(crate) fn identity(&self) -> impl Serialize + use<> {
@@ -98,6 +112,19 @@ impl OutputSchema {
             .iter()
             .filter(|column| column.mask.is_on())
             .map(|column| &column.name)
+            .collect()
+    }
+
+    /// Changes when a copy would show something else of a masked column.
+    pub(crate) fn masks(&self) -> Vec<String> {
+        let key = self.mask_key.as_ref().map(MaskKey::id).unwrap_or_default();
+        let masked = self.columns.iter().filter(|column| column.mask.is_on());
+        masked
+            .map(
+                |Column { name, mask, .. }| {
+                    if *mask == Mask::Hashed { format!("{name} {key}") } else { name.clone() }
+                },
+            )
             .collect()
     }
 
@@ -143,7 +170,8 @@ impl OutputSchema {
     /// The most that a line of the copy can be longer than its row, escapes aside.
     pub(crate) fn added_bytes(&self, source: &Source) -> u64 {
         let values: usize = self.added_values(source).iter().flatten().map(String::len).sum();
-        (values + self.columns.len() * 4) as u64
+        let hashes = self.columns.iter().filter(|column| column.mask == Mask::Hashed).count();
+        (values + hashes * HASH_BYTES + self.columns.len() * 4) as u64
     }
 
     pub(crate) fn header_line(&self) -> Vec<u8> {

@@ -53,7 +53,9 @@ impl TableWrite {
             Self::Update { before, after } => {
                 let (before, after) =
                     (StoredSchema::inferred(before), StoredSchema::inferred(after));
-                before.header != after.header || !before.masked.is_subset(&after.masked)
+                before.header != after.header
+                    || !before.masked.is_subset(&after.masked)
+                    || !after.hashed.is_subset(&before.hashed)
             }
         }
     }

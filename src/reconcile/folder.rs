@@ -9,7 +9,7 @@ use super::page::update_folder_page;
 use super::run::{Run, RunLog};
 use super::trial::offer_cures;
 use crate::desired::DesiredFolder;
-use crate::model::{FileReport, FolderSnapshot, Status, has_room_for_copies};
+use crate::model::{FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
 use crate::plan::{Plan, plan};
 use crate::report::LastAlerted;
@@ -30,6 +30,13 @@ pub(super) async fn pass(
     let snapshot = observe(run, folder, None).await?;
     let settings;
     (settings, log.desired) = decide(run, &snapshot).await?;
+    // The function has the key, and this folder is none the worse for a command that lacks it.
+    if run.services.policy.is_a_command
+        && settings.lacks_a_mask_key()
+        && snapshot.own_tables().any(|table| !StoredSchema::inferred(table).hashed.is_empty())
+    {
+        return Err(ServiceError::NoMaskKey.into());
+    }
     let desired = &log.desired;
     let plan = plan_writes(run, &snapshot, desired).await?;
     apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;

@@ -5,7 +5,7 @@ use futures::FutureExt;
 use super::cache::verdict_id;
 use super::pace::{Halt, Load};
 use super::run::Run;
-use crate::desired::{DesiredFolder, desired_folder, privacy, to_read};
+use crate::desired::{DesiredFolder, desired_folder, hashed, privacy, to_read};
 use crate::input::{Format, ReadOptions, usual_places};
 use crate::model::FolderSnapshot;
 use crate::naming::Object;
@@ -13,6 +13,7 @@ use crate::service_error::ServiceError;
 use crate::settings::{self, FileText, Misnamed, Settings, SettingsFile, SettingsTexts};
 
 const MISNAMED_FILES_READ: usize = 5;
+const NO_MASK_KEY: &str = "Hash needs the secret MASK_KEY, which is not set. Ask the platform team to set it, or put Y in place of Hash.";
 
 pub(super) async fn read_settings(
     run: &mut Run<'_>,
@@ -38,13 +39,23 @@ pub(super) async fn read_settings(
         };
         texts.misnamed.push(Misnamed { name: path.to_owned(), meant, text });
     }
-    Ok(settings_for(snapshot, &texts))
+    Ok(settings_for(run, snapshot, &texts))
 }
 
 /// What `texts` say, together with the masks that the folder's tables already have.
-pub(super) fn settings_for(snapshot: &FolderSnapshot, texts: &SettingsTexts) -> Settings {
+pub(super) fn settings_for(
+    run: &Run<'_>,
+    snapshot: &FolderSnapshot,
+    texts: &SettingsTexts,
+) -> Settings {
     let mut settings = settings::parse(texts);
     settings.read.privacy = privacy(snapshot, &settings);
+    settings.hashed = hashed(snapshot, &settings);
+    let key = run.services.policy.mask_key.as_ref().filter(|_| !settings.hashed.is_empty());
+    settings.mask_key = key.map(|key| key.for_department(snapshot.folder.department().name()));
+    if settings.lacks_a_mask_key() {
+        settings.mistakes.push(SettingsFile::Columns.mistake(None, NO_MASK_KEY));
+    }
     settings
 }
 

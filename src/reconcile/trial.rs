@@ -39,7 +39,7 @@ pub(super) async fn offer_cures(
         tried.push((cure.clone(), file.file.path.clone()));
         let Some(cured) = cure.added_to(&settings) else { break };
         let texts = SettingsTexts { table: Some(Ok(cured.clone())), ..settings.texts.clone() };
-        let changed = settings_for(&sample, &texts);
+        let changed = settings_for(run, &sample, &texts);
         let after = work_out(run, &sample, &changed).await?;
         if changed.mistakes.is_empty() && is_borne_out(file, before, &after) {
             if !desired.has_masks {

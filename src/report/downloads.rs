@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::desired::DesiredFolder;
-use crate::model::{Notice, Warning};
+use crate::model::{Mask, Notice, Warning};
 use crate::naming::column_names;
 use crate::output::TYPED;
 use crate::settings::{COLUMNS_HEADING, ColumnSetting, Settings};
@@ -69,6 +69,7 @@ fn rows(desired: &DesiredFolder, settings: &Settings) -> Vec<ColumnSetting> {
                     .to_owned();
             }
             row.personal = if column.mask.is_on() { Some(true) } else { row.personal };
+            row.is_hashed = column.mask == Mask::Hashed;
             rows.push(row);
         }
     }

@@ -11,7 +11,7 @@ use super::downloads::{address, columns_file};
 use super::problems::{Problem, Problems, more};
 use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
-use crate::model::{FileReport, LooseFile, Notice, Status};
+use crate::model::{FileReport, LooseFile, Mask, Notice, Status};
 use crate::naming::{
     ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, grouped, shorten,
 };
@@ -279,9 +279,10 @@ impl TableSection {
                     .and_then(|view| view.columns.get(at))
                     .map(|column| column.kind.clone())
                     .unwrap_or_default(),
-                remark: match (column.mask.is_on(), &column.description) {
-                    (true, _) => "Personal data: shown as ***".to_owned(),
-                    (false, description) => {
+                remark: match (column.mask, &column.description) {
+                    (Mask::Hashed, _) => "Personal data: shown as a hash".to_owned(),
+                    (Mask::Hidden, _) => "Personal data: shown as ***".to_owned(),
+                    (Mask::Shown, description) => {
                         shorten(description.as_deref().unwrap_or_default(), 255)
                     }
                 },

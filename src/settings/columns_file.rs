@@ -1,6 +1,6 @@
 //! Reads `_columns.csv`, with the same reader as any upload.
 
-use super::masks::is_personal;
+use super::masks::{is_hashed, is_personal};
 use super::{ColumnSetting, Settings, SettingsError, SettingsFile};
 use crate::input::{
     DialectHints, FileError, Format, Judge, ReadOptions, Rejection, RemarkKind, Scan, Totals,
@@ -24,6 +24,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
         rows.into_iter().zip(column_names(&headings))
     {
         let name = settings.read.rename.get(&name).cloned().unwrap_or(name);
+        let is_hashed = is_hashed(&personal);
         match (
             check_places(&heading, [&format, &description], &personal),
             declared(&kind, &format, settings.read.formats.has_stored_dates()),
@@ -44,6 +45,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
                     format,
                     description,
                     personal,
+                    is_hashed,
                 });
             }
             (Err(cure), ..) | (_, Err(cure), _) | (.., Err(cure)) => {

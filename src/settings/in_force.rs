@@ -1,6 +1,6 @@
 //! The settings that apply to one folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glob::Pattern;
 use regex::{Regex, RegexSet};
@@ -8,6 +8,7 @@ use regex::{Regex, RegexSet};
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
 use crate::input::ReadOptions;
+use crate::mask_key::MaskKey;
 use crate::naming::normalise;
 use crate::types::DateOrder;
 
@@ -47,6 +48,7 @@ pub(crate) struct ColumnSetting {
     pub description: Option<String>,
     /// `None` leaves a mask as it is.
     pub personal: Option<bool>,
+    pub is_hashed: bool,
 }
 
 impl ColumnSetting {
@@ -56,7 +58,15 @@ impl ColumnSetting {
 
     /// What goes under PII Data.
     pub(crate) fn mark(&self) -> &'static str {
-        self.personal.map_or("", |is_personal| if is_personal { "Y" } else { "N" })
+        self.personal.map_or("", |is_personal| {
+            if self.is_hashed {
+                "Hash"
+            } else if is_personal {
+                "Y"
+            } else {
+                "N"
+            }
+        })
     }
 }
 
@@ -89,6 +99,9 @@ pub(crate) struct Settings {
     /// Of the texts that these settings were read from.
     pub digest: String,
     pub columns: Vec<ColumnSetting>,
+    /// Those of the masked columns that are hashed, and the key for that, if there is one.
+    pub hashed: BTreeSet<String>,
+    pub mask_key: Option<MaskKey>,
     /// Each key that is set, with its value and where it was written.
     pub in_force: Layer,
     /// What the files held, for trying out changes to them.
@@ -132,6 +145,10 @@ impl Settings {
 
     pub(crate) fn matches_by_name(&self) -> bool {
         self.matching == Matching::ByName
+    }
+
+    pub(crate) fn lacks_a_mask_key(&self) -> bool {
+        !self.hashed.is_empty() && self.mask_key.is_none()
     }
 
     /// The named groups of `name_pattern`, normalised.

@@ -9,10 +9,14 @@ use crate::naming::{column_name, normalise, shorten};
 pub(super) fn is_personal(cell: &str) -> Result<Option<bool>, String> {
     match cell.to_lowercase().as_str() {
         "" => Ok(None),
-        "y" | "yes" | "true" => Ok(Some(true)),
+        "y" | "yes" | "true" | "hash" | "hashed" => Ok(Some(true)),
         "n" | "no" | "false" => Ok(Some(false)),
-        _ => Err(format!("PII Data must be Y or N, not {}.", shorten(cell, 80))),
+        _ => Err(format!("PII Data must be Y, N or Hash, not {}.", shorten(cell, 80))),
     }
+}
+
+pub(super) fn is_hashed(cell: &str) -> bool {
+    cell.to_lowercase().starts_with("hash")
 }
 
 /// Masks each column whose line has a `Y` anywhere, however the rest of the file is laid out.
@@ -34,6 +38,7 @@ pub(super) fn salvage(text: &str, settings: &mut Settings) {
                 name,
                 line,
                 personal: Some(true),
+                is_hashed: cells.iter().any(|cell| is_hashed(cell)),
                 ..ColumnSetting::default()
             });
         }

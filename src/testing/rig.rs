@@ -9,6 +9,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::memory::{BUCKET, Call, Treatment, World};
+use crate::mask_key::MaskKey;
 use crate::model::Table;
 use crate::naming::{ATTENTION_PAGE, Department, READY_PAGE};
 use crate::reconcile::{Policy, Reconciler};
@@ -47,7 +48,11 @@ pub(super) fn worker(world: &Rc<World>) -> Worker {
     let clock = world.clone();
     Worker {
         reconciler: Reconciler::new(world.clone(), world.clone(), Some(world.clone()))
-            .with_policy(Policy { first_department: Department::new("parking") })
+            .with_policy(Policy {
+                first_department: Department::new("parking"),
+                mask_key: Some(MaskKey::new(b"key")),
+                is_a_command: false,
+            })
             .with_clock(move || clock.now.get()),
         scope: Scope {
             bucket: "uploads".to_owned(),

@@ -11,7 +11,7 @@ fn profile_with(typing: &Typing, values: &[&str], is_semicolon_file: bool) -> Pr
 
 fn profile(values: &[&str], declared: Option<Declared>, is_semicolon_file: bool) -> Profile {
     let declared = declared.into_iter().map(|declared| ("c".to_owned(), declared)).collect();
-    profile_with(&Typing { detect: true, declared, decimal: None }, values, is_semicolon_file)
+    profile_with(&Typing { detect: true, declared, ..Typing::default() }, values, is_semicolon_file)
 }
 
 /// The type, and then the line of each misfit.

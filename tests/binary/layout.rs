@@ -24,7 +24,7 @@ const LAYERS: [&[&str]; 16] = [
     &["input"],
     &["types"],
     &["naming"],
-    &["digest", "service_error"],
+    &["digest", "mask_key", "service_error"],
 ];
 
 /// A path from the root of the crate, such as `["input", "csv", "Row"]`.

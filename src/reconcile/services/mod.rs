@@ -10,6 +10,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 pub(super) use writer::Writer;
 
 use crate::catalog::Catalog;
+use crate::mask_key::MaskKey;
 use crate::model::{Above, Partition, Table};
 use crate::naming::{Department, Object};
 use crate::notify::Alerts;
@@ -25,6 +26,8 @@ const BUFFER_KIB: u32 = 160 << 10;
 pub(crate) struct Policy {
     /// The department whose passes report on the bucket's own defaults, so that only one does.
     pub first_department: Option<Department>,
+    pub mask_key: Option<MaskKey>,
+    pub is_a_command: bool,
 }
 
 pub(super) struct Services {

@@ -7,6 +7,7 @@ mod defaults;
 mod faults;
 mod feeds;
 mod formats;
+mod hashes;
 mod leaks;
 mod masks;
 mod mirror;
