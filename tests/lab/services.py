@@ -116,6 +116,8 @@ def ministack(scratch: Path) -> Iterator[Aws]:
 class Trino:
     def __init__(self, port: int) -> None:
         self.port = port
+        # Trino's own figures for the last query.
+        self.stats: dict[str, Any] = {}
 
     def query(self, sql: str) -> tuple[list[str], list[list[Any]]]:
         """The column names and the rows."""
@@ -123,6 +125,7 @@ class Trino:
         with connect("127.0.0.1", self.port, "analyst", catalog="awsdatacatalog", max_attempts=1) as connection:
             cursor = connection.cursor().execute(sql)
             rows = cursor.fetchall()
+            self.stats = cursor.stats
             return [column[0] for column in cursor.description], rows
 
 

@@ -25,7 +25,17 @@ const NAMES: [&str; 10] = [
     "_a_1.csv",
 ];
 const HEADERS: [&[&str]; 4] = [&["id", "v"], &["id", "v"], &["v", "id"], &["id", "v", "w"]];
-const SETTINGS: [&str; 9] = [
+const PARTITIONED: &str = "name_pattern = '_(?<n>[12])'\npartition_by = ['n']";
+const BY_LETTER: &str =
+    "name_pattern = '(?<n>[ab])_'\npartition_by = ['n']\nmatch_columns = 'by_name'";
+const IN_PARTS: &str =
+    "update = 'replace'\nname_pattern = '_(?<n>[12])'\nlatest_by = 'n'\nmatch_columns = 'by_name'";
+const MARKED: &str = "wait_for = '_SUCCESS'";
+const SETTINGS: [&str; 13] = [
+    PARTITIONED,
+    BY_LETTER,
+    IN_PARTS,
+    MARKED,
     "update = 'replace'",
     "match_columns = 'by_name'",
     "split = 'file'",
@@ -37,7 +47,7 @@ const SETTINGS: [&str; 9] = [
     "broken",
 ];
 const BY_SHEET: &str = "formats = ['xlsx']\nsplit = 'sheet'";
-const COLUMNS: [&str; 4] = ["v,Y", "v,Y", "v,N", "v,broken"];
+const COLUMNS: [&str; 4] = ["v,Y", "v,Hash", "v,N", "v,broken"];
 const DEFAULTS: [&str; 2] = ["_defaults.toml", "parking/_defaults.toml"];
 
 /// A text file or a sheet that can be read.
@@ -56,6 +66,8 @@ struct Folder {
     /// Its `_table.toml`, which resets every other key so that it alone applies.
     own_settings: &'static str,
     columns: &'static str,
+    /// When `_SUCCESS` was last uploaded.
+    marked_at: Option<i64>,
     /// Each upload's time and readable contents.
     uploads: BTreeMap<&'static str, (i64, Vec<Rows>)>,
 }
@@ -87,7 +99,13 @@ fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String>
 }
 
 fn tables(world: &World) -> Vec<Table> {
-    world.tables.borrow().values().filter(|table| !table.is_view()).cloned().collect()
+    world
+        .tables
+        .borrow()
+        .values()
+        .filter(|table| !table.is_view() && !table.name.starts_with('_'))
+        .cloned()
+        .collect()
 }
 
 fn ids(world: &World, table: &Table) -> Vec<String> {
@@ -158,6 +176,10 @@ impl Model {
             {
                 world.erase(&ours.object.key);
                 return format!("someone deletes {}", ours.object.key);
+            }
+            13..16 if self.folders[at].settings == MARKED => {
+                self.folders[at].marked_at = Some(world.now.get());
+                ("_SUCCESS", Some(Vec::new()))
             }
             7..13
                 if let Some(name) =
@@ -249,6 +271,14 @@ impl Model {
     /// At every step: a mirror shows no row twice, one layout only, and nothing of a masked column.
     pub(super) fn check_mirrors(&self, world: &World) -> Result<(), String> {
         for table in tables(world) {
+            // A slow worker can point a partition back at an old generation, until its second look.
+            let partitions =
+                world.partitions.borrow().get(&table.name).cloned().unwrap_or_default();
+            if table.is_offline()
+                || partitions.iter().any(|own| !own.location.starts_with(&table.storage.location))
+            {
+                continue;
+            }
             if !table.storage.location.contains("/athena-copies/") {
                 ensure(!table.columns.iter().any(|column| column.is_masked()), || {
                     "a masked table reads its folder".into()
@@ -264,10 +294,10 @@ impl Model {
                     .columns
                     .iter()
                     .zip(&row)
-                    .filter(|(column, _)| !column.name.starts_with('_'))
+                    .filter(|(column, _)| !column.name.starts_with('_') && column.name != "n")
                 {
                     let right = match cell.as_deref().unwrap_or_default() {
-                        cell if column.is_masked() => cell == "***",
+                        cell if column.is_masked() => cell == "***" || cell.len() == 64,
                         "" => column.name == "w",
                         cell => cell.starts_with(&format!("{}:", column.name)),
                     };
@@ -295,13 +325,16 @@ impl Model {
             ensure(pages == usize::from(!folder.uploads.is_empty()), || {
                 format!("{prefix} has {pages} pages")
             })?;
-            if folder.settings == "broken" || folder.columns.ends_with("broken") {
+            if folder.settings == "broken"
+                || folder.columns.ends_with("broken")
+                || folder.awaits_its_marker()
+            {
                 for table in tables.iter().filter(is_own) {
                     let gone = |id: &String| !folder.uploads.contains_key(self.origins[id]);
                     ensure(table.storage.location.contains("/athena-copies/"), || {
                         "a held table reads its folder".into()
                     })?;
-                    ensure(!ids(world, table).iter().any(gone), || {
+                    ensure(table.is_offline() || !ids(world, table).iter().any(gone), || {
                         "a held table has a deleted file's rows".into()
                     })?;
                 }
@@ -314,13 +347,13 @@ impl Model {
                     .ok_or_else(|| format!("{} has no files", table.name))?;
                 folder.check_table(table, &group, world)?;
             }
-            for (name, _) in groups.iter().filter(|(_, files)| !files.is_empty()) {
+            for (name, _) in groups.iter().filter(|(_, files)| folder.may_have_rows(files)) {
                 ensure(tables.iter().any(|table| table.name == *name), || {
                     format!("{prefix} should have made {name}")
                 })?;
             }
         }
-        let views = world.tables.borrow().len() - tables.len();
+        let views = world.tables.borrow().values().filter(|table| table.is_view()).count();
         let upserts = tables
             .iter()
             .filter(|table| table.column_names().iter().any(|name| name == "_line"))
@@ -335,6 +368,7 @@ impl Model {
             tables(world).into_iter().map(|table| table.storage.location).collect();
         for stored in world.under("parking/athena-copies/") {
             let (prefix, name) = stored.object.key.rsplit_once('/').unwrap();
+            let prefix = prefix.split("/p-").next().unwrap();
             let has_uploads = |(own, folder): (&str, &Folder)| {
                 own == prefix.replace("athena-copies/", "") + "/" && !folder.uploads.is_empty()
             };
@@ -355,6 +389,32 @@ impl Model {
 type Chosen<'a> = (i64, &'static str, &'a Rows);
 
 impl Folder {
+    fn text_files(&self) -> impl Iterator<Item = (&'static str, i64, &[Rows])> {
+        let read = self
+            .uploads
+            .iter()
+            .filter(|(name, _)| name.ends_with("sv") && name.starts_with(['a', 'b']));
+        read.map(|(name, (time, rows))| (*name, *time, rows.as_slice()))
+    }
+
+    /// The table may then keep what it had, which depends on the order of events.
+    fn awaits_its_marker(&self) -> bool {
+        self.settings == MARKED && self.text_files().any(|(_, time, _)| Some(time) > self.marked_at)
+    }
+
+    /// The greatest digit whose files are all readable.
+    fn whole_snapshot(&self) -> Option<&'static str> {
+        ["2", "1"].into_iter().find(|digit| {
+            let parts: Vec<_> =
+                self.text_files().filter(|(name, ..)| name.contains(digit)).collect();
+            !parts.is_empty() && parts.iter().all(|(.., rows)| !rows.is_empty())
+        })
+    }
+
+    fn may_have_rows(&self, files: &[Chosen]) -> bool {
+        !files.is_empty() && (self.settings != IN_PARTS || self.whole_snapshot().is_some())
+    }
+
     /// The tables that the uploads keep alive, each with its readable files.
     fn groups(&self) -> BTreeMap<String, Vec<Chosen<'_>>> {
         let mut groups: BTreeMap<String, Vec<Chosen>> = BTreeMap::new();
@@ -389,12 +449,16 @@ impl Folder {
     fn check_table(&self, table: &Table, files: &[Chosen], world: &World) -> Result<(), String> {
         let layout: serde_json::Value =
             serde_json::from_str(&table.parameters["upload_catalog.layout"]).unwrap();
-        let own: Vec<String> =
-            table.column_names().into_iter().filter(|name| !name.starts_with('_')).collect();
+        let own: Vec<String> = table
+            .column_names()
+            .into_iter()
+            .filter(|name| !name.starts_with('_') && name != "n")
+            .collect();
         let latest = files.iter().map(|&(time, name, _)| (time, name)).max();
         let fits = |&&(time, name, rows): &&Chosen| match self.settings {
             "update = 'replace'" => Some((time, name)) == latest,
-            "match_columns = 'by_name'" => true,
+            "match_columns = 'by_name'" | BY_LETTER => true,
+            IN_PARTS => self.whole_snapshot().is_some_and(|digit| name.contains(digit)),
             _ if rows.sheet.is_some() => rows.header == own,
             _ => {
                 rows.header == own
@@ -407,14 +471,22 @@ impl Folder {
         expected.sort();
         let found = ids(world, table);
         ensure(found == expected, || format!("{} has {found:?}, not {expected:?}", table.name))?;
-        ensure(expected.is_empty() == files.is_empty(), || {
+        ensure(expected.is_empty() != self.may_have_rows(files), || {
             format!("{} has a layout that no file fits", table.name)
         })?;
         ensure(table.parameters["upload_catalog.rows"] == found.len().to_string(), || {
             "the row count is wrong".into()
         })?;
+        let partitions = world.partitions.borrow().get(&table.name).map_or(0, Vec::len);
+        let letter = usize::from(self.settings == PARTITIONED) * 2;
+        let values: BTreeSet<&str> =
+            files.iter().filter(fits).map(|(_, name, _)| &name[letter..=letter]).collect();
+        let is_partitioned = self.settings.contains("partition_by");
+        ensure(!table.is_offline() && (!is_partitioned || partitions == values.len()), || {
+            "the partitions are wrong".into()
+        })?;
         let masked = table.columns.iter().any(|column| column.is_masked());
-        ensure(self.columns.is_empty() || masked == self.columns.ends_with('Y'), || {
+        ensure(self.columns.is_empty() || masked != self.columns.ends_with('N'), || {
             "the mask is wrong".into()
         })
     }
