@@ -11,7 +11,7 @@ pub(super) fn is_personal(cell: &str) -> Result<Option<bool>, String> {
         "" => Ok(None),
         "y" | "yes" | "true" | "hash" | "hashed" => Ok(Some(true)),
         "n" | "no" | "false" => Ok(Some(false)),
-        _ => Err(format!("PII Data must be Y, N or Hash, not {}.", shorten(cell, 80))),
+        _ => Err(format!("PII Data must be Y or N (or Hash), not {}.", shorten(cell, 80))),
     }
 }
 

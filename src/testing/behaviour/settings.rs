@@ -92,7 +92,7 @@ fn by_name_columns_keep_their_places() {
 #[test]
 fn views_come_and_go_with_their_settings() {
     let rig = set("typed = true\nupdate = 'upsert'\nkey = ['ID']", &[A]);
-    assert_eq!(rig.names(), ["t", "t__latest", "t__typed"]);
+    assert_eq!(rig.names(), ["t", "t__latest", "t__latest_typed", "t__typed"]);
     assert_eq!(rig.table("t__typed").columns[0].kind, "bigint");
     rig.upload("b.csv", "id,v\n007,b\n");
     assert_eq!(rig.table("t__typed").columns[0].kind, "string");
