@@ -265,6 +265,9 @@ Resources:
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Name}/*/_NEEDS_ATTENTION.html
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+                  - !Sub
+                    - arn:${AWS::Partition}:s3:::${Name}/*/_OVERVIEW.html
+                    - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
               # A * crosses /, so the wildcards above also match uploads that are deeper down.
               - Sid: NeverWriteAnUpload
                 Effect: Deny
@@ -278,6 +281,9 @@ Resources:
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
                   - !Sub
                     - arn:${AWS::Partition}:s3:::${Name}/*/*/*/_NEEDS_ATTENTION.html
+                    - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
+                  - !Sub
+                    - arn:${AWS::Partition}:s3:::${Name}/*/*/_OVERVIEW.html
                     - Name: !If [NewBucket, !Ref Bucket, !Ref ExistingBucketName]
               - Sid: KeepTables
                 Effect: Allow

@@ -16,7 +16,7 @@ use crate::connect::{connect, policy};
 use crate::desired::DesiredFolder;
 use crate::model::LooseFile;
 use crate::naming::{Department, Place, printable};
-use crate::reconcile::{Progress, Reconciler, RunLog};
+use crate::reconcile::{Occasion, Progress, Reconciler, RunLog};
 use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store};
 
@@ -60,9 +60,13 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
             true => preview(&reconciler, &place, &mut text).await,
             false => reconcile(&reconciler, &place, woken_for_name, &mut text).await.map(
                 |mut waiting| {
+                    waiting.extend(
+                        waiting.first().map(|other| Place::Overview(other.department().clone())),
+                    );
                     waiting.retain(|other| !places.contains(other));
                     progress.inc_length(waiting.len() as u64);
-                    places.extend(waiting);
+                    // Before the overview, which is to show them.
+                    waiting.into_iter().rev().for_each(|other| places.push_front(other));
                 },
             ),
         };
@@ -124,8 +128,11 @@ async fn chosen(
         })
     });
     let departments = match only.transpose()? {
-        Some(folder @ Place::Folder(_)) => return Ok([folder].into()),
-        Some(Place::Department(department)) => vec![department],
+        Some(Place::Folder(folder)) => {
+            let overview = Place::Overview(folder.department().clone());
+            return Ok([Place::Folder(folder), overview].into());
+        }
+        Some(Place::Department(department) | Place::Overview(department)) => vec![department],
         None => departments.to_vec(),
     };
     let mut places = VecDeque::new();
@@ -146,7 +153,9 @@ async fn reconcile(
     let mut end = Ok(Progress::StillChanging);
     for _ in 0..MAX_ROUNDS {
         if matches!(end, Ok(Progress::StillChanging)) {
-            end = reconciler.reconcile(place, None, &mut log).await;
+            end = reconciler
+                .reconcile(place, Occasion { is_resumed: true, ..Occasion::default() }, &mut log)
+                .await;
         }
     }
     log.table_writes.iter().try_for_each(|write| print::table_write(out, write, true))?;
@@ -167,6 +176,7 @@ async fn preview(
     out: &mut Vec<u8>,
 ) -> Result<(), CommandError> {
     match place {
+        Place::Overview(_) => Ok(()),
         Place::Department(department) => print_place(
             out,
             place,

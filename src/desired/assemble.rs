@@ -12,7 +12,7 @@ use super::sifted::Sifted;
 use super::views::ViewMaker;
 use super::warnings::{self, Warnings};
 use super::{DesiredTable, Rows, alike_keys, mask};
-use crate::model::{Counts, FileReport, Notice, Source, Status, StoredSchema, Table};
+use crate::model::{Counts, FileReport, Notice, Source, StoredSchema, Table};
 
 use crate::output::OutputSchema;
 use crate::settings::SettingsError;
@@ -21,7 +21,7 @@ pub(super) struct Assembler<'a> {
     pub inputs: Inputs<'a>,
     /// Those of all the folder's tables, which no view may take.
     pub table_names: BTreeSet<String>,
-    /// The rejected files that belong to no table. Each table counts them.
+    /// The files that are left out and belong to no table. Each table counts them.
     pub rejected_elsewhere: usize,
 }
 
@@ -134,8 +134,7 @@ impl Assembler<'_> {
             &snapshot.bucket,
         ));
         let sources = files.kept.clone();
-        let rejected_here =
-            files.left_out.iter().filter(|file| file.status == Status::Rejected).count();
+        let rejected_here = files.left_out.iter().filter(|file| file.is_left_out()).count();
         let counts = Counts {
             files: sources.len(),
             rows: sources.iter().map(|source| source.scan.rows).sum(),

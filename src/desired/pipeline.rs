@@ -7,7 +7,7 @@ use super::findings::Inputs;
 use super::group::{Grouped, group};
 use super::select::select;
 use super::{DesiredFolder, Findings, frozen, held, late_masks, named_columns};
-use crate::model::{FolderSnapshot, Notice, Status};
+use crate::model::{FolderSnapshot, Notice};
 use crate::settings::{Settings, SettingsError};
 
 pub(crate) fn desired_folder(
@@ -68,7 +68,7 @@ fn run_stages(inputs: Inputs) -> Result<DesiredFolder, SettingsError> {
         inputs,
 
         table_names: groups.keys().cloned().collect::<BTreeSet<_>>(),
-        rejected_elsewhere: ungrouped.iter().filter(|file| file.status == Status::Rejected).count(),
+        rejected_elsewhere: ungrouped.iter().filter(|file| file.is_left_out()).count(),
     };
     let mut desired = DesiredFolder::default();
     for (name, group) in groups {

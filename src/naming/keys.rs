@@ -2,11 +2,15 @@
 
 use std::fmt;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
 use super::normalise;
+use crate::digest::digest;
 
 pub(crate) const MIRROR_FOLDER: &str = "athena-copies";
 pub(crate) const READY_PAGE: &str = "_TABLE_READY.html";
 pub(crate) const ATTENTION_PAGE: &str = "_NEEDS_ATTENTION.html";
+pub(crate) const OVERVIEW_PAGE: &str = "_OVERVIEW.html";
 pub(crate) const TABLE_SETTINGS: &str = "_table.toml";
 pub(crate) const COLUMN_SETTINGS: &str = "_columns.csv";
 pub(crate) const DEFAULT_SETTINGS: &str = "_defaults.toml";
@@ -15,6 +19,11 @@ const CACHE: &str = "_cache.json";
 pub(crate) const SHARED_FOLDER: &str = "-";
 /// Under `SHARED_FOLDER`, the copies of folders whose own names Athena cannot have in a location.
 const ESCAPED_FOLDERS: &str = "escaped";
+/// Under `SHARED_FOLDER`, what the two tables about a department's uploads read.
+const OVERVIEW_FOLDER: &str = "overview";
+const STATUSES: &str = "files";
+/// A file system takes names of 255 bytes.
+const MAX_STATUS_NAME_BYTES: usize = 200;
 const UNSAFE_IN_A_LOCATION: [char; 5] = ['*', '?', '[', '#', '%'];
 /// S3's limit.
 pub(crate) const MAX_KEY_BYTES: usize = 1024;
@@ -57,6 +66,20 @@ impl Department {
         format!("{}{SHARED_FOLDER}/", self.mirror_prefix())
     }
 
+    pub(crate) fn overview_prefix(&self) -> String {
+        format!("{}{OVERVIEW_FOLDER}/", self.shared_prefix())
+    }
+
+    /// Each place's status is one object here.
+    pub(crate) fn statuses_prefix(&self) -> String {
+        format!("{}{STATUSES}/", self.overview_prefix())
+    }
+
+    /// The status of the files that are in no table folder.
+    pub(crate) fn status_key(&self) -> String {
+        self.statuses_prefix() + "department.tsv"
+    }
+
     /// Glue folds names to lowercase.
     pub(crate) fn database(&self) -> String {
         format!("{}_user_uploads_db", self.0.replace('-', "_").to_ascii_lowercase())
@@ -86,6 +109,22 @@ impl TableFolder {
 
     pub(crate) fn key(&self, path: &str) -> String {
         self.prefix() + path
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Spells out the folder's name where that fits, so that its deletion names the folder to mend
+    /// it.
+    pub(crate) fn status_key(&self) -> String {
+        let spelt = utf8_percent_encode(&self.name, NON_ALPHANUMERIC).to_string().replace('%', "~");
+        let name = if spelt.len() > MAX_STATUS_NAME_BYTES {
+            format!("long-{}", digest(&self.name, 32))
+        } else {
+            format!("of-{spelt}")
+        };
+        format!("{}{name}.tsv", self.department.statuses_prefix())
     }
 
     /// The path inside this folder of an object listed under it.
@@ -123,6 +162,8 @@ pub(crate) enum Place {
     Folder(TableFolder),
     /// The files that are in no table folder.
     Department(Department),
+    /// The page and the tables that sum up a department.
+    Overview(Department),
 }
 
 impl Place {
@@ -135,6 +176,13 @@ impl Place {
             [MIRROR_FOLDER, SHARED_FOLDER, ESCAPED_FOLDERS, name, _, ..] => {
                 department.folder(&unescaped(name))
             }
+            [MIRROR_FOLDER, SHARED_FOLDER, OVERVIEW_FOLDER, STATUSES, name] => {
+                let spelt = name.strip_prefix("of-").and_then(|name| name.strip_suffix(".tsv"));
+                spelt.and_then(|name| department.folder(&unescaped(name)))
+            }
+            [OVERVIEW_PAGE] | [MIRROR_FOLDER, SHARED_FOLDER, OVERVIEW_FOLDER, ..] => {
+                return Some(Self::Overview(department.clone()));
+            }
             [MIRROR_FOLDER, SHARED_FOLDER, ..] => None,
             [MIRROR_FOLDER, name, _, ..] | [name, _, ..] => department.folder(name),
             _ => None,
@@ -145,7 +193,7 @@ impl Place {
     pub(crate) fn department(&self) -> &Department {
         match self {
             Self::Folder(folder) => &folder.department,
-            Self::Department(department) => department,
+            Self::Department(department) | Self::Overview(department) => department,
         }
     }
 
@@ -153,7 +201,7 @@ impl Place {
     pub(crate) fn table_name(&self) -> String {
         match self {
             Self::Folder(folder) => folder.table_name(),
-            Self::Department(_) => String::new(),
+            Self::Department(_) | Self::Overview(_) => String::new(),
         }
     }
 
@@ -162,6 +210,7 @@ impl Place {
         match self {
             Self::Folder(folder) => folder.mirror_prefix(),
             Self::Department(department) => department.shared_prefix(),
+            Self::Overview(department) => department.overview_prefix(),
         }
     }
 
@@ -175,6 +224,7 @@ impl fmt::Display for Place {
         match self {
             Self::Folder(folder) => out.write_str(&folder.prefix()),
             Self::Department(department) => out.write_str(&department.prefix()),
+            Self::Overview(department) => write!(out, "{}{OVERVIEW_PAGE}", department.prefix()),
         }
     }
 }
@@ -189,13 +239,13 @@ fn escaped(name: &str) -> String {
 }
 
 fn unescaped(name: &str) -> String {
-    percent_encoding::percent_decode_str(&name.replace('~', "%")).decode_utf8_lossy().into_owned()
+    percent_decode_str(&name.replace('~', "%")).decode_utf8_lossy().into_owned()
 }
 
 /// Whether `key` has a name that the function writes to.
 pub(crate) fn is_generated(key: &str) -> bool {
     match key.split('/').collect::<Vec<_>>()[..] {
-        [_, MIRROR_FOLDER, _, _, ..] => true,
+        [_, MIRROR_FOLDER, _, _, ..] | [_, OVERVIEW_PAGE] => true,
         [_, name] | [_, _, name] => is_page(name),
         _ => false,
     }
@@ -232,7 +282,7 @@ pub(crate) fn file_name(path: &str) -> &str {
 
 /// A key as S3 spells it in notifications and encoded listings.
 pub(crate) fn form_decoded(key: &str) -> String {
-    percent_encoding::percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
+    percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned()
 }
 
 /// A file's name without its folders, its `.gz` and its extension.

@@ -6,8 +6,8 @@ mod text;
 
 pub(crate) use keys::{
     ATTENTION_PAGE, COLUMN_SETTINGS, DEFAULT_SETTINGS, Department, MAX_KEY_BYTES, MIRROR_FOLDER,
-    Object, Place, READY_PAGE, SHARED_FOLDER, TABLE_SETTINGS, TableFolder, file_name, form_decoded,
-    is_generated, is_hidden, is_litter, is_page, stem,
+    OVERVIEW_PAGE, Object, Place, READY_PAGE, SHARED_FOLDER, TABLE_SETTINGS, TableFolder,
+    file_name, form_decoded, is_generated, is_hidden, is_litter, is_page, stem,
 };
 pub(crate) use names::{
     FILE_COLUMNS, MAX_NAME_BYTES, column_name, column_names, comment, free_name, normalise,

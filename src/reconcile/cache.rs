@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::services::Written;
 use super::shared::{Pool, SharedParts};
 use crate::digest::{digest, digest_bytes, to_json};
 use crate::input::PartVerdict;
@@ -46,6 +47,8 @@ pub(super) struct History {
     #[serde(rename = "told")]
     pub last_alerted: Option<LastAlerted>,
     pub alert_claim: Option<Claim>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<Written>,
     /// The digest of the settings when a cache of format 1 was last written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings_at_upgrade: Option<String>,

@@ -7,11 +7,11 @@ use super::run::{Run, RunLog};
 use super::services::Services;
 use crate::model::{Above, LooseFile};
 use crate::naming::{
-    ATTENTION_PAGE, DEFAULT_SETTINGS, Department, MIRROR_FOLDER, Object, SHARED_FOLDER, is_litter,
-    is_page,
+    ATTENTION_PAGE, DEFAULT_SETTINGS, Department, MIRROR_FOLDER, OVERVIEW_PAGE, Object,
+    SHARED_FOLDER, is_litter, is_page,
 };
 use crate::plan::MirrorRecord;
-use crate::report::{LastAlerted, Page};
+use crate::report::{LastAlerted, Page, status};
 use crate::service_error::ServiceError;
 use crate::settings::{SettingsFile, check_defaults};
 
@@ -39,6 +39,10 @@ pub(super) async fn pass(
     let there = objects.iter().find(|object| object.key == key);
     log.loose_files = needing_attention(run, department, &objects).await?;
     let loose = &log.loose_files;
+    let text = status::of_loose_files(loose);
+    run.status
+        .update(&run.writer, &department.status_key(), text, &mut run.state.history().status)
+        .await?;
     let Some(page) = Page::of_department(department, loose) else {
         run.state.erase(&run.writer).await?;
         return match there {
@@ -113,7 +117,7 @@ async fn needing_attention(
     for object in objects {
         match object.key.strip_prefix(&department.prefix()).unwrap_or_default() {
             DEFAULT_SETTINGS => above.department.push(object.clone()),
-            name if is_page(name) || is_litter(name, object.size) => {}
+            name if is_page(name) || name == OVERVIEW_PAGE || is_litter(name, object.size) => {}
             name => misplaced.push(LooseFile::misplaced(department, name, object)),
         }
     }

@@ -12,7 +12,7 @@ use crate::desired::DesiredFolder;
 use crate::model::{FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
 use crate::plan::{Plan, plan};
-use crate::report::LastAlerted;
+use crate::report::{LastAlerted, status};
 use crate::service_error::ServiceError;
 use crate::settings::Settings;
 
@@ -51,10 +51,15 @@ pub(super) async fn pass(
             .await
     };
     // The page does not wait for an alert that cannot be published.
-    let shown = match update_folder_page(run, desired, &snapshot, &settings).await {
-        Ok(()) => record_results(run, folder, desired, &mut log.news).await,
-        failed => failed,
+    let shown = async {
+        update_folder_page(run, desired, &snapshot, &settings).await?;
+        let text = status::of_folder(folder, desired);
+        run.status
+            .update(&run.writer, &folder.status_key(), text, &mut run.state.history().status)
+            .await?;
+        record_results(run, folder, desired, &mut log.news).await
     };
+    let shown = shown.await;
     Ok(announced.and(shown)?)
 }
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::overview::OverviewKeeper;
 use super::pace::Halt;
-use super::run::{Run, RunLog};
+use super::run::{Occasion, Run, RunLog};
 use super::services::{Policy, Services};
 use super::state::State;
 use super::{Preview, Uploads, department, folder, sweep};
@@ -12,6 +13,7 @@ use crate::catalog::Catalog;
 use crate::model::{Generation, LooseFile};
 use crate::naming::{Department, Object, Place, TableFolder};
 use crate::notify::Alerts;
+use crate::report::TableStatus;
 use crate::service_error::ServiceError;
 use crate::store::Store;
 
@@ -55,14 +57,13 @@ impl Reconciler {
         self.services.now()
     }
 
-    /// After `pause_at`, no more files are started, though each call gets at least one done.
     pub(crate) async fn reconcile(
         &self,
         place: &Place,
-        pause_at: Option<i64>,
+        occasion: Occasion,
         log: &mut RunLog,
     ) -> Result<Progress, ServiceError> {
-        let mut run = Run::new(&self.services, place, pause_at);
+        let mut run = Run::new(&self.services, place, occasion);
         let end = repeat_passes(&mut run, place, log).await;
         run.state.save_progress(&run.writer).await;
         end
@@ -76,7 +77,7 @@ impl Reconciler {
         only: Option<Vec<Object>>,
     ) -> Result<Preview, ServiceError> {
         let place = Place::Folder(folder.clone());
-        let mut run = Run::new(&self.services, &place, None);
+        let mut run = Run::new(&self.services, &place, Occasion::default());
         for _ in 0..MAX_PASSES {
             match folder::preview(&mut run, folder, only.clone()).await {
                 Ok(preview) => return Ok(preview),
@@ -107,10 +108,30 @@ impl Reconciler {
         department: &Department,
     ) -> Result<Vec<LooseFile>, ServiceError> {
         let place = Place::Department(department.clone());
-        department::loose_files(&mut Run::new(&self.services, &place, None), department).await
+        department::loose_files(
+            &mut Run::new(&self.services, &place, Occasion::default()),
+            department,
+        )
+        .await
     }
 
-    /// The department itself, and each folder that has uploads, a mirror or a table of ours.
+    /// What the department's places have stored. It reads no upload.
+    pub(crate) async fn statuses(
+        &self,
+        department: &Department,
+    ) -> Result<Vec<TableStatus>, ServiceError> {
+        let mut overview = OverviewKeeper::new(&self.services, department, false);
+        let mut read = overview.statuses().await;
+        for _ in 1..MAX_PASSES {
+            if let Err(ServiceError::Changed { .. }) = read {
+                read = overview.statuses().await;
+            }
+        }
+        read
+    }
+
+    /// The department itself, its overview, and each folder that has uploads, a mirror, a status or
+    /// a table of ours.
     pub(crate) async fn places(
         &self,
         department: &Department,
@@ -123,7 +144,7 @@ impl Reconciler {
     pub(crate) async fn waiting_for_name(&self, place: &Place) -> Result<Vec<Place>, ServiceError> {
         match place {
             Place::Folder(folder) => sweep::namesakes(&self.services, folder).await,
-            Place::Department(_) => Ok(Vec::new()),
+            Place::Department(_) | Place::Overview(_) => Ok(Vec::new()),
         }
     }
 }
@@ -133,8 +154,11 @@ async fn repeat_passes(
     place: &Place,
     log: &mut RunLog,
 ) -> Result<Progress, ServiceError> {
+    let mut overview =
+        OverviewKeeper::new(run.services, place.department(), run.occasion.is_resumed);
     for _ in 0..MAX_PASSES {
         let passed = match place {
+            Place::Overview(_) => overview.pass(&run.writer).await.map_err(Halt::from),
             Place::Folder(folder) => folder::pass(run, folder, log).await,
             Place::Department(department) => {
                 department::pass(run, department, log).await.map_err(Halt::from)
@@ -143,6 +167,7 @@ async fn repeat_passes(
         run.uploads.close();
         let wrote = run.writer.take_wrote();
         log.wrote |= wrote;
+        log.changed_its_status = run.status.may_have_changed_it();
         match passed {
             Ok(()) if wrote => {}
             Ok(()) => return Ok(Progress::InStep),

@@ -4,31 +4,45 @@ use super::alerter::Alerter;
 use super::pace::Pace;
 use super::services::{Services, Writer};
 use super::state::State;
+use super::status::StatusKeeper;
 use super::uploads::Uploads;
 use crate::desired::DesiredFolder;
 use crate::model::{FileReport, LooseFile};
 use crate::naming::Place;
 use crate::plan::TableWrite;
 
+/// The circumstances of a run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Occasion {
+    /// After this, no more files are started, though each run gets at least one done.
+    pub pause_at: Option<i64>,
+    /// An earlier run may have stopped part of the way.
+    pub is_resumed: bool,
+}
+
 /// The tools for the passes over one place. Each keeps its own state to itself.
 pub(super) struct Run<'a> {
     pub services: &'a Services,
+    pub occasion: Occasion,
     pub writer: Writer<'a>,
     pub state: State<'a>,
     pub alerter: Alerter<'a>,
     pub uploads: Uploads<'a>,
     pub pace: Pace<'a>,
+    pub status: StatusKeeper<'a>,
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn new(services: &'a Services, place: &'a Place, pause_at: Option<i64>) -> Self {
+    pub(super) fn new(services: &'a Services, place: &'a Place, occasion: Occasion) -> Self {
         Self {
             services,
             writer: Writer::new(services),
             state: State::new(services, place),
             alerter: Alerter::new(services),
             uploads: Uploads::new(services),
-            pace: Pace::new(services, pause_at),
+            pace: Pace::new(services, occasion.pause_at),
+            status: StatusKeeper::new(services),
+            occasion,
         }
     }
 }
@@ -44,6 +58,8 @@ pub(crate) struct RunLog {
     /// For a department.
     pub loose_files: Vec<LooseFile>,
     pub wrote: bool,
+    /// Whether the department's overview may now be out of date.
+    pub changed_its_status: bool,
 }
 
 impl RunLog {

@@ -26,7 +26,12 @@ pub(super) async fn places(
         );
     }
     let folders = names.iter().filter_map(|name| department.folder(name)).map(Place::Folder);
-    Ok(folders.chain([Place::Department(department.clone())]).collect())
+    let statuses = services.list(&department.statuses_prefix()).await?;
+    let with_a_status = statuses
+        .iter()
+        .filter_map(|status| Place::of(&status.key, std::slice::from_ref(department)));
+    let whole = [Place::Department, Place::Overview].map(|place| place(department.clone()));
+    Ok(folders.chain(with_a_status).chain(whole).collect())
 }
 
 /// The other folders that have the same table name as `folder`.

@@ -1,11 +1,17 @@
-//! What people read: the status page, alerts and metrics. All of it is pure.
+//! What people read: the status page, the overview, alerts and metrics. All of it is pure.
 
 mod alert;
 mod downloads;
 mod metrics;
+mod overview;
 mod page;
 mod problems;
+pub(crate) mod status;
+mod status_tables;
 
 pub(crate) use alert::{Alert, LastAlerted};
 pub(crate) use metrics::Metrics;
+pub(crate) use overview::{Overview, summary, table_rows, tally};
 pub(crate) use page::{Page, SAMPLE_ROWS, SAMPLED_TABLES};
+pub(crate) use status::TableStatus;
+pub(crate) use status_tables::{STATUS_TABLES, status_tables, tables_key, timestamp};

@@ -72,6 +72,7 @@ fn content_type(key: &str) -> &'static str {
     match key.rsplit('.').next() {
         Some("html") => "text/html; charset=utf-8",
         Some("json") => "application/json",
+        Some("tsv") => "text/tab-separated-values; charset=utf-8",
         _ => "text/csv; charset=utf-8",
     }
 }

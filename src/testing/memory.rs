@@ -160,6 +160,20 @@ impl World {
         rows
     }
 
+    pub(crate) fn status_rows(&self, table: &Table) -> Vec<Vec<String>> {
+        let mut rows: Vec<Vec<String>> = Vec::new();
+        for Stored { bytes, .. } in self.under(table.storage.location.strip_prefix(BUCKET).unwrap())
+        {
+            let text = String::from_utf8_lossy(&bytes).replace("\\N", "NULL");
+            rows.extend(
+                text.lines().skip(1).map(|line| line.split('\t').map(str::to_owned).collect()),
+            );
+        }
+        assert!(rows.iter().all(|row| row.len() == table.columns.len()));
+        rows.sort();
+        rows
+    }
+
     async fn call<T>(
         &self,
         verb: &'static str,

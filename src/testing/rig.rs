@@ -160,8 +160,15 @@ impl Rig {
         self.world.meddler.take();
     }
 
+    /// Those of the folders' tables and views.
     pub(crate) fn names(&self) -> Vec<String> {
-        self.world.tables.borrow().keys().map(|(_, name)| name.clone()).collect()
+        self.world
+            .tables
+            .borrow()
+            .keys()
+            .map(|(_, name)| name.clone())
+            .filter(|name| !name.starts_with('_'))
+            .collect()
     }
 
     pub(crate) fn table(&self, name: &str) -> Table {
@@ -186,6 +193,11 @@ impl Rig {
         };
         let rows = self.world.query(&table).into_iter().map(line);
         [table.column_names()].into_iter().chain(rows).map(|cells| cells.join("|")).collect()
+    }
+
+    /// The sorted rows of one of the two tables about uploads, with `|` between their cells.
+    pub(crate) fn statuses(&self, name: &str) -> Vec<String> {
+        self.world.status_rows(&self.table(name)).iter().map(|row| row.join("|")).collect()
     }
 
     pub(crate) fn is_direct(&self) -> bool {

@@ -13,7 +13,7 @@ use super::event::{Request, Scope, Trail, continuation, messages};
 use crate::model::Generation;
 use crate::naming::{Department, Place, TableFolder};
 use crate::notify::Queue;
-use crate::reconcile::{Progress, Reconciler, RunLog};
+use crate::reconcile::{Occasion, Progress, Reconciler, RunLog};
 use crate::report::Metrics;
 use crate::service_error::ServiceError;
 
@@ -24,6 +24,8 @@ const TURN_SECONDS: i64 = 40;
 const LAST_FILE_SECONDS: i64 = 60;
 const MAX_HOPS: u64 = 100;
 const MAX_DELAY_SECONDS: u64 = 120;
+/// The overviews that are asked for in each such period are all made at its end, in one go.
+const OVERVIEW_SECONDS: i64 = 20;
 
 pub(crate) struct Worker {
     pub reconciler: Reconciler,
@@ -94,7 +96,7 @@ impl Worker {
                 };
                 (place, job, log, end)
             });
-            let mut ends = started.buffer_unordered(PLACES_AT_ONCE);
+            let (mut ends, mut overviews) = (started.buffer_unordered(PLACES_AT_ONCE), Jobs::new());
             while let Some((place, job, log, end)) = ends.next().await {
                 log.news
                     .iter()
@@ -108,8 +110,21 @@ impl Worker {
                     }
                     Err(error) => Err(error),
                 };
+                // An earlier run may have changed the status, and stopped before asking for this.
+                if (log.changed_its_status || job.trail.resumed)
+                    && !matches!(place, Place::Overview(_))
+                {
+                    let trail = Trail { resumed: job.trail.resumed, ..Trail::default() };
+                    add(
+                        &mut overviews,
+                        Place::Overview(place.department().clone()),
+                        trail,
+                        &job.senders,
+                    );
+                }
                 self.settle(&place, &job, end, log.wrote, &mut reply).await;
             }
+            self.ask_for_overviews(overviews, &mut jobs, &mut reply).await;
         }
         reply
     }
@@ -122,9 +137,9 @@ impl Worker {
         pause_at: i64,
         log: &mut RunLog,
     ) -> Result<(Progress, Vec<Place>), ServiceError> {
+        let occasion = Occasion { pause_at: Some(pause_at), is_resumed: trail.resumed };
         // A bug that one folder meets must not take the rest of its batch down.
-        let run =
-            AssertUnwindSafe(self.reconciler.reconcile(place, Some(pause_at), log)).catch_unwind();
+        let run = AssertUnwindSafe(self.reconciler.reconcile(place, occasion, log)).catch_unwind();
         let progress = run.await.unwrap_or_else(|_| Err(ServiceError::Panicked))?;
         if progress == Progress::InStep
             && (trail.resumed || log.may_have_freed_a_name(trail.woken_for_name))
@@ -154,6 +169,21 @@ impl Worker {
             _ => places.into_iter().for_each(|place| add(jobs, place, trail, senders)),
         }
         Ok(())
+    }
+
+    async fn ask_for_overviews(&self, overviews: Jobs, jobs: &mut Jobs, reply: &mut Reply) {
+        let delay =
+            (OVERVIEW_SECONDS - self.reconciler.now().rem_euclid(OVERVIEW_SECONDS)).unsigned_abs();
+        for (place, Job { senders, trail }) in overviews {
+            let Some(queue) = &self.queue else {
+                add(jobs, place, trail, &senders);
+                continue;
+            };
+            if let Err(fault) = queue.send(&[continuation(&place, trail)], delay).await {
+                log_failure(&place, "fault", &fault.to_string());
+                reply.fail(&senders, &fault.to_string());
+            }
+        }
     }
 
     /// One job for each place, however many messages name it.

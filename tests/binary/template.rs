@@ -110,9 +110,12 @@ fn role_can_write_our_own_objects_and_no_upload() {
         "d/athena-copies/t/_cache.json",
         "d/athena-copies/t/g/a.csv",
         "d/athena-copies/-/_cache.json",
+        "d/athena-copies/-/overview/files/of-t.tsv",
+        "d/_OVERVIEW.html",
     ];
     let uploads = [
         "d/t/a.csv",
+        "d/t/_OVERVIEW.html",
         "d/t/athena-copies/a.csv",
         "d/t/athena-copies/x/a.csv",
         "d/athena-copies/a.csv",

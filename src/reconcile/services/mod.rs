@@ -6,6 +6,7 @@ mod writer;
 use std::ops::Range;
 use std::rc::Rc;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::{Semaphore, SemaphorePermit};
 pub(super) use writer::Writer;
 
@@ -28,6 +29,13 @@ pub(crate) struct Policy {
     pub first_department: Option<Department>,
     pub mask_key: Option<MaskKey>,
     pub is_a_command: bool,
+}
+
+/// One of our own objects, as it was last written or seen.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Written {
+    pub etag: String,
+    pub fingerprint: String,
 }
 
 pub(super) struct Services {
@@ -80,6 +88,24 @@ impl Services {
 
     pub(super) async fn list_level(&self, prefix: &str) -> Result<Level, ServiceError> {
         self.store.list_level(prefix).await
+    }
+
+    /// A listing, because a missing key may be answered as a denial.
+    pub(super) async fn find(&self, key: &str) -> Result<Option<Object>, ServiceError> {
+        Ok(self.list_level(key).await?.objects.into_iter().find(|object| object.key == key))
+    }
+
+    /// Asks for the fingerprint only if `recorded` is out of date.
+    pub(super) async fn find_written(
+        &self,
+        key: &str,
+        recorded: Option<Written>,
+    ) -> Result<Option<Written>, ServiceError> {
+        let Some(object) = self.find(key).await? else { return Ok(None) };
+        Ok(Some(match recorded.filter(|recorded| recorded.etag == object.etag) {
+            Some(recorded) => recorded,
+            None => Written { fingerprint: self.fingerprint(&object).await?, etag: object.etag },
+        }))
     }
 
     pub(super) async fn list_above(&self, department: &Department) -> Result<Above, ServiceError> {

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use super::Services;
+use super::{Services, Written};
 use crate::model::{PartitionWrite, Table};
 use crate::naming::{Department, Object};
 use crate::plan::TableWrite;
 use crate::service_error::ServiceError;
-use crate::store::{Chunks, Target};
+use crate::store::{Chunks, Target, chunks_of};
 
 /// Notes each write before it is tried, since one that fails may have landed all the same.
 pub(in crate::reconcile) struct Writer<'a> {
@@ -46,6 +46,28 @@ impl<'a> Writer<'a> {
         target: Target<'_>,
     ) -> Result<String, ServiceError> {
         self.about_to_write().store.copy(source, target).await
+    }
+
+    /// Writes `text` in place of `there`, unless that has the same fingerprint. Says whether it
+    /// did.
+    pub(in crate::reconcile) async fn replace(
+        &self,
+        key: &str,
+        there: &mut Option<Written>,
+        text: String,
+        fingerprint: String,
+    ) -> Result<bool, ServiceError> {
+        if there.as_ref().is_some_and(|there| there.fingerprint == fingerprint) {
+            return Ok(false);
+        }
+        let target = Target {
+            key,
+            replaces: there.as_ref().map(|there| there.etag.as_str()),
+            fingerprint: &fingerprint,
+        };
+        let etag = self.write(target, chunks_of(text)).await?;
+        *there = Some(Written { etag, fingerprint });
+        Ok(true)
     }
 
     pub(in crate::reconcile) async fn remove(&self, object: &Object) -> Result<(), ServiceError> {

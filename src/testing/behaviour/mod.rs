@@ -11,6 +11,7 @@ mod hashes;
 mod leaks;
 mod masks;
 mod mirror;
+mod overview;
 mod partitions;
 mod records;
 mod requests;

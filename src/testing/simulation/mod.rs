@@ -3,6 +3,7 @@
 //! steps.
 
 mod model;
+mod overview;
 mod scheduler;
 
 use std::panic::catch_unwind;

@@ -358,7 +358,14 @@ impl Model {
             .iter()
             .filter(|table| table.column_names().iter().any(|name| name == "_line"))
             .count();
-        ensure(views <= upserts, || "a view has outlived its table".into())
+        ensure(views <= upserts, || "a view has outlived its table".into())?;
+        let uploads = self.folders().zip(&self.folders).flat_map(|(prefix, folder)| {
+            folder
+                .uploads
+                .keys()
+                .map(move |&name| [prefix.split('/').nth(1).unwrap(), name].map(str::to_owned))
+        });
+        super::overview::check(world, uploads.collect())
     }
 
     /// After a later sweep, the mirror holds only what tables read, and the caches of folders with
@@ -376,6 +383,7 @@ impl Model {
                 name == "_cache.json" && self.folders().zip(&self.folders).any(has_uploads);
             ensure(
                 is_cache
+                    || prefix.contains("/-/overview/")
                     || prefix.ends_with("/-") && self.defaults.contains(&"broken")
                     || read.contains(&format!("{BUCKET}{prefix}/")),
                 || format!("{} is stale", stored.object.key),
