@@ -41,8 +41,12 @@ pub(super) async fn pass(
     let plan = plan_writes(run, &snapshot, desired).await?;
     apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;
 
+    let (now, last) = (run.services.now(), run.state.history().last_alerted.as_ref());
+    log.holds_an_alert = run.occasion.can_return
+        && !settings.has_broken_defaults
+        && last.is_some_and(|last| last.is_mid_burst(desired, now));
     // The department's own pass tells of a mistake in the defaults, once for all its folders.
-    let announced = if settings.has_broken_defaults {
+    let announced = if settings.has_broken_defaults || log.holds_an_alert {
         Ok(())
     } else {
         let current = LastAlerted::of(desired);

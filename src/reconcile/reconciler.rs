@@ -27,6 +27,8 @@ pub(crate) struct Reconciler {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Progress {
     InStep,
+    /// In step, but for an alert that is waiting for a burst to end.
+    AlertDue,
     /// Its progress is saved.
     OutOfTime,
     /// Every pass met a change or a conflict.
@@ -170,6 +172,7 @@ async fn repeat_passes(
         log.changed_its_status = run.status.may_have_changed_it();
         match passed {
             Ok(()) if wrote => {}
+            Ok(()) if log.holds_an_alert => return Ok(Progress::AlertDue),
             Ok(()) => return Ok(Progress::InStep),
             Err(Halt::OutOfTime) => return Ok(Progress::OutOfTime),
             // Only making the database shows whether it was missing or is hidden from us.

@@ -18,6 +18,8 @@ pub(crate) struct Occasion {
     pub pause_at: Option<i64>,
     /// An earlier run may have stopped part of the way.
     pub is_resumed: bool,
+    /// Whether the caller can come back later, so that a burst makes one alert.
+    pub can_return: bool,
 }
 
 /// The tools for the passes over one place. Each keeps its own state to itself.
@@ -60,6 +62,8 @@ pub(crate) struct RunLog {
     pub wrote: bool,
     /// Whether the department's overview may now be out of date.
     pub changed_its_status: bool,
+    /// Whether an alert is due, and was held back until its burst has ended.
+    pub holds_an_alert: bool,
 }
 
 impl RunLog {

@@ -1,9 +1,11 @@
-//! The message that a department gets when a folder starts to need attention or its columns change.
+//! The message that a department gets when a folder has a new problem, or its columns change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::problems::more;
+use super::status::first_sentence;
 use crate::desired::DesiredFolder;
 use crate::digest::digest;
 use crate::model::{CatalogColumn, FolderSnapshot, LooseFile, Table};
@@ -12,6 +14,10 @@ use crate::output::TYPED;
 use crate::settings::SettingsFile;
 
 const PROBLEMS_LISTED: usize = 5;
+/// An alert waits until no file with a problem has arrived for this long, or the first has waited
+/// too long.
+pub(crate) const QUIET_SECONDS: u64 = 10;
+const LONGEST_WAIT_SECONDS: u64 = 45;
 /// In place of a department, for an alert about the whole bucket.
 const EVERY_DEPARTMENT: &str = "all";
 /// SNS takes fewer than 100 ASCII characters.
@@ -126,9 +132,27 @@ impl LastAlerted {
         self.problems.as_ref().is_some_and(|told| told.contains(problem))
     }
 
+    /// A folder that was red before problems were recorded is taken to have been told of them all.
+    fn untold(&self, desired: &DesiredFolder) -> Vec<Problem> {
+        let is_untracked = self.attention && self.problems.is_none();
+        problems(desired).filter(|problem| !is_untracked && !self.has_told(&problem.id)).collect()
+    }
+
+    /// Whether the files with new problems are so fresh that more may be on their way.
+    pub(crate) fn is_mid_burst(&self, desired: &DesiredFolder, now: i64) -> bool {
+        let ages: Vec<u64> = self
+            .untold(desired)
+            .iter()
+            .filter_map(|problem| Some(problem.uploaded?.abs_diff(now)))
+            .collect();
+        ages.iter().any(|&age| age < QUIET_SECONDS)
+            && ages.iter().all(|&age| age < LONGEST_WAIT_SECONDS)
+    }
+
     pub(crate) fn of(desired: &DesiredFolder) -> Self {
         Self {
             doubtful: desired.has_doubts(),
+            problems: Some(problems(desired).map(|problem| problem.id).collect()),
             ..Self::new(
                 desired.needs_attention(),
                 desired
@@ -167,19 +191,13 @@ impl LastAlerted {
     pub(crate) fn news(&self, desired: &DesiredFolder, snapshot: &FolderSnapshot) -> Option<Alert> {
         let department = snapshot.folder.department();
         let mut lines = Vec::new();
-        let starts = desired.needs_attention() && !self.attention;
+        let new = self.untold(desired);
+        let starts = (desired.needs_attention() && !self.attention) || !new.is_empty();
         if starts {
-            lines.push(format!("The folder {} needs attention.", snapshot.location()));
-            let notices = desired
-                .notices
-                .iter()
-                .filter(|notice| notice.needs_attention())
-                .map(ToString::to_string);
-            let files = desired.files.iter().filter(|file| file.needs_attention());
-            let files = files.map(|file| {
-                format!("{}: {}", file.name, file.messages().into_iter().next().unwrap_or_default())
-            });
-            lines.extend(notices.chain(files).take(PROBLEMS_LISTED));
+            let again = if self.attention { " has a new problem, and still" } else { "" };
+            lines.push(format!("The folder {}{again} needs attention.", snapshot.location()));
+            lines.extend(new.iter().take(PROBLEMS_LISTED).map(|problem| problem.text.clone()));
+            lines.extend(more(new.len().saturating_sub(PROBLEMS_LISTED), "more problem"));
             lines.push(format!("Open {ATTENTION_PAGE} in that folder for the whole list."));
         }
         for table in &desired.tables {
@@ -216,9 +234,35 @@ impl LastAlerted {
     }
 }
 
-/// Any number of misplaced files are one problem, and each file of defaults is another.
+struct Problem {
+    id: String,
+    text: String,
+    /// When its file was uploaded, if it has one.
+    uploaded: Option<i64>,
+}
+
+fn problems(desired: &DesiredFolder) -> impl Iterator<Item = Problem> {
+    let notices = desired
+        .notices
+        .iter()
+        .filter(|notice| notice.needs_attention() && desired.needs_attention())
+        .map(ToString::to_string);
+    let files = desired.files.iter().filter(|file| file.needs_attention()).map(|file| {
+        let text = file.problems().into_iter().next().unwrap_or_default();
+        // The later sentences can name other files, which come and go.
+        Problem {
+            id: digest(&(&file.file.id, first_sentence(&text)), 12),
+            text: format!("{}: {text}", file.name),
+            uploaded: Some(file.file.object.modified),
+        }
+    });
+    notices
+        .map(|text| Problem { id: digest(&first_sentence(&text), 12), text, uploaded: None })
+        .chain(files)
+}
+
 fn loose_problem_id(file: &LooseFile) -> String {
-    digest(&file.defaults, 8)
+    digest(&(&file.object.key, first_sentence(&file.problem)), 12)
 }
 
 fn types_of(view: &Table) -> BTreeMap<String, String> {

@@ -9,7 +9,7 @@ mod problems;
 pub(crate) mod status;
 mod status_tables;
 
-pub(crate) use alert::{Alert, LastAlerted};
+pub(crate) use alert::{Alert, LastAlerted, QUIET_SECONDS};
 pub(crate) use metrics::Metrics;
 pub(crate) use overview::{Overview, summary, table_rows, tally};
 pub(crate) use page::{Page, SAMPLE_ROWS, SAMPLED_TABLES};

@@ -44,6 +44,11 @@ pub(super) fn sweep_event() -> String {
     json!({"source": "aws.events", "detail-type": "Scheduled Event"}).to_string()
 }
 
+/// Such a message is delayed. The clock ignores the overview's delay, which changes no result.
+pub(super) fn is_a_continuation(body: &str) -> bool {
+    body.contains("\"hop\":") && !body.contains("\"hop\":0")
+}
+
 pub(super) fn worker(world: &Rc<World>) -> Worker {
     let clock = world.clone();
     Worker {
@@ -121,6 +126,7 @@ impl Rig {
     pub(crate) fn deliver(&self) {
         for _ in 0..200 {
             let mut bodies = self.world.sent.take();
+            self.wait(if bodies.iter().any(|body| is_a_continuation(body)) { 10 } else { 0 });
             bodies.extend(
                 self.world.events.take().iter().map(|(key, created)| notification(key, *created)),
             );

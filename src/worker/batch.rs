@@ -14,7 +14,7 @@ use crate::model::Generation;
 use crate::naming::{Department, Place, TableFolder};
 use crate::notify::Queue;
 use crate::reconcile::{Occasion, Progress, Reconciler, RunLog};
-use crate::report::Metrics;
+use crate::report::{Metrics, QUIET_SECONDS};
 use crate::service_error::ServiceError;
 
 const PLACES_AT_ONCE: usize = 8;
@@ -137,7 +137,11 @@ impl Worker {
         pause_at: i64,
         log: &mut RunLog,
     ) -> Result<(Progress, Vec<Place>), ServiceError> {
-        let occasion = Occasion { pause_at: Some(pause_at), is_resumed: trail.resumed };
+        let occasion = Occasion {
+            pause_at: Some(pause_at),
+            is_resumed: trail.resumed,
+            can_return: self.queue.is_some() && trail.hop < MAX_HOPS,
+        };
         // A bug that one folder meets must not take the rest of its batch down.
         let run = AssertUnwindSafe(self.reconciler.reconcile(place, occasion, log)).catch_unwind();
         let progress = run.await.unwrap_or_else(|_| Err(ServiceError::Panicked))?;
@@ -273,6 +277,9 @@ impl Worker {
             (Ok(progress), Some(queue)) => {
                 let trail = Trail { hop: job.trail.hop + 1, ..job.trail };
                 match queue.send(&[continuation(place, trail)], delay(progress, trail)).await {
+                    Ok(()) if progress == Progress::AlertDue => {
+                        return log(place, "in step", "its alert follows shortly");
+                    }
                     Ok(()) => return log(place, "continued", "out of time or still changing"),
                     Err(fault) => fault,
                 }
@@ -292,7 +299,11 @@ impl Worker {
 
 /// Seconds for another worker, or a burst of uploads, to finish before the folder is tried again.
 fn delay(progress: Progress, trail: Trail) -> u64 {
-    if progress == Progress::StillChanging { (5 * trail.hop).min(MAX_DELAY_SECONDS) } else { 0 }
+    match progress {
+        Progress::StillChanging => (5 * trail.hop).min(MAX_DELAY_SECONDS),
+        Progress::AlertDue => QUIET_SECONDS,
+        Progress::InStep | Progress::OutOfTime => 0,
+    }
 }
 
 fn log(place: &Place, outcome: &str, reason: &str) {

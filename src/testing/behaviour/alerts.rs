@@ -144,3 +144,20 @@ fn run_with_no_topic_leaves_an_alert_due() {
     rig.deliver();
     assert_eq!(rig.world.alerts.borrow().len(), 2);
 }
+
+#[test]
+fn each_new_problem_is_told_and_a_burst_is_one_message() {
+    let rig = Rig::with(&[("january.csv", "id\n1\n"), ("march.csv", "x\n3\n")]);
+    for month in ["april.csv", "may.csv", "june.csv"] {
+        rig.put(month, "x\n4\n");
+        rig.nudge();
+    }
+    rig.deliver();
+    rig.upload("july.csv", "id\n7\n");
+    rig.delete("april.csv");
+    let alerts = rig.world.alerts.take();
+    let months = alerts
+        .iter()
+        .map(|alert| ["march", "april", "may.", "june"].map(|month| alert.text.contains(month)));
+    assert_eq!(Vec::from_iter(months), [[true, false, false, false], [false, true, true, true]]);
+}

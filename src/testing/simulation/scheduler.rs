@@ -10,7 +10,7 @@ use futures::future::LocalBoxFuture;
 use super::model::Model;
 use crate::service_error::ServiceError;
 use crate::testing::memory::{Call, Treatment, World};
-use crate::testing::rig::{notification, sqs_deliveries, sweep_event, worker};
+use crate::testing::rig::{is_a_continuation, notification, sqs_deliveries, sweep_event, worker};
 use crate::worker::{Reply, Worker};
 
 const MAX_STEPS: usize = 200_000;
@@ -127,7 +127,8 @@ impl Simulation {
     }
 
     fn send(&mut self, body: String) {
-        self.queue.push(Message { body, receipts: 0, visible_at: self.world.now.get() });
+        let visible_at = self.world.now.get() + if is_a_continuation(&body) { 10 } else { 0 };
+        self.queue.push(Message { body, receipts: 0, visible_at });
     }
 
     fn say(&self, text: impl FnOnce() -> String) {
