@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use chrono::DateTime;
+
 use super::Location;
-use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Source, Status, Table};
+use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Reason, Source, Status, Table};
 use crate::output::OutputSchema;
-use crate::settings::Cure;
+use crate::settings::{Cure, Interval};
 
 #[derive(Default)]
 pub(crate) struct DesiredFolder {
@@ -97,6 +99,23 @@ impl DesiredFolder {
 
     pub(crate) fn has_rejections(&self) -> bool {
         self.files.iter().any(|file| file.status == Status::Rejected)
-            || self.notices.iter().any(Notice::needs_attention)
+            || self
+                .notices
+                .iter()
+                .any(|notice| notice.needs_attention() && !matches!(notice, Notice::Overdue { .. }))
+    }
+
+    /// The only thing about a folder that changes with time alone.
+    pub(crate) fn note_if_overdue(&mut self, interval: Interval, now: i64) {
+        let wanted =
+            self.files.iter().filter(|file| !matches!(file.reasons[..], [Reason::NotChosen(_)]));
+        let newest = wanted
+            .map(|file| file.file.object.modified)
+            .max()
+            .filter(|&newest| interval.has_passed(newest, now));
+        let since = newest
+            .and_then(|newest| DateTime::from_timestamp(newest, 0))
+            .map(|moment| moment.format("%-d %b %Y").to_string());
+        self.notices.extend(since.map(|since| Notice::Overdue { since, interval }));
     }
 }

@@ -1,6 +1,6 @@
 //! What the uploader is told about a folder as a whole.
 
-use crate::settings::{SettingsError, SettingsFile};
+use crate::settings::{Interval, SettingsError, SettingsFile};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Notice {
@@ -33,6 +33,11 @@ pub(crate) enum Notice {
     UnusedColumn { name: String, line: u64 },
     #[error("{0} stays masked until _columns.csv says N for it under PII Data.")]
     StillMasked(String),
+    #[error(
+        "Nothing has been uploaded since {since}, but the settings expect a file every {interval}. \
+         Upload the next one, or change expect_every."
+    )]
+    Overdue { since: String, interval: Interval },
     #[error(
         "The dates in {0} could be day-first or month-first, so latest_by cannot tell which is \
          latest. Put dates = \"day_first\" or dates = \"month_first\" in _table.toml."
@@ -69,6 +74,7 @@ impl Notice {
             Self::Mistake(_)
                 | Self::Refused(_)
                 | Self::Frozen
+                | Self::Overdue { .. }
                 | Self::OrderUnclear(_)
                 | Self::ViewBlocked(_)
                 | Self::KeyMissing { .. }

@@ -145,6 +145,9 @@ async fn decide(
     let settings = read_settings(run, snapshot).await?;
     let mut desired = work_out(run, snapshot, &settings).await?;
     offer_cures(run, snapshot, &settings, &mut desired).await?;
+    if let Some(interval) = settings.expect_every {
+        desired.note_if_overdue(interval, run.services.now());
+    }
     Ok((settings, desired))
 }
 

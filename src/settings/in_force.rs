@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glob::Pattern;
 use regex::{Regex, RegexSet};
 
+use super::Interval;
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
 use crate::input::ReadOptions;
@@ -91,6 +92,7 @@ pub(crate) struct Settings {
     /// The name of the marker that ends a batch.
     pub wait_for: Option<String>,
     pub always_copy: bool,
+    pub expect_every: Option<Interval>,
     pub matching: Matching,
     pub split: Option<Split>,
     pub allow_overlap: bool,

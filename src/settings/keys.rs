@@ -44,6 +44,7 @@ const KEYS: &[&str] = &[
     "latest_by",
     "delete_when",
     "always_copy",
+    "expect_every",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -127,6 +128,7 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
         "delete_when" => settings.delete_when = values::conditions(value)?,
         "wait_for" => settings.wait_for = Some(values::marker(value)?),
         "always_copy" => settings.always_copy = switch(value)?,
+        "expect_every" => settings.expect_every = Some(values::interval(value)?),
         "match_columns" => settings.matching = choice(text(value)?, &MATCHINGS)?,
         "split" => settings.split = Some(choice(text(value)?, &SPLITS)?),
         _ => return Err(unknown(key)),

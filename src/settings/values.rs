@@ -8,6 +8,7 @@ use glob::Pattern;
 use regex::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 use toml::Value;
 
+use super::Interval;
 use crate::input::{Delimiter, HeaderRow, OptIns, Sheets};
 use crate::naming::{FILE_COLUMNS, column_name, normalise, shorten};
 
@@ -238,4 +239,10 @@ pub(super) fn conditions(value: &Value) -> Result<BTreeMap<String, Vec<String>>,
         );
     }
     Ok(conditions)
+}
+
+pub(super) fn interval(value: &Value) -> Result<Interval, Cure> {
+    Ok(value.as_str().and_then(Interval::read).ok_or(
+        "must be a number of days, weeks or months in quotes, like \"1 day\" or \"2 weeks\".",
+    )?)
 }

@@ -128,3 +128,26 @@ fn always_copy_shows_nothing_before_it_is_checked() {
     rig.put("b.csv", "other\n2\n");
     assert_eq!(rig.query("t"), ["id", "1"]);
 }
+
+#[test]
+fn folder_needs_attention_at_the_sweep_once_its_next_upload_is_late() {
+    for (interval, days) in [("1 day", 1), ("2 Weeks", 14), ("1 month", 31)] {
+        let rig = Rig::with(&[
+            ("_table.toml", &format!("expect_every = '{interval}'")),
+            ("a.csv", "id\n1\n"),
+        ]);
+        rig.wait(days * 86_400);
+        rig.sweep();
+        rig.assert_ready(&[]);
+        for _ in 0..2 {
+            rig.wait(86_400);
+            rig.sweep();
+        }
+        rig.assert_attention(&["Nothing has been uploaded since 15 Jan 2026"]);
+        assert_eq!(rig.world.alerts.take().len(), 1);
+        rig.upload("b.csv", "id\n2\n");
+        rig.assert_ready(&[]);
+    }
+    Rig::with(&[("_table.toml", "expect_every = 'often'"), ("a.csv", "id\n1\n")])
+        .assert_attention(&["days, weeks or months"]);
+}
