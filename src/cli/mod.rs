@@ -4,7 +4,9 @@ mod check;
 mod defaults;
 mod error;
 mod print;
+mod status;
 mod sync;
+mod target;
 
 use std::io;
 use std::process::ExitCode;
@@ -34,12 +36,18 @@ enum Command {
     /// Show what one file or one table folder would become, without writing anything
     #[command(after_help = "Exit status: 0 fine, 1 something rejected, 2 could not run.")]
     Check(check::Arguments),
+    /// List each table and what needs attention, from what is stored
+    #[command(
+        after_help = "Exit status: 0 all ready, 1 something needs attention, 2 could not run."
+    )]
+    Status(status::Arguments),
 }
 
 pub(crate) async fn run() -> ExitCode {
     let ended = match Arguments::parse().command {
         Command::Sync(arguments) => sync::run(arguments).await,
         Command::Check(arguments) => check::run(arguments).await,
+        Command::Status(arguments) => status::run(arguments).await,
     };
     match ended {
         Ok(code) => code,

@@ -218,3 +218,64 @@ fn check_tries_a_file_of_defaults() {
     let ran = run(&root, &["check", "_defaults.toml"]);
     assert!(ran.code == 1 && ran.out.starts_with("_defaults.toml, line 2"), "{}", ran.out);
 }
+
+#[test]
+fn status_reads_what_sync_stored_and_no_upload() {
+    let root = directory(&[
+        ("parking/bays/a.csv", "id\n1\n"),
+        ("parking/permits/a.pdf", "x"),
+        ("housing/jobs/a.csv", "id\n1\n"),
+    ]);
+    let synced = run(&root, &["sync", "--dir", "."]);
+    assert!(
+        synced.out.ends_with(
+            "Needs attention: parking/permits/\n3 folders: 2 ready, 1 needs attention.\n"
+        ),
+        "{}",
+        synced.out
+    );
+    fs::remove_file(root.path().join("parking/bays/a.csv")).unwrap();
+
+    let all = run(&root, &["status", "--dir", "."]);
+    assert!(
+        all.code == 1 && all.out.starts_with("attention  parking/permits/: no table, 1 left out"),
+        "{}",
+        all.out
+    );
+    assert!(all.out.contains("ready      parking/bays/: bays, 1 row from 1 file"));
+    assert_eq!(run(&root, &["status", "housing", "--dir", "."]).code, 0);
+    assert_eq!(run(&root, &["status", "parking/bays", "--dir", "."]).code, 0);
+    let report: Value =
+        serde_json::from_str(&run(&root, &["status", "--dir", ".", "--problems", "--json"]).out)
+            .unwrap();
+    let [only] = &report["tables"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert_eq!(
+        [&only["folder"], &only["table_name"], &only["files_left_out"]],
+        [&json!("permits"), &Value::Null, &json!(1)]
+    );
+}
+
+#[test]
+fn folder_that_is_not_there_gets_near_names() {
+    let root = directory(&[("parking/Permit List/a.csv", "id\n1\n")]);
+    for (command, code) in [("sync", 0), ("status", 2)] {
+        let ran = run(&root, &[command, "parking/permit-lists", "--dir", "."]);
+        assert!(ran.code == code && ran.err.contains("Did you mean Permit List?"), "{}", ran.err);
+    }
+    assert!(run(&root, &["sync", "parkng", "--dir", "."]).err.contains("Did you mean parking?"));
+}
+
+#[test]
+fn sync_without_the_key_leaves_hashes_alone() {
+    let root = directory(&[
+        ("parking/t/_columns.csv", "Header Name,PII Data\nphone,Hash\n"),
+        ("parking/t/a.csv", "id,phone\n1,0123\n"),
+    ]);
+    assert_eq!(run_with(root.path(), &["sync", "--dir", "."], &[("MASK_KEY", "k")]).code, 0);
+    let ran = run(&root, &["sync", "--dir", "."]);
+    assert!(
+        ran.code == 2
+            && ran.err.contains("MASK_KEY")
+            && root.path().join("parking/t/_TABLE_READY.html").exists()
+    );
+}
