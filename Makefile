@@ -9,18 +9,19 @@ export AWS_EC2_METADATA_DISABLED := true
 PYTHON := $(TOOLS)/bin/python
 SEEDS ?= 100000
 
-.PHONY: test lint e2e demo simulate bench
+.PHONY: test lint e2e demo simulate bench smoke
 
 test:
 	cargo test --locked
 
 lint: $(TOOLS)/installed
 	cargo fmt --check
+	rustfmt --check fuzz/read_text.rs
 	cargo clippy --locked --all-targets -- --deny warnings
 	cargo clippy --locked --all-targets --no-default-features -- --deny warnings
 	$(PYTHON) -m ruff check --no-cache tests
 	$(PYTHON) -m ruff format --no-cache --check tests
-	cd tests && $(PYTHON) -m mypy --cache-dir $(LAB_HOME)/mypy lab bench
+	cd tests && $(PYTHON) -m mypy --cache-dir $(LAB_HOME)/mypy lab bench smoke
 	$(PYTHON) -m lab.validate
 
 e2e: $(TOOLS)/installed
@@ -34,6 +35,10 @@ simulate:
 
 bench: $(TOOLS)/installed
 	$(PYTHON) -m bench $(ARGS)
+
+# The only target that reaches real AWS.
+smoke: $(TOOLS)/installed
+	$(PYTHON) -m smoke --stack "$(STACK)" --department "$(DEPARTMENT)" --workgroup "$(WORKGROUP)" --results "$(RESULTS)"
 
 $(TOOLS)/installed:
 	python3 -m venv $(TOOLS)

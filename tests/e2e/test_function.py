@@ -35,13 +35,13 @@ def test_requests_do_not_grow_with_the_folder(files, listing_pages, folder, reco
     folder.put("new.csv", "id,v\nnew,a\n")
     reconcile(folder)
     requests = proxy.take()
-    assert len(requests) == 9 + 2 * listing_pages
+    assert len(requests) == 20 + 2 * listing_pages
     assert all(r.headers.get("x-amz-expected-bucket-owner") for r in requests if "x-amz-target" not in r.headers)
     assert folder.table()["Parameters"]["upload_catalog.rows"] == str(files + 1)
 
     reconcile(folder)
     requests = proxy.take()
-    assert len(requests) == 3 + listing_pages and not any(request.writes for request in requests)
+    assert len(requests) == 6 + listing_pages and not any(request.writes for request in requests)
 
 
 def test_throttling_is_ridden_out(folder, reconcile, proxy):
@@ -101,6 +101,7 @@ def test_log_has_a_line_for_each_outcome_and_no_cell(folder, reconcile, function
     folder.put("old/b.csv", "id,v\n2,secret\n")
     reconcile(folder)
     lines = [line for line in function.log() if "_aws" not in line]
+    assert lines.pop()["key"] == "parking/_OVERVIEW.html"
     assert [(line["level"], line["outcome"], line["key"].removeprefix(folder.prefix)) for line in lines] == [
         ("INFO", "created", ""),
         ("INFO", "repaired", "a.csv"),
@@ -134,11 +135,11 @@ def test_sync_goes_on_past_a_folder_that_fails(aws, binary, environment, new_fol
     empty.put("", "")
     full.put("a.csv", "id\n1\n")
 
-    def deny_the_search_for_heirs(_):
-        last_two = [parse_qs(request.query).get("prefix") for request in proxy.requests[-2:]]
-        return s3_error(403, "AccessDenied") if last_two == [[empty.prefix], ["parking/"]] else None
+    def deny_the_search_for_namesakes(_):
+        *earlier, last = [parse_qs(request.query).get("prefix") for request in proxy.requests]
+        return s3_error(403, "AccessDenied") if last == ["parking/"] and [empty.prefix] in earlier[-2:] else None
 
-    proxy.interfere = deny_the_search_for_heirs
+    proxy.interfere = deny_the_search_for_namesakes
     env = environment | {"UPLOADS_BUCKET": "backfill"}
     ran = subprocess.run([binary, "sync", "parking"], env=env, capture_output=True, text=True)
     assert ran.returncode == 2 and f"{empty.prefix}: permission denied: allow s3:ListBucket" in ran.stderr, ran.stderr

@@ -11,6 +11,8 @@ import pytest
 
 from lab import stack
 from lab.services import ROOT, eventually
+from smoke import probes
+from smoke.scratch import Scratch
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +91,19 @@ def test_defaults_of_the_bucket_reach_a_folder_and_leave_it(aws, folder):
     within_the_minute(lambda: "at the top of the bucket" in folder.page(), True)
     aws.s3.delete_object(Bucket=folder.bucket, Key="_defaults.toml")
     within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
+
+
+def test_smoke_probes_pass_and_leave_nothing(aws, engine, outputs):
+    def as_athena_gives_it(value):
+        return None if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
+
+    def query(sql):
+        return [list(map(as_athena_gives_it, row)) for row in engine.query(sql)[1]]
+
+    scratch = Scratch(aws.s3, aws.glue, query, outputs["BucketName"], "revenues", seconds=60)
+    assert probes.run(scratch)
+    within_the_minute(lambda: aws.s3.list_objects_v2(Bucket=scratch.bucket, Prefix="revenues/")["KeyCount"], 0)
+    assert aws.glue.get_tables(DatabaseName=scratch.database)["TableList"] == []
 
 
 def kill_the_function(aws):

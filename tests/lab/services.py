@@ -48,7 +48,7 @@ def aws_environment(endpoint: str) -> dict[str, str]:
     }
 
 
-def eventually(attempt: Callable[[], T], seconds: float = 60) -> T:
+def eventually(attempt: Callable[[], T], seconds: float = 60, pause: float = 0.3) -> T:
     """Repeats `attempt` until it raises nothing. The default is the minute that the product promises."""
     deadline = time.monotonic() + seconds
     while True:
@@ -57,7 +57,7 @@ def eventually(attempt: Callable[[], T], seconds: float = 60) -> T:
         except Exception:
             if time.monotonic() > deadline:
                 raise
-            time.sleep(0.3)
+            time.sleep(pause)
 
 
 def virtual_environment(name: str, packages: list[str]) -> Path:

@@ -1,0 +1,1 @@
+"""Checks a deployed stack for the things that only AWS can settle."""
