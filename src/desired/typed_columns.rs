@@ -78,9 +78,13 @@ impl<'a> Typer<'a> {
         {
             return Conversion::plain(Type::Text);
         }
+        let warned = warnings.len();
         let resolved = self.resolved(at, resolve, warnings);
+        let all_fit = warnings.len() == warned && warned < MAX_WARNINGS;
         notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
-        resolved.conversion
+        let mut conversion = resolved.conversion;
+        conversion.is_guarded = !(all_fit && self.table.partition_names().contains(&&column.name));
+        conversion
     }
 
     /// How `latest_by` compares the column's values.

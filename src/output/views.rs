@@ -48,9 +48,20 @@ impl View {
         of_latest: bool,
     ) -> Self {
         let (source, own) = if of_latest { (LATEST, LATEST_TYPED) } else { ("", TYPED) };
-        let trimmed =
-            each_column(table, |at, name| format!("{} AS {name}", types[at].sql_prepared(name)));
-        let typed = each_column(table, |at, name| format!("{} AS {name}", types[at].sql(name)));
+        // A filter reaches the partitions only if their keys are converted in one step.
+        let first_key = table.columns.len() - table.storage.partition_keys.len();
+        let trimmed = each_column(table, |at, name| {
+            if at < first_key {
+                format!("{} AS {name}", types[at].sql_prepared(name))
+            } else {
+                name.to_owned()
+            }
+        });
+        let typed = each_column(table, |at, name| {
+            let prepared =
+                if at < first_key { name.to_owned() } else { types[at].sql_prepared(name) };
+            format!("{} AS {name}", types[at].sql(&prepared))
+        });
         let from =
             format!("{}.{}", identifier(database), identifier(&format!("{}{source}", table.name)));
         let sql = format!("SELECT\n  {typed}\nFROM (SELECT\n  {trimmed}\nFROM {from})");

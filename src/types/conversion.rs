@@ -21,6 +21,9 @@ pub(crate) struct Conversion {
     pub(super) rewrites: u8,
     /// The text was made from values of this very type, so it needs no checks.
     pub(super) is_exact: bool,
+    /// Whether a value could be no real date. Trino reads every partition if a filter has to allow
+    /// for that.
+    pub is_guarded: bool,
 }
 
 impl Conversion {
@@ -33,6 +36,7 @@ impl Conversion {
             style: NumberStyle::default(),
             rewrites: 0,
             is_exact: false,
+            is_guarded: true,
         }
     }
 
@@ -116,7 +120,7 @@ impl Conversion {
             Type::Date | Type::Time | Type::Timestamp => {
                 let local = if self.has_zones { sql_without_zone(text) } else { text.to_owned() };
                 let cases: Vec<String> =
-                    self.forms.iter().map(|form| form.sql_case(&local)).collect();
+                    self.forms.iter().map(|form| form.sql_case(&local, self.is_guarded)).collect();
                 let moment = format!("CAST(CASE {} END AS {to})", cases.join(" "));
                 if self.has_zones && self.to == Type::Timestamp {
                     sql_in_utc(&moment, text)

@@ -191,12 +191,12 @@ impl MomentForm {
         NaiveDate::from_ymd_opt(year, month, day).map(|_| short_year)
     }
 
-    pub(super) fn sql_case(&self, text: &str) -> String {
+    /// `is_guarded` gives NULL, and not an error, for a day such as 31 February.
+    pub(super) fn sql_case(&self, text: &str, is_guarded: bool) -> String {
         let (pattern, specifiers) = (sql_text(&self.pattern), sql_text(&self.specifiers));
-        format!(
-            "WHEN regexp_like({text}, {pattern}) THEN try(date_parse({text}, \
-             {specifiers}))"
-        )
+        let parsed = format!("date_parse({text}, {specifiers})");
+        let parsed = if is_guarded { format!("try({parsed})") } else { parsed };
+        format!("WHEN regexp_like({text}, {pattern}) THEN {parsed}")
     }
 }
 
