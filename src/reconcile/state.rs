@@ -62,7 +62,9 @@ impl<'a> State<'a> {
         let prefix = self.place.mirror_prefix();
         let mirror = match self.place {
             Place::Folder(_) => self.services.list(&prefix).await?,
-            Place::Department(_) => self.services.list_level(&prefix).await?.objects,
+            Place::Department(_) | Place::Overview(_) => {
+                self.services.list_level(&prefix).await?.objects
+            }
         };
         self.load(&mirror).await?;
         Ok(mirror)

@@ -139,7 +139,7 @@ fn run_with_no_topic_leaves_an_alert_due() {
     rig.put("/parking/loose.csv", "id\n1\n");
     let silent = Reconciler::new(rig.world.clone(), rig.world.clone(), None);
     for place in block_on(silent.places(&rig.worker.scope.departments[0])).unwrap() {
-        block_on(silent.reconcile(&place, None, &mut RunLog::default())).unwrap();
+        block_on(silent.reconcile(&place, Default::default(), &mut RunLog::default())).unwrap();
     }
     rig.deliver();
     assert_eq!(rig.world.alerts.borrow().len(), 2);
