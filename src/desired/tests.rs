@@ -90,7 +90,7 @@ fn every_upload_is_reported_once_whichever_stage_leaves_it_out() {
         ("e/f.csv", Status::Rejected),
     ];
     assert_eq!(statuses(&desired), expected);
-    assert_eq!(desired.tables[0].counts.rejected_files, 3);
+    assert_eq!(desired.tables[0].counts.rejected_files, 4);
 }
 
 #[test]

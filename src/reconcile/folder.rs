@@ -10,7 +10,7 @@ use super::run::{Run, RunLog};
 use super::trial::offer_cures;
 use crate::desired::DesiredFolder;
 use crate::model::{FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies};
-use crate::naming::{MAX_NAME_BYTES, Object, TableFolder};
+use crate::naming::{MAX_NAME_BYTES, Object, TableFolder, is_page};
 use crate::plan::{Plan, plan};
 use crate::report::{LastAlerted, status};
 use crate::service_error::ServiceError;
@@ -30,41 +30,62 @@ pub(super) async fn pass(
     let snapshot = observe(run, folder, None).await?;
     let settings;
     (settings, log.desired) = decide(run, &snapshot).await?;
-    // The function has the key, and this folder is none the worse for a command that lacks it.
-    if run.services.policy.is_a_command
-        && settings.lacks_a_mask_key()
-        && snapshot.own_tables().any(|table| !StoredSchema::inferred(table).hashed.is_empty())
-    {
+    // The function has the key, so a command that lacks it must not turn the folder red.
+    let has_hashes =
+        snapshot.own_tables().any(|table| !StoredSchema::inferred(table).hashed.is_empty());
+    if run.services.policy.is_a_command && settings.lacks_a_mask_key() && has_hashes {
         return Err(ServiceError::NoMaskKey.into());
     }
-    let desired = &log.desired;
-    let plan = plan_writes(run, &snapshot, desired).await?;
+    let plan = plan_writes(run, &snapshot, &log.desired).await?;
     apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;
 
-    let (now, last) = (run.services.now(), run.state.history().last_alerted.as_ref());
-    log.holds_an_alert = run.occasion.can_return
-        && !settings.has_broken_defaults
-        && last.is_some_and(|last| last.is_mid_burst(desired, now));
     // The department's own pass tells of a mistake in the defaults, once for all its folders.
-    let announced = if settings.has_broken_defaults || log.holds_an_alert {
-        Ok(())
-    } else {
-        let current = LastAlerted::of(desired);
-        run.alerter
-            .announce(&mut run.state, &run.writer, current, |last| last.news(desired, &snapshot))
-            .await
-    };
+    let announced =
+        if settings.has_broken_defaults { Ok(()) } else { announce(run, &snapshot, log).await };
+    if log.holds_an_alert && !run.state.is_stored() {
+        // With no record that an alert is due, a red page would pass for proof that it was sent.
+        run.state.save(&run.writer).await?;
+    }
     // The page does not wait for an alert that cannot be published.
-    let shown = async {
-        update_folder_page(run, desired, &snapshot, &settings).await?;
-        let text = status::of_folder(folder, desired);
-        run.status
-            .update(&run.writer, &folder.status_key(), text, &mut run.state.history().status)
-            .await?;
-        record_results(run, folder, desired, &mut log.news).await
-    };
-    let shown = shown.await;
+    let shown = show(run, &snapshot, &settings, log).await;
     Ok(announced.and(shown)?)
+}
+
+async fn announce(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+    log: &mut RunLog,
+) -> Result<(), ServiceError> {
+    let (desired, now, last) =
+        (&log.desired, run.services.now(), &run.state.history().last_alerted);
+    log.holds_an_alert = run.occasion.can_return
+        && last.as_ref().is_some_and(|last| last.is_mid_burst(desired, now));
+    if log.holds_an_alert {
+        return Ok(());
+    }
+    let current = LastAlerted::of(desired);
+    run.alerter
+        .announce(&mut run.state, &run.writer, current, |last| last.news(desired, snapshot))
+        .await
+}
+
+/// Writes the page, the status and the cache.
+async fn show(
+    run: &mut Run<'_>,
+    snapshot: &FolderSnapshot,
+    settings: &Settings,
+    log: &mut RunLog,
+) -> Result<(), ServiceError> {
+    let (folder, desired) = (&snapshot.folder, &log.desired);
+    update_folder_page(run, desired, snapshot, settings).await?;
+    if !snapshot.objects.iter().any(|object| is_page(folder.path(object))) {
+        run.status.note_new_place();
+    }
+    let text = status::of_folder(folder, desired);
+    run.status
+        .update(&run.writer, &folder.status_key(), text, &mut run.state.history().status)
+        .await?;
+    record_results(run, folder, desired, &mut log.news).await
 }
 
 pub(super) async fn preview(

@@ -159,6 +159,7 @@ async fn repeat_passes(
     let mut overview =
         OverviewKeeper::new(run.services, place.department(), run.occasion.is_resumed);
     for _ in 0..MAX_PASSES {
+        log.holds_an_alert = false;
         let passed = match place {
             Place::Overview(_) => overview.pass(&run.writer).await.map_err(Halt::from),
             Place::Folder(folder) => folder::pass(run, folder, log).await,

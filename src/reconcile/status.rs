@@ -9,16 +9,22 @@ pub(super) struct StatusKeeper<'a> {
     /// What this run last wrote.
     written: Option<Written>,
     has_tried_to_write: bool,
+    is_new_place: bool,
 }
 
 impl<'a> StatusKeeper<'a> {
     pub(super) fn new(services: &'a Services) -> Self {
-        Self { services, written: None, has_tried_to_write: false }
+        Self { services, written: None, has_tried_to_write: false, is_new_place: false }
     }
 
     /// A write that fails may have landed all the same.
     pub(super) fn may_have_changed_it(&self) -> bool {
         self.has_tried_to_write
+    }
+
+    /// A place that has never had a page most likely has no status either.
+    pub(super) fn note_new_place(&mut self) {
+        self.is_new_place = true;
     }
 
     /// `text` is `None` for a place with no uploads. `record` is what the cache says is there.
@@ -42,6 +48,7 @@ impl<'a> StatusKeeper<'a> {
             Some(other) if other.fingerprint != fingerprint && !self.has_tried_to_write => {
                 Some(other)
             }
+            None if self.is_new_place && !self.has_tried_to_write => None,
             recorded => self.services.find_written(key, recorded).await?,
         };
         if there.as_ref().is_none_or(|there| there.fingerprint != fingerprint) {

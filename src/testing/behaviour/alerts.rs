@@ -22,12 +22,10 @@ fn folder_that_starts_to_need_attention_alerts_once() {
     );
     assert!(alert.text.contains("b.csv: Line 2 has 3 values") && !alert.text.contains("secret"));
 
-    rig.upload("c.csv", BAD.1);
     rig.delete("_NEEDS_ATTENTION.html");
     rig.delete("/parking/athena-copies/t/_cache.json");
     rig.sweep();
     rig.delete("b.csv");
-    rig.delete("c.csv");
     assert!(subjects(&rig).is_empty());
     rig.upload(BAD.0, BAD.1);
     assert_eq!(subjects(&rig).len(), 1);
@@ -71,6 +69,7 @@ fn alert_that_could_not_be_published_is_tried_again() {
         let rig = Rig::new();
         rig.fail("publish", "", denied);
         rig.put(path, BAD.1);
+        rig.wait(10);
         let event = notification(&rig.world.events.take()[0].0, true);
         let event = sqs_batch(&[event]);
         assert_eq!(rig.handle(&event).handed_back.len(), 1);

@@ -113,7 +113,7 @@ fn folder_that_never_settles_is_passed_on_up_to_the_hop_limit() {
     });
     let mut reply = rig.nudge().0;
     let mut hops = 0;
-    while let bodies @ [_] = &rig.world.sent.take()[..] {
+    while let bodies @ [_] = &about_folders(&rig)[..] {
         reply = rig.handle(&sqs_batch(bodies));
         hops += 1;
         assert!(reply.handed_back.is_empty());
@@ -142,7 +142,7 @@ fn stuck_folder_holds_no_other_up_and_is_sent_on_at_the_deadline() {
     };
     assert!(run(&rig).handed_back.is_empty());
     assert_eq!(rig.names(), ["t"]);
-    assert!(matches!(&rig.world.sent.take()[..], [body] if body.contains("parking/stuck/")));
+    assert!(matches!(&about_folders(&rig)[..], [body] if body.contains("parking/stuck/")));
 
     rig.worker.queue = None;
     assert_eq!(Vec::from_iter(run(&rig).handed_back), ["0"]);
@@ -235,4 +235,9 @@ fn panic_in_one_folder_spares_the_rest_of_its_batch() {
     let bodies = ["parking/cursed/a.csv", "parking/t/a.csv"].map(|key| notification(key, true));
     assert_eq!(Vec::from_iter(rig.handle(&sqs_batch(&bodies)).handed_back), ["0"]);
     assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+/// The messages that the function has sent itself, less those that ask for an overview.
+fn about_folders(rig: &Rig) -> Vec<String> {
+    rig.world.sent.take().into_iter().filter(|body| !body.contains("_OVERVIEW")).collect()
 }

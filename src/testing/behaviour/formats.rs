@@ -212,7 +212,7 @@ fn odd_members_fail_alone_and_their_names_stay_labels() {
     rig.upload("b.tar", tar(&[("twice.csv", "id\n3\n"), ("twice.csv", "id\n4\n")]));
     assert_eq!(rig.query("t"), ["id", "1", "2", "3"]);
     assert!(
-        rig.keys("parking/athena-copies/")
+        rig.keys("parking/athena-copies/t/")
             .iter()
             .all(|key| key.matches('/').count() <= 4 && !key.contains(".."))
     );

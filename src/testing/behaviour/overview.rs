@@ -20,7 +20,7 @@ fn tables_have_a_row_for_each_table_and_each_upload() {
         [
             r"Permit <b>|permit_b|attention|1|1|1|2026-01-15 09:00:03|b\t.csv: Line 2 has 3 values, but the header on line 1 has 2.",
             "bays|bays|ready|1|2|0|2026-01-15 09:00:01|NULL",
-            "minutes|NULL|attention|0|0|1|2026-01-15 09:00:04|a.pdf: Only .csv and .tsv files are \
+            "minutes|NULL|attention|0|0|1|2026-01-15 09:00:14|a.pdf: Only .csv and .tsv files are \
              read.",
         ]
     );

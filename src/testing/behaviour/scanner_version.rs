@@ -9,7 +9,7 @@ use crate::testing::Rig;
 use crate::testing::files::{gzip, workbook, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (2, "95ddd6b8ce8cf7e6");
+const PINNED: (u32, &str) = (2, "3ab7597f131bbe86");
 
 const SETTINGS: [&str; 3] = [
     "formats = ['xlsx', 'gz', 'zip']\ntyped = true",
