@@ -298,6 +298,7 @@ Resources:
                   - glue:BatchCreatePartition
                   - glue:BatchUpdatePartition
                   - glue:UpdatePartition
+                  - glue:BatchDeletePartition
                   - glue:DeletePartition
                 Resource:
                   - !Sub arn:${AWS::Partition}:glue:${AWS::Region}:${AWS::AccountId}:catalog

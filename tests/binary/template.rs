@@ -31,7 +31,7 @@ const OPERATIONS: [(&str, &[&str]); 22] = [
     ("get_partitions", &["glue:GetPartitions"]),
     ("batch_create_partition", &["glue:BatchCreatePartition"]),
     ("batch_update_partition", &["glue:BatchUpdatePartition", "glue:UpdatePartition"]),
-    ("delete_partition", &["glue:DeletePartition"]),
+    ("delete_partition", &["glue:DeletePartition", "glue:BatchDeletePartition"]),
     ("publish", &["sns:Publish"]),
     ("send_message_batch", &["sqs:SendMessage"]),
 ];

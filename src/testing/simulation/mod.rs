@@ -2,6 +2,7 @@
 //! `SIMULATION_SEEDS=100000` runs more seeds, and `SIMULATION_SEED=17` replays one and prints its
 //! steps.
 
+mod folder;
 mod model;
 mod overview;
 mod scheduler;

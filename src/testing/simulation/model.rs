@@ -6,6 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
+use super::folder::{
+    BY_LETTER, BY_SHEET, Folder, IN_PARTS, MARKED, PARTITIONED, Rows, ensure, ids,
+};
 use crate::model::Table;
 use crate::testing::files::workbook;
 use crate::testing::memory::{BUCKET, World};
@@ -25,12 +28,6 @@ const NAMES: [&str; 10] = [
     "_a_1.csv",
 ];
 const HEADERS: [&[&str]; 4] = [&["id", "v"], &["id", "v"], &["v", "id"], &["id", "v", "w"]];
-const PARTITIONED: &str = "name_pattern = '_(?<n>[12])'\npartition_by = ['n']";
-const BY_LETTER: &str =
-    "name_pattern = '(?<n>[ab])_'\npartition_by = ['n']\nmatch_columns = 'by_name'";
-const IN_PARTS: &str =
-    "update = 'replace'\nname_pattern = '_(?<n>[12])'\nlatest_by = 'n'\nmatch_columns = 'by_name'";
-const MARKED: &str = "wait_for = '_SUCCESS'";
 const SETTINGS: [&str; 13] = [
     PARTITIONED,
     BY_LETTER,
@@ -46,31 +43,8 @@ const SETTINGS: [&str; 13] = [
     "subfolders = true",
     "broken",
 ];
-const BY_SHEET: &str = "formats = ['xlsx']\nsplit = 'sheet'";
 const COLUMNS: [&str; 4] = ["v,Y", "v,Hash", "v,N", "v,broken"];
 const DEFAULTS: [&str; 2] = ["_defaults.toml", "parking/_defaults.toml"];
-
-/// A text file or a sheet that can be read.
-#[derive(Clone)]
-struct Rows {
-    sheet: Option<&'static str>,
-    header: &'static [&'static str],
-    delimiter: char,
-    ids: Vec<String>,
-}
-
-#[derive(Clone, Default)]
-struct Folder {
-    /// Those in force.
-    settings: &'static str,
-    /// Its `_table.toml`, which resets every other key so that it alone applies.
-    own_settings: &'static str,
-    columns: &'static str,
-    /// When `_SUCCESS` was last uploaded.
-    marked_at: Option<i64>,
-    /// Each upload's time and readable contents.
-    uploads: BTreeMap<&'static str, (i64, Vec<Rows>)>,
-}
 
 pub(super) struct Model {
     folders: Vec<Folder>,
@@ -94,10 +68,6 @@ fn overriding(settings: &str) -> String {
     others.iter().fold(settings.to_owned(), |text, key| format!("{text}\n{key} = false"))
 }
 
-fn ensure(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise()) }
-}
-
 fn tables(world: &World) -> Vec<Table> {
     world
         .tables
@@ -106,14 +76,6 @@ fn tables(world: &World) -> Vec<Table> {
         .filter(|table| !table.is_view() && !table.name.starts_with('_'))
         .cloned()
         .collect()
-}
-
-fn ids(world: &World, table: &Table) -> Vec<String> {
-    let at = table.columns.iter().position(|column| column.name == "id").unwrap_or(0);
-    let mut ids: Vec<String> =
-        world.query(table).into_iter().map(|row| row[at].clone().unwrap_or_default()).collect();
-    ids.sort();
-    ids
 }
 
 impl Rows {
@@ -390,112 +352,5 @@ impl Model {
             )?;
         }
         Ok(())
-    }
-}
-
-/// A readable file that the settings choose: its time, its name and its rows.
-type Chosen<'a> = (i64, &'static str, &'a Rows);
-
-impl Folder {
-    fn text_files(&self) -> impl Iterator<Item = (&'static str, i64, &[Rows])> {
-        let read = self
-            .uploads
-            .iter()
-            .filter(|(name, _)| name.ends_with("sv") && name.starts_with(['a', 'b']));
-        read.map(|(name, (time, rows))| (*name, *time, rows.as_slice()))
-    }
-
-    /// The table may then keep what it had, which depends on the order of events.
-    fn awaits_its_marker(&self) -> bool {
-        self.settings == MARKED && self.text_files().any(|(_, time, _)| Some(time) > self.marked_at)
-    }
-
-    /// The greatest digit whose files are all readable.
-    fn whole_snapshot(&self) -> Option<&'static str> {
-        ["2", "1"].into_iter().find(|digit| {
-            let parts: Vec<_> =
-                self.text_files().filter(|(name, ..)| name.contains(digit)).collect();
-            !parts.is_empty() && parts.iter().all(|(.., rows)| !rows.is_empty())
-        })
-    }
-
-    fn may_have_rows(&self, files: &[Chosen]) -> bool {
-        !files.is_empty() && (self.settings != IN_PARTS || self.whole_snapshot().is_some())
-    }
-
-    /// The tables that the uploads keep alive, each with its readable files.
-    fn groups(&self) -> BTreeMap<String, Vec<Chosen<'_>>> {
-        let mut groups: BTreeMap<String, Vec<Chosen>> = BTreeMap::new();
-        for (&name, (time, all)) in &self.uploads {
-            let ours =
-                name.ends_with("sv") || (name.ends_with(".xlsx") && self.settings == BY_SHEET);
-            if !ours
-                || name.starts_with('_')
-                || (name.contains('/') && !self.settings.starts_with("subfolders"))
-            {
-                continue;
-            }
-            let table = |sheet: Option<&str>| match sheet {
-                Some(sheet) => format!("t__{sheet}"),
-                None if self.settings == "split = 'file'" => format!("t__{}", &name[..3]),
-                None if self.settings.starts_with("split = 'name'") => format!("t__{}", &name[..1]),
-                None => "t".to_owned(),
-            };
-            if !name.ends_with(".xlsx") {
-                groups.entry(table(None)).or_default();
-            }
-            for rows in all
-                .iter()
-                .filter(|_| !(self.settings.starts_with("exclude") && name.starts_with('b')))
-            {
-                groups.entry(table(rows.sheet)).or_default().push((*time, name, rows));
-            }
-        }
-        groups
-    }
-
-    fn check_table(&self, table: &Table, files: &[Chosen], world: &World) -> Result<(), String> {
-        let layout: serde_json::Value =
-            serde_json::from_str(&table.parameters["upload_catalog.layout"]).unwrap();
-        let own: Vec<String> = table
-            .column_names()
-            .into_iter()
-            .filter(|name| !name.starts_with('_') && name != "n")
-            .collect();
-        let latest = files.iter().map(|&(time, name, _)| (time, name)).max();
-        let fits = |&&(time, name, rows): &&Chosen| match self.settings {
-            "update = 'replace'" => Some((time, name)) == latest,
-            "match_columns = 'by_name'" | BY_LETTER => true,
-            IN_PARTS => self.whole_snapshot().is_some_and(|digit| name.contains(digit)),
-            _ if rows.sheet.is_some() => rows.header == own,
-            _ => {
-                rows.header == own
-                    && layout["delimiter"] == rows.delimiter.to_string()
-                    && layout["extension"] == name[name.len() - 3..]
-            }
-        };
-        let mut expected: Vec<String> =
-            files.iter().filter(fits).flat_map(|(.., rows)| rows.ids.clone()).collect();
-        expected.sort();
-        let found = ids(world, table);
-        ensure(found == expected, || format!("{} has {found:?}, not {expected:?}", table.name))?;
-        ensure(expected.is_empty() != self.may_have_rows(files), || {
-            format!("{} has a layout that no file fits", table.name)
-        })?;
-        ensure(table.parameters["upload_catalog.rows"] == found.len().to_string(), || {
-            "the row count is wrong".into()
-        })?;
-        let partitions = world.partitions.borrow().get(&table.name).map_or(0, Vec::len);
-        let letter = usize::from(self.settings == PARTITIONED) * 2;
-        let values: BTreeSet<&str> =
-            files.iter().filter(fits).map(|(_, name, _)| &name[letter..=letter]).collect();
-        let is_partitioned = self.settings.contains("partition_by");
-        ensure(!table.is_offline() && (!is_partitioned || partitions == values.len()), || {
-            "the partitions are wrong".into()
-        })?;
-        let masked = table.columns.iter().any(|column| column.is_masked());
-        ensure(self.columns.is_empty() || masked != self.columns.ends_with('N'), || {
-            "the mask is wrong".into()
-        })
     }
 }
