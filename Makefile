@@ -9,7 +9,9 @@ export AWS_EC2_METADATA_DISABLED := true
 PYTHON := $(TOOLS)/bin/python
 SEEDS ?= 100000
 
-.PHONY: test lint e2e demo simulate bench smoke
+.PHONY: tools test lint release e2e demo simulate bench smoke
+
+tools: $(TOOLS)/installed
 
 test:
 	cargo test --locked
@@ -23,6 +25,9 @@ lint: $(TOOLS)/installed
 	$(PYTHON) -m ruff format --no-cache --check tests
 	cd tests && $(PYTHON) -m mypy --cache-dir $(LAB_HOME)/mypy lab bench smoke
 	$(PYTHON) -m lab.validate
+
+release: $(TOOLS)/installed
+	$(PYTHON) -c "from lab import stack; print(stack.build())"
 
 e2e: $(TOOLS)/installed
 	$(PYTHON) -m pytest -p no:cacheprovider tests/e2e $(ARGS)
