@@ -136,7 +136,7 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
     let format = Format::of(path, &settings.read.formats)?;
     match object {
         _ if path.contains('/') && !settings.subfolders => Err(Reason::Subfolder),
-        Object { size: 0, .. } => Err(FileError::Empty.into()),
+        Object { size: 0, .. } if !format.may_be_empty() => Err(FileError::Empty.into()),
         Object { archived: true, .. } => Err(FileError::Archived.into()),
         _ if object.size > MAX_FILE_BYTES => Err(FileError::TooBig.into()),
         _ => Ok(format),

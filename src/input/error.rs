@@ -164,6 +164,11 @@ pub(crate) enum FileError {
     )]
     SeveralLists { found: Vec<String> },
     #[error(
+        "Its rows would come from inside {name}, which is masked. Set records in _table.toml to \
+         the list that holds the rows, or to \".\" if the whole file is one row."
+    )]
+    MaskedRecords { name: String },
+    #[error(
         "It has no {wanted}, which records in the settings names. Correct that setting.{}",
         if found.is_empty() { String::new() } else { format!(" It has: {}.", listed(found)) }
     )]

@@ -137,6 +137,11 @@ impl Format {
         matches!(self.contents, Contents::Workbook(_))
     }
 
+    /// Whether a file of no bytes is a proper one with no rows.
+    pub(crate) fn may_be_empty(&self) -> bool {
+        matches!(self.contents, Contents::Records(Records::Json | Records::JsonLines))
+    }
+
     pub(crate) fn has_members(&self) -> bool {
         matches!(self.contents, Contents::Zip | Contents::Tar | Contents::GzippedTar)
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::services::Written;
 use super::shared::{Pool, SharedParts};
 use crate::digest::{digest, digest_bytes, to_json};
-use crate::input::PartVerdict;
+use crate::input::{PartVerdict, RecordPlace};
 use crate::model::LastResult;
 use crate::naming::Object;
 use crate::report::LastAlerted;
@@ -49,6 +49,8 @@ pub(super) struct History {
     pub alert_claim: Option<Claim>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<Written>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub record_places: Vec<RecordPlace>,
     /// The digest of the settings when a cache of format 1 was last written.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings_at_upgrade: Option<String>,

@@ -108,10 +108,19 @@ async fn scan_new_files<'s>(
     let files = to_read(snapshot, settings);
     let mut ids = scan(run, &files, &settings.read).await?;
     // A file that has its records in an unusual place may only have too few to show where they are.
-    let usual = usual_places(ids.iter().flat_map(|(_, id)| run.state.record_places(id)));
+    // The files that showed the usual places may since have been overwritten.
+    let remembered = run.state.history().record_places.clone();
+    let usual = usual_places(
+        remembered
+            .iter()
+            .filter(|place| place.is_evident)
+            .chain(ids.iter().flat_map(|(_, id)| run.state.record_places(id))),
+    );
+    run.state.history().record_places.clone_from(&usual);
     let unusual = files.iter().zip(&ids).filter(|(_, (_, id))| {
-        settings.read.records.is_none()
-            && run.state.record_places(id).any(|place| !place.is_among(&usual))
+        !usual.is_empty()
+            && (run.state.record_places(id).any(|place| !place.is_among(&usual))
+                || run.state.has_masked_records(id))
     });
     let unusual: Vec<_> = unusual.map(|(file, _)| *file).collect();
     ids.extend(scan(run, &unusual, &settings.read.with_usual_places(&usual)).await?);

@@ -10,7 +10,7 @@ use super::services::{REQUESTS_AT_ONCE, Services, Writer};
 use super::shared::Pool;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::{PartVerdict, RecordPlace};
+use crate::input::{FileError, PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
@@ -202,6 +202,19 @@ impl<'a> State<'a> {
     pub(super) fn record_places(&self, id: &str) -> impl Iterator<Item = &RecordPlace> + Clone {
         let parts = self.cache.verdicts.get(id).into_iter().flatten();
         parts.filter_map(|part| part.verdict.as_ref().ok()?.records.as_deref())
+    }
+
+    /// Whether it was rejected for where its records seemed to be.
+    pub(super) fn has_masked_records(&self, id: &str) -> bool {
+        let mut rejections = self
+            .cache
+            .verdicts
+            .get(id)
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part.verdict.as_ref().err());
+        rejections
+            .any(|rejection| matches!(rejection.problems[..], [FileError::MaskedRecords { .. }]))
     }
 
     pub(super) fn forget_verdicts(&mut self) {

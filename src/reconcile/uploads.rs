@@ -102,7 +102,10 @@ impl<'a> Uploads<'a> {
                         .await
                         .map_err(|closed| disk_fault(io::Error::other(closed)))?;
                     let mut file = tempfile::tempfile().map_err(disk_fault)?;
-                    let mut chunks = self.services.read(object, 0..object.size).await?;
+                    let mut chunks = match object.size {
+                        0 => chunks_of(""),
+                        size => self.services.read(object, 0..size).await?,
+                    };
                     while let Some(chunk) = chunks.try_next().await? {
                         file.write_all(&chunk).map_err(disk_fault)?;
                     }

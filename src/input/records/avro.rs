@@ -7,6 +7,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use apache_avro::error::Details;
 use apache_avro::schema::{NamesRef, ResolvedSchema};
 use apache_avro::types::Value;
+use apache_avro::validator::{RecordFieldNameValidator, set_record_field_name_validator};
 use apache_avro::{Reader, Schema, util};
 
 use super::failure::{At, CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG};
@@ -24,6 +25,8 @@ const MARKER_BYTES: usize = 16;
 
 pub(super) async fn read(file: &File, rows: &mut Flattener<'_>) -> Result<(), UnpackError> {
     util::max_allocation_bytes(MAX_BLOCK_BYTES);
+    // Each of these takes effect only the first time.
+    _ = set_record_field_name_validator(Box::new(AnyName));
     // A union counts as a level there, so ours is the limit that is met first.
     util::max_decode_recursion_depth(MAX_DEPTH * 3);
     let size = file.metadata().map_err(UnpackError::Disk)?.len();
@@ -74,6 +77,15 @@ fn explain(details: &Details, at: At) -> FileError {
         | Details::ReadBlockMarker(_)
         | Details::ReadVariableIntegerBytes(_) => at.damaged(CUT_SHORT),
         _ => at.damaged("its data is damaged, or is nested past the limit of 64 levels"),
+    }
+}
+
+/// Common writers allow a field such as `first-name`, although Avro's rules do not.
+struct AnyName;
+
+impl RecordFieldNameValidator for AnyName {
+    fn validate(&self, _: &str) -> apache_avro::AvroResult<()> {
+        Ok(())
     }
 }
 

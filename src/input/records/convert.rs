@@ -30,7 +30,7 @@ pub(in crate::input) async fn convert(
             read.unwrap_or_else(|_| Err(rows.at().damaged("its data is damaged").into()))?;
         rows.flush().await?;
         if !rows.start_again(start)? {
-            break place;
+            break RecordPlace { is_empty: rows.rows() == 0, ..place };
         }
     };
     let layout = Layout::Records(Rc::new(RecordLayout { columns: rows.columns(), place }));

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::RecordLayout;
-use crate::input::Privacy;
+use crate::input::{FileError, Privacy};
 use crate::naming::normalise;
 
 const KEYS_REMEMBERED: usize = 10_000;
@@ -53,7 +53,12 @@ impl<'a> PersonalSearch<'a> {
             seen: HashSet::new(),
         };
         for (at, column) in layout.columns.iter().enumerate() {
-            column.path.iter().for_each(|key| search.note(at, key));
+            // Some tools flatten keys before we do.
+            column
+                .path
+                .iter()
+                .flat_map(|key| key.split(['.', '/']))
+                .for_each(|key| search.note(at, key));
         }
         search
     }
@@ -81,17 +86,38 @@ impl<'a> PersonalSearch<'a> {
     }
 
     /// Each such column's normalised heading, and the masked name that it could hold.
-    pub(super) fn finish(self, layout: &RecordLayout) -> BTreeMap<String, String> {
+    pub(super) fn finish(
+        self,
+        layout: &RecordLayout,
+    ) -> Result<BTreeMap<String, String>, FileError> {
+        let above: BTreeSet<String> = layout
+            .place
+            .path
+            .iter()
+            .map(|key| letters(key))
+            .filter(|key| !key.is_empty())
+            .collect();
         let mut personal = BTreeMap::new();
-        for (column, keys) in layout.columns.iter().zip(&self.keys) {
-            for (masked, _) in self.masked.iter().filter(|(_, name)| is_spelt_by(name, keys)) {
-                // Where another record has a plain value in place of the object, it may be this
-                // one.
-                let outer =
-                    (1..=column.path.len()).map(|depth| normalise(&column.path[..depth].join(".")));
-                personal.extend(outer.map(|heading| (heading, (*masked).clone())));
+        for (masked, name) in &self.masked {
+            let is_here = self.keys.iter().any(|keys| is_spelt_by(name, keys));
+            if !is_here && is_spelt_by(name, &above) && !layout.columns.is_empty() {
+                return Err(FileError::MaskedRecords { name: (*masked).clone() });
+            }
+            for (column, keys) in layout.columns.iter().zip(&self.keys) {
+                let heading = normalise(&column.path.join("."));
+                // Beside the field itself, a longer name is some other field.
+                let stands_in = !is_here
+                    && (is_spelt_by(name, &(keys | &above))
+                        || heading.starts_with(&format!("{masked}_")));
+                if stands_in || is_spelt_by(name, keys) {
+                    // Where another record has a plain value in place of the object, it may be this
+                    // one.
+                    let outer = (1..=column.path.len())
+                        .map(|depth| normalise(&column.path[..depth].join(".")));
+                    personal.extend(outer.map(|heading| (heading, (*masked).clone())));
+                }
             }
         }
-        personal
+        Ok(personal)
     }
 }

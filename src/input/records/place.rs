@@ -12,7 +12,9 @@ pub(crate) struct RecordPlace {
     /// The keys or elements that lead to them. Empty for the top of the file.
     pub path: Vec<String>,
     /// Whether the file shows them to be a list.
-    pub(super) is_evident: bool,
+    pub is_evident: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_empty: bool,
     /// The names that stand beside the path or, where that is empty, the records' own keys.
     pub(super) neighbours: Vec<String>,
 }
@@ -41,7 +43,11 @@ pub(crate) fn usual_places<'a>(
     }
     if usual.is_empty() {
         // A file with no record gets no further than the wrapping.
-        usual.extend(found.min_by_key(|place| std::cmp::Reverse(place.path.len())).cloned());
+        usual.extend(
+            found
+                .min_by_key(|place| (place.is_empty, std::cmp::Reverse(place.path.len())))
+                .cloned(),
+        );
     }
     usual
 }

@@ -59,7 +59,8 @@ impl<'a> RecordScanner<'a> {
 
     pub(crate) fn finish(self) -> Verdict {
         let Self { options, layout, reader: RecordReader { rows, .. }, mut header, .. } = self;
-        header.personal = self.search.map(|search| search.finish(&layout)).unwrap_or_default();
+        header.personal =
+            self.search.map(|search| search.finish(&layout)).transpose()?.unwrap_or_default();
         let profiles =
             self.profiler.into_iter().flat_map(FileProfiler::finish).zip(&layout.columns);
         Ok(Scan {

@@ -162,6 +162,12 @@ fn damaged_or_outsized_file_is_rejected_whole_with_the_place() {
         ("b.xml", "<r><i id='2'/>\n<i id='3'/>".into(), "line 2: it is cut short"),
         ("b.xml", "<r><i>\n</j></r>".into(), "line 2: its tags do not match"),
         ("b.xml", "<a>".repeat(99), "64 levels"),
+        ("b.xml", "<r><i id='2'/></r><r/>".into(), "a second document"),
+        (
+            "b.xml",
+            "<r><a><id>1</id></a><a><id>2</id></a><b><id>3</id></b></r>".into(),
+            "several lists",
+        ),
         (
             "b.xml",
             "<!DOCTYPE r [<!ENTITY e SYSTEM 'other.txt'>]><r><i>&e;</i></r>".into(),
@@ -245,6 +251,8 @@ fn mask_follows_its_field_into_any_shape() {
     let shapes = [
         r#"{"job":2,"contact":[{"phone":"07700900111"}]}"#,
         r#"{"job":2,"contact":"07700900111"}"#,
+        r#"{"job":2,"contact.phone.home":"07700900111"}"#,
+        r#"{"job":2,"contact":{"phone_mobile":"07700900111"}}"#,
         r#"{"job":2,"contact":{"phone":{"mobile":"07700900111"}}}"#,
         r#"{"job":2,"contactPhone":"07700900111"}"#,
         r#"{"job":2,"old":[{"Contact":{"ph\u006fne":["07700900111"]}}]}"#,
@@ -283,4 +291,46 @@ fn plain_files_follow_the_rules_for_csv() {
         &["id|v", "1|a", "2|b", "3|c"],
     );
     folder(&[("a", "id|v\n1|a\n"), ("b.dat", "v|id\nb|2\n")]).assert_attention(&["does not match"]);
+}
+
+#[test]
+fn masked_list_never_becomes_the_rows() {
+    let mask = ("_columns.csv", "Header Name,PII Data\ncontacts,Y\n");
+    let lone = ("b.json", r#"{"id":3,"day":"d","ward":"N","contacts":[{"id":9,"name":"Ann"}]}"#);
+    assert_reads(
+        &[mask, ("a.json", r#"[{"id":1,"contacts":[]}]"#), lone],
+        &["id|contacts|day|ward", "1|***||", "3|***|d|N"],
+    );
+    folder(&[mask, lone]).assert_attention(&["inside contacts, which is masked"]);
+}
+
+#[test]
+fn empty_list_is_a_day_with_no_records_only_where_that_is_shown() {
+    assert_reads(&[("a.json", r#"{"id":1,"tags":[]}"#), ("b.jsonl", "")], &["id|tags", "1|[]"]);
+    let rig = folder(&[
+        ("a.json", r#"{"day":1,"jobs":[{"id":1}]}"#),
+        ("a.json", r#"{"day":2,"jobs":[]}"#),
+    ]);
+    assert_eq!(rig.query("t"), ["id"]);
+}
+
+#[test]
+fn file_with_other_records_does_not_pass_for_an_empty_day() {
+    let named = ("_table.toml", "formats = ['xml']\nrecords = 'job'");
+    let full = ("a.xml", "<f><head n='1'/><job id='1'/></f>");
+    assert_reads(&[named, full, ("b.xml", "<f><head n='0'/></f>")], &["id", "1"]);
+    folder(&[named, full, ("b.xml", "<f><Job id='2'/></f>")]).assert_attention(&["It has no job"]);
+    folder(&[
+        ("a.json", r#"{"data":{"items":[{"id":1}]}}"#),
+        ("b.json", r#"{"data":{"item":{"id":2}}}"#),
+    ])
+    .assert_attention(&["b.json"]);
+}
+
+#[test]
+fn xml_text_with_elements_inside_stays_whole() {
+    assert_reads(
+        &[("a.xml", "<r><j><d>Fix <b>the</b> door</d></j><j/></r>")],
+        &["d|d_b", "|", "Fix the door|the"],
+    );
 }

@@ -12,7 +12,7 @@ use crate::naming::shorten;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Holds {
-    /// Null, or a list with nothing else in it.
+    /// Null, a count of none, or a list with only nulls in it.
     Nothing {
         is_list: bool,
     },
@@ -46,7 +46,9 @@ impl Survey {
                     Box::pin(self.add_object(cursor, &path)).await.map(|()| Holds::Object)?
                 }
                 Some(b'[') => list(cursor).await?,
-                Some(b'n') => cursor.skip_value().map(|()| Holds::Nothing { is_list: false })?,
+                Some(b'n' | b'0') => {
+                    cursor.skip_value().map(|()| Holds::Nothing { is_list: false })?
+                }
                 _ => cursor.skip_value().map(|()| Holds::Other)?,
             };
             self.0.push((path, holds));
@@ -66,17 +68,23 @@ impl Survey {
         self.0.iter().filter(|(path, _)| path.len() == 1).map(|(path, _)| &path[0])
     }
 
+    fn keys(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter_map(|(path, _)| path.last())
+    }
+
     /// Whether this document is like those that keep their records at `place`.
     fn suits(&self, place: &RecordPlace) -> bool {
         let known = self.top_keys().filter(|key| place.neighbours.contains(key)).count();
         if place.path.is_empty() {
-            return known * 2 > self.top_keys().count();
+            let has_a_records_list =
+                self.paths(Holds::Records).any(|path| place.neighbours.contains(&path[0]));
+            return has_a_records_list || known * 2 > self.top_keys().count();
         }
         let has_no_list = self.paths(Holds::Records).next().is_none();
         match self.0.iter().find(|(path, _)| *path == place.path) {
             Some((_, Holds::Other)) => false,
             Some(_) => has_no_list,
-            None => has_no_list && known == self.top_keys().count(),
+            None => has_no_list && self.keys().all(|key| place.neighbours.contains(key)),
         }
     }
 
@@ -84,6 +92,8 @@ impl Survey {
         let lists: Vec<_> = self.paths(Holds::Records).collect();
         let path = match (usual.iter().find(|place| self.suits(place)), &lists[..]) {
             (Some(place), _) => Some(&place.path),
+            // With any other value beside it, an empty list may well be a record's own.
+            (None, []) if self.paths(Holds::Other).next().is_some() => None,
             (None, []) => self.paths(Holds::Nothing { is_list: true }).next(),
             (None, [only]) => Some(*only),
             (None, _) => return Err(FileError::SeveralLists { found: self.lists() }),
@@ -91,7 +101,8 @@ impl Survey {
         Ok(RecordPlace {
             is_evident: path.is_some_and(|path| lists.contains(&path)),
             path: path.cloned().unwrap_or_default(),
-            neighbours: self.top_keys().take(KEYS_KEPT).cloned().collect(),
+            neighbours: self.keys().take(KEYS_KEPT).cloned().collect(),
+            ..RecordPlace::default()
         })
     }
 }

@@ -26,16 +26,20 @@ pub(in crate::input::records) async fn read(
         (None, Some(survey)) => survey.choose(&options.usual_places)?,
         (None, None) => RecordPlace::default(),
     };
-    let mut walk =
-        Walk { cursor: Cursor::at_start(file)?, rows, has_arrived: place.path.is_empty() };
+    let mut walk = Walk {
+        cursor: Cursor::at_start(file)?,
+        rows,
+        has_arrived: place.path.is_empty(),
+        met_null: false,
+    };
     if walk.cursor.peek()?.is_none() {
-        return Err(FileError::Empty.into());
+        return Ok(place);
     }
     while walk.cursor.peek()?.is_some() {
         walk.follow(&place.path, 0).await?;
     }
-    if !walk.has_arrived && options.records.is_some() {
-        let found = survey.iter().flat_map(Survey::lists).collect();
+    let found: Vec<String> = survey.iter().flat_map(Survey::lists).collect();
+    if !walk.has_arrived && options.records.is_some() && !(walk.met_null && found.is_empty()) {
         return Err(FileError::NoSuchRecords { wanted: place.path.join("."), found }.into());
     }
     if place.path.is_empty() {
@@ -59,6 +63,8 @@ struct Walk<'a, 's> {
     cursor: Cursor<'a>,
     rows: &'a mut Flattener<'s>,
     has_arrived: bool,
+    /// On the way to the records, as a day with none may have.
+    met_null: bool,
 }
 
 impl Walk<'_, '_> {
@@ -79,7 +85,7 @@ impl Walk<'_, '_> {
                 }
             }
             Some(b'n') => {
-                self.has_arrived = true;
+                self.met_null = true;
                 self.cursor.skip_value()?;
             }
             _ if path.is_empty() => self.record().await?,

@@ -34,6 +34,7 @@ pub(super) struct Events<'a> {
     buffer: Vec<u8>,
     entities: Entities,
     depth: usize,
+    has_a_root: bool,
     count: u64,
 }
 
@@ -59,7 +60,14 @@ impl<'a> Events<'a> {
     pub(super) fn at_start(file: &'a File) -> Result<Self, UnpackError> {
         let mut reader = Reader::from_reader(Decoded::new(file, declared_encoding(file)?).take(0));
         reader.config_mut().expand_empty_elements = true;
-        Ok(Self { reader, buffer: Vec::new(), entities: Entities::default(), depth: 0, count: 0 })
+        Ok(Self {
+            reader,
+            buffer: Vec::new(),
+            entities: Entities::default(),
+            depth: 0,
+            has_a_root: false,
+            count: 0,
+        })
     }
 
     pub(super) fn at(&self) -> At {
@@ -104,8 +112,12 @@ impl<'a> Events<'a> {
     fn step(&mut self, event: Event) -> Result<Option<Step>, FileError> {
         let text = match event {
             Event::Start(_) if self.depth == MAX_DEPTH => return Err(self.at().over(TOO_DEEP)),
+            Event::Start(_) if self.depth == 0 && self.has_a_root => {
+                return Err(self.at().damaged("a second document starts there"));
+            }
             Event::Start(tag) => {
                 self.depth += 1;
+                self.has_a_root = true;
                 return Ok(Some(Step::Start(
                     tag.local_name().into_inner().to_owned(),
                     self.attributes(&tag)?,

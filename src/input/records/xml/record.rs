@@ -1,5 +1,6 @@
 //! Each record's element as a row.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
 
@@ -26,6 +27,8 @@ struct Element {
     attributes: Attributes,
     text: String,
     children: Vec<Element>,
+    /// Where it stands in its parent's text.
+    offset: usize,
 }
 
 pub(in crate::input::records) async fn read(
@@ -49,7 +52,9 @@ pub(in crate::input::records) async fn read(
                         .iter()
                         .map(|(name, value)| BYTES_A_PART + name.len() + value.len());
                     size += BYTES_A_PART + name.len() + parts.sum::<usize>();
+                    let offset = open.last().map_or(0, |parent| parent.text.len());
                     open.push(Element {
+                        offset,
                         name,
                         kind,
                         attributes,
@@ -95,6 +100,23 @@ impl Element {
         }
     }
 
+    /// Text with elements inside it, as in `Fix <b>the</b> door`, is kept whole.
+    fn sentence(&self, survey: &Survey) -> Cow<'_, str> {
+        match self.own_text(survey) {
+            own if own.is_empty() || self.children.is_empty() => own.into(),
+            _ => self.all_text().trim().to_owned().into(),
+        }
+    }
+
+    fn all_text(&self) -> String {
+        let (mut all, mut done) = (String::new(), 0);
+        for child in &self.children {
+            all.extend([&self.text[done..child.offset], &child.all_text()]);
+            done = child.offset;
+        }
+        all + &self.text[done..]
+    }
+
     /// The children of each kind, in the order of the first of each.
     fn groups(&self) -> Vec<Vec<&Self>> {
         let (mut groups, mut places) = (Vec::<Vec<&Self>>::new(), BTreeMap::new());
@@ -134,7 +156,7 @@ impl Element {
                 write_group(&mut json, &group, survey);
                 rows.put(field, &json)?;
             } else {
-                rows.put(field, group[0].own_text(survey))?;
+                rows.put(field, &group[0].sentence(survey))?;
                 group[0].put_parts(field, survey, rows)?;
             }
         }
@@ -142,7 +164,7 @@ impl Element {
     }
 
     fn write_json(&self, out: &mut String, survey: &Survey) {
-        let text = self.own_text(survey);
+        let text = &*self.sentence(survey);
         if !survey.0[self.kind].has_parts() {
             return out.push_str(&to_json(text));
         }

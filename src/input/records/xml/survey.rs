@@ -81,7 +81,7 @@ impl Survey {
         let repeated = self.shallowest_repeated();
         let names = repeated.iter().take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
         if let Some(wanted) = &options.records {
-            return self.named(wanted, names);
+            return self.named(wanted, names, &options.usual_places);
         }
         let usual =
             options.usual_places.iter().find(|place| self.suits(place, repeated.is_empty()));
@@ -91,22 +91,45 @@ impl Survey {
             (None, [only]) => &only.path,
             (None, _) => return Err(FileError::SeveralLists { found: names }),
         };
+        if let Some(other) = self.lookalike(path) {
+            return Err(FileError::SeveralLists {
+                found: [path.last(), other.path.last()].into_iter().flatten().cloned().collect(),
+            });
+        }
         let is_bare_root =
             usual.is_none() && self.0.len() == 2 && !self.0[1].has_parts() && !self.0[1].has_text;
         // Open jobs and closed jobs are all jobs.
         let chosen = self.0.iter().map(|kind| {
             !is_bare_root && kind.path.len() == path.len() && kind.path.last() == path.last()
         });
+        let is_evident = repeated.iter().any(|kind| kind.path == *path);
+        Ok((self.place(path, is_evident), chosen.collect()))
+    }
+
+    fn place(&self, path: &[String], is_evident: bool) -> RecordPlace {
         let neighbours =
             self.beside(path).take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
-        let is_evident = repeated.iter().any(|kind| kind.path == *path);
-        Ok((RecordPlace { path: path.clone(), is_evident, neighbours }, chosen.collect()))
+        RecordPlace { path: path.to_vec(), is_evident, neighbours, ..RecordPlace::default() }
+    }
+
+    /// An element beside the records that has another name, but mostly their children and no
+    /// others.
+    fn lookalike(&self, path: &[String]) -> Option<&Kind> {
+        let record = self.0.iter().find(|kind| kind.path == path)?;
+        self.0.iter().find(|kind| {
+            kind.parent == record.parent
+                && kind.path != path
+                && kind.children.len() * 2 > record.children.len()
+                && kind.children.keys().all(|name| record.children.contains_key(name))
+                && !kind.path.is_empty()
+        })
     }
 
     fn named(
         &self,
         wanted: &[String],
         found: Vec<String>,
+        usual: &[RecordPlace],
     ) -> Result<(RecordPlace, Vec<bool>), FileError> {
         let dotted = format!(".{}", wanted.join("."));
         let chosen = self.0.iter().map(|kind| match wanted {
@@ -114,10 +137,13 @@ impl Survey {
             _ => format!(".{}", kind.path.join(".")).ends_with(&dotted),
         });
         let chosen: Vec<bool> = chosen.collect();
-        if !chosen.contains(&true) && !found.is_empty() {
-            return Err(FileError::NoSuchRecords { wanted: shorten(&dotted[1..], 200), found });
+        let may_be_an_empty_day = found.is_empty()
+            && (usual.is_empty() || usual.iter().any(|place| self.suits(place, true)));
+        match chosen.iter().position(|&is_chosen| is_chosen) {
+            Some(first) => Ok((self.place(&self.0[first].path, true), chosen)),
+            None if may_be_an_empty_day => Ok((RecordPlace::default(), chosen)),
+            None => Err(FileError::NoSuchRecords { wanted: shorten(&dotted[1..], 200), found }),
         }
-        Ok((RecordPlace { path: wanted.to_vec(), ..RecordPlace::default() }, chosen))
     }
 
     /// One kind for each name. Plain values that repeat beside other fields are a record's list.
@@ -133,11 +159,11 @@ impl Survey {
         found
     }
 
-    /// The elements with parts that branch off from `path`.
+    /// The elements that hold something and branch off from `path`.
     fn beside<'a>(&'a self, path: &'a [String]) -> impl Iterator<Item = &'a Kind> {
         self.0.iter().filter(move |kind| {
             let outer = &self.0[kind.parent].path;
-            kind.has_parts()
+            (kind.has_parts() || kind.has_text)
                 && !path.starts_with(&kind.path)
                 && outer.len() < path.len()
                 && path.starts_with(outer)
