@@ -103,7 +103,11 @@ impl Assembler<'_> {
             header,
             extension,
             delimiter,
-            hashed: settings.hashed.clone(),
+            hashed: if settings.lacks_a_mask_key() {
+                BTreeSet::new()
+            } else {
+                settings.hashed.clone()
+            },
             masked,
             headerless,
             naming,

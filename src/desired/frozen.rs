@@ -8,8 +8,8 @@ use super::folder::DescribedColumn;
 use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
 use crate::input::{Format, OptIns, Part, Scan};
 use crate::model::{
-    Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice, Reason, Status,
-    StoredSchema, Table, file_id_of, upload_id, upload_id_of,
+    CatalogColumn, Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice,
+    Reason, Status, StoredSchema, Table, file_id_of, upload_id, upload_id_of,
 };
 use crate::naming::is_hidden;
 use crate::output::{LATEST, LATEST_TYPED, TYPED};
@@ -79,8 +79,12 @@ impl Freezer<'_> {
                 )
             }
         };
+        // A mask goes with its table, and the broken settings may be what makes the files count.
+        let guards_a_mask =
+            !self.uploads.is_empty() && table.columns.iter().any(CatalogColumn::is_masked);
         if copies.is_empty()
             && self.results.is_empty()
+            && !guards_a_mask
             && !self.uploads.values().any(is_plain_upload)
         {
             return None;

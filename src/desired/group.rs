@@ -9,7 +9,7 @@ use super::sifted::Sifted;
 use crate::input::Format;
 use crate::model::{FilePart, FileReport, Reason, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, is_hidden, normalise, shorten, stem};
-use crate::settings::Split;
+use crate::settings::{Split, Update};
 
 const MAX_TABLES: usize = 200;
 
@@ -60,7 +60,11 @@ pub(super) fn group(files: Vec<Selected>, inputs: Inputs) -> Grouped {
 fn destination(selected: &Selected, inputs: Inputs) -> Destination {
     let (file, settings) = (selected.file(), inputs.settings);
     let is_in_reach = !is_hidden(&file.path) && (settings.subfolders || !file.path.contains('/'));
-    if !is_in_reach || Format::of(&file.path, &settings.read.formats).is_err() {
+    // A part that is saved in the wrong format must still hold its snapshot back.
+    let may_be_a_part = settings.update == Update::Replace
+        && settings.latest_by.is_some()
+        && Format::named_by(&file.path).is_some_and(|format| !format.ending.is_empty());
+    if !is_in_reach || (Format::of(&file.path, &settings.read.formats).is_err() && !may_be_a_part) {
         return Destination::Nowhere;
     }
     let is_unopened = matches!(selected, Selected::LeftOut(_)) && file.part.sheet.is_none();

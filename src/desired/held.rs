@@ -1,15 +1,13 @@
-//! While a file that was in a table is overwritten and waits for its marker, the table keeps the
-//! copy that it had.
+//! While a file that was in a table waits for a marker again, the table keeps the copy that it had.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::Inputs;
-use super::{DesiredFolder, DesiredTable, Location, MirrorFile, frozen};
-use crate::model::{Notice, Reason, file_id_of, upload_id_of};
+use super::{CopySource, DesiredFolder, DesiredTable, Location, MirrorFile, frozen};
+use crate::model::{Counts, Notice, Reason, file_id_of, upload_id_of};
 
 pub(super) fn keep_overwritten(desired: &mut DesiredFolder, inputs: Inputs) {
-    let waiting =
-        desired.files.iter().filter(|file| matches!(file.reasons[..], [Reason::AwaitsMarker(_)]));
+    let waiting = desired.files.iter().filter(|file| file.awaits_a_marker());
     let waiting: BTreeMap<String, String> =
         waiting.map(|file| (upload_id_of(&file.file.id).to_owned(), file.name.clone())).collect();
     if waiting.is_empty() {
@@ -32,28 +30,51 @@ pub(super) fn keep_overwritten(desired: &mut DesiredFolder, inputs: Inputs) {
         let Some(first) = overwritten.first().filter(|_| old.has_the_masks_of(new)) else {
             continue;
         };
-        let ids: BTreeSet<String> = had.iter().map(|copy| file_id_of(&copy.name)).collect();
-        let earlier = inputs
-            .findings
-            .last_results
-            .iter()
-            .filter(|(id, result)| ids.contains(*id) && result.status.gives_rows());
         if old == new && held.views == desired.tables[at].views {
             add_copies(&mut desired.tables[at], &overwritten, inputs);
         } else {
             hold_back(desired, &held, &waiting[upload_id_of(&first.name)]);
-            let rejected_files = desired.tables[at].counts.rejected_files;
-            desired.tables[at] = held;
-            let table = &mut desired.tables[at];
-            table.counts.rejected_files = rejected_files;
-            table.definition.set_counts(table.counts);
-        }
-        for (id, result) in earlier {
-            if desired.results.get(id).is_none_or(|now| !now.status.gives_rows()) {
-                desired.results.insert(id.clone(), result.clone());
-            }
+            let counts =
+                Counts { rejected_files: desired.tables[at].counts.rejected_files, ..held.counts };
+            desired.tables[at] = DesiredTable { counts, ..held };
+            desired.tables[at].definition.set_counts(counts);
         }
     }
+    account_for_earlier_rows(desired, &waiting, inputs);
+}
+
+/// Remembers the rows that waiting files had, and says so if the table could not keep them.
+fn account_for_earlier_rows(
+    desired: &mut DesiredFolder,
+    waiting: &BTreeMap<String, String>,
+    inputs: Inputs,
+) {
+    let copies = desired.tables.iter().flat_map(|table| match &table.location {
+        Location::Mirror(_, copies) => copies.as_slice(),
+        Location::Folder => &[],
+    });
+    let kept: BTreeSet<String> = copies
+        .filter(|copy| matches!(copy.source, CopySource::Kept))
+        .map(|copy| file_id_of(&copy.name))
+        .collect();
+    let (mut rows, mut missing) = (BTreeMap::<&str, u64>::new(), None);
+    for (id, result) in
+        inputs.findings.last_results.iter().filter(|(_, result)| result.status.gives_rows())
+    {
+        let name = waiting.get(upload_id_of(id));
+        if kept.contains(id) {
+            *rows.entry(upload_id_of(id)).or_default() += result.rows;
+        } else {
+            missing = missing.or(name);
+        }
+        if kept.contains(id) || name.is_some() {
+            desired.results.insert(id.clone(), result.clone());
+        }
+    }
+    for file in desired.files.iter_mut().filter(|file| file.awaits_a_marker()) {
+        file.rows = rows.remove(upload_id_of(&file.file.id)).unwrap_or(0);
+    }
+    desired.notices.extend(missing.cloned().map(Notice::Withheld));
 }
 
 fn add_copies(table: &mut DesiredTable, old: &[&MirrorFile], inputs: Inputs) {

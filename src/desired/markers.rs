@@ -1,15 +1,20 @@
 //! `wait_for`: a file counts once the marker in its directory is at least as new as it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use crate::model::{FolderSnapshot, Reason};
+use crate::input::Part;
+use crate::model::{FilePart, FolderSnapshot, LastResult, Reason, upload_id, upload_id_of};
 use crate::naming::{Object, file_name};
 use crate::settings::Settings;
+
+/// By file id.
+pub(super) type LastResults = BTreeMap<String, LastResult>;
 
 pub(super) struct Markers<'a> {
     name: Option<String>,
     /// When each directory's was uploaded.
     times: HashMap<&'a str, i64>,
+    last_results: &'a LastResults,
 }
 
 fn directory(path: &str) -> &str {
@@ -17,7 +22,11 @@ fn directory(path: &str) -> &str {
 }
 
 impl<'a> Markers<'a> {
-    pub(super) fn of(snapshot: &'a FolderSnapshot, settings: &Settings) -> Self {
+    pub(super) fn of(
+        snapshot: &'a FolderSnapshot,
+        settings: &Settings,
+        last_results: &'a LastResults,
+    ) -> Self {
         let name = settings.wait_for.clone();
         let markers = snapshot
             .objects
@@ -26,7 +35,7 @@ impl<'a> Markers<'a> {
         let times = markers
             .map(|marker| (directory(snapshot.folder.path(marker)), marker.modified))
             .collect();
-        Self { name, times }
+        Self { name, times, last_results }
     }
 
     pub(super) fn check(&self, path: &str, object: &Object) -> Result<(), Reason> {
@@ -34,7 +43,15 @@ impl<'a> Markers<'a> {
             self.times.get(directory(path)).is_some_and(|&time| time >= object.modified);
         self.name
             .iter()
-            .filter(|_| !is_marked)
+            .filter(|_| !is_marked && !self.has_counted(path, object))
             .try_for_each(|name| Err(Reason::AwaitsMarker(name.clone())))
+    }
+
+    /// Some systems remove a marker once it has served.
+    fn has_counted(&self, path: &str, object: &Object) -> bool {
+        let (id, file) = (upload_id(path), FilePart::new(object, path, Part::default()));
+        let mut parts =
+            self.last_results.range(id.clone()..).take_while(|(own, _)| upload_id_of(own) == id);
+        parts.any(|(_, result)| result.status.gives_rows() && result.is_about(&file))
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::findings::Inputs;
-use super::markers::Markers;
+use super::markers::{LastResults, Markers};
 use crate::input::{FileError, Format, MAX_FILE_BYTES, Part, PartVerdict};
 use crate::model::{FilePart, FileReport, FolderSnapshot, Reason, Source};
 use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
@@ -35,7 +35,9 @@ impl Selected {
 /// Every upload, or each member and sheet of it, oldest first.
 pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
     let mut all = Vec::new();
-    for (path, object, choice) in choices(inputs.snapshot, inputs.settings) {
+    for (path, object, choice) in
+        choices(inputs.snapshot, inputs.settings, inputs.findings.last_results)
+    {
         let first = all.len();
         match choice {
             Ok(format) => {
@@ -88,8 +90,10 @@ fn by_verdict(
 pub(crate) fn to_read<'a>(
     snapshot: &'a FolderSnapshot,
     settings: &Settings,
+    last_results: &LastResults,
 ) -> Vec<(&'a Object, &'static Format)> {
-    choices(snapshot, settings)
+    choices(snapshot, settings, last_results)
+        .into_iter()
         .filter_map(|(_, object, choice)| Some((object, choice.ok()?)))
         .collect()
 }
@@ -97,18 +101,20 @@ pub(crate) fn to_read<'a>(
 fn choices<'a>(
     snapshot: &'a FolderSnapshot,
     settings: &Settings,
-) -> impl Iterator<Item = (&'a str, &'a Object, Result<&'static Format, Reason>)> {
-    let (mut chosen, markers) = (0, Markers::of(snapshot, settings));
+    last_results: &LastResults,
+) -> Vec<(&'a str, &'a Object, Result<&'static Format, Reason>)> {
+    let (mut chosen, markers) = (0, Markers::of(snapshot, settings, last_results));
     let mut uploads = snapshot.uploads();
     uploads.retain(|(path, _)| settings.wait_for.as_deref() != Some(file_name(path)));
-    uploads.into_iter().map(move |(path, object)| {
+    let choices = uploads.into_iter().map(|(path, object)| {
         let choice = choose(path, object, settings).and_then(|format| {
             markers.check(path, object)?;
             chosen += 1;
             if chosen > MAX_FILES { Err(Reason::TooManyFiles) } else { Ok(format) }
         });
         (path, object, choice)
-    })
+    });
+    choices.collect()
 }
 
 fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Reason> {

@@ -39,7 +39,7 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
         settings::parse(&SettingsTexts { table, columns, ..SettingsTexts::default() });
     settings.read.privacy = super::privacy(&snapshot, &settings);
     let mut scanned = Vec::new();
-    for (object, format) in to_read(&snapshot, &settings) {
+    for (object, format) in to_read(&snapshot, &settings, &Default::default()) {
         let text = files[object.modified as usize].1.as_bytes();
         let verdict = Judge::read_all(&settings.read, DialectHints::of(format), text, |_| {});
         scanned.push((

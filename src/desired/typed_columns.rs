@@ -98,6 +98,12 @@ impl<'a> Typer<'a> {
         let resolved = self.resolved(at, resolve_order, &mut misfits);
         let name = &self.columns[at].name;
         notices.extend(resolved.is_either_way.then(|| Notice::OrderUnclear(name.clone())));
+        let is_undeclared = !self.inputs.settings.read.typing.declared.contains_key(name)
+            && self.columns[at].origin == Origin::File;
+        notices.extend(
+            (is_undeclared && resolved.conversion.to == Type::Text && !resolved.is_either_way)
+                .then(|| Notice::OrderedAsText(name.clone())),
+        );
         warnings
             .extend(misfits.into_iter().map(|(file, _)| (file, Warning::Unordered(name.clone()))));
         resolved.conversion

@@ -85,6 +85,14 @@ impl ViewMaker<'_> {
             settings.key.iter().map(|name| Ok(self.find(name)?.1)).collect::<Result<_, _>>()?;
         let order = settings.latest_by.as_ref().map(|name| self.find(name)).transpose()?;
         // A table that lacks one of these columns has had no deletion yet.
+        notices.extend(
+            settings
+                .delete_when
+                .keys()
+                .filter(|name| self.find(name).is_err())
+                .cloned()
+                .map(Notice::NothingDeleted),
+        );
         let tests = settings
             .delete_when
             .iter()

@@ -43,11 +43,20 @@ pub(crate) enum Notice {
          latest. Put dates = \"day_first\" or dates = \"month_first\" in _table.toml."
     )]
     OrderUnclear(String),
-    #[error(
-        "{0} keeps the rows that it had, because a file in it has been replaced and waits for its \
-         marker."
-    )]
+    #[error("{0} keeps the rows that it had, because one of its files is waiting for a marker.")]
     HeldForMarker(String),
+    #[error(
+        "The rows that {0} had could not be kept while it waits, so they are missing from the \
+         table. Upload its marker once its batch is whole."
+    )]
+    Withheld(String),
+    #[error("No file has had {0} yet, so delete_when leaves nothing out.")]
+    NothingDeleted(String),
+    #[error(
+        "latest_by compares {0} as text. If it holds dates, give it the type Date and their format \
+         in _columns.csv."
+    )]
+    OrderedAsText(String),
     #[error(
         "name_pattern has a group with no name, so it makes no column. To make one, name the \
          group: write (?<year>...) in place of (...)."
@@ -74,6 +83,7 @@ impl Notice {
             Self::Mistake(_)
                 | Self::Refused(_)
                 | Self::Frozen
+                | Self::Withheld(_)
                 | Self::Overdue { .. }
                 | Self::OrderUnclear(_)
                 | Self::ViewBlocked(_)

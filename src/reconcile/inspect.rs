@@ -105,7 +105,7 @@ async fn scan_new_files<'s>(
     snapshot: &'s FolderSnapshot,
     settings: &Settings,
 ) -> Result<Vec<(&'s str, String)>, Halt> {
-    let files = to_read(snapshot, settings);
+    let files = to_read(snapshot, settings, &run.state.history().last_results);
     let mut ids = scan(run, &files, &settings.read).await?;
     // A file that has its records in an unusual place may only have too few to show where they are.
     // The files that showed the usual places may since have been overwritten.

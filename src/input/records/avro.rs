@@ -7,7 +7,10 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use apache_avro::error::Details;
 use apache_avro::schema::{NamesRef, ResolvedSchema};
 use apache_avro::types::Value;
-use apache_avro::validator::{RecordFieldNameValidator, set_record_field_name_validator};
+use apache_avro::validator::{
+    EnumSymbolNameValidator, RecordFieldNameValidator, set_enum_symbol_name_validator,
+    set_record_field_name_validator,
+};
 use apache_avro::{Reader, Schema, util};
 
 use super::failure::{At, CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG};
@@ -27,14 +30,16 @@ pub(super) async fn read(file: &File, rows: &mut Flattener<'_>) -> Result<(), Un
     util::max_allocation_bytes(MAX_BLOCK_BYTES);
     // Each of these takes effect only the first time.
     _ = set_record_field_name_validator(Box::new(AnyName));
+    _ = set_enum_symbol_name_validator(Box::new(AnyName));
     // A union counts as a level there, so ours is the limit that is met first.
     util::max_decode_recursion_depth(MAX_DEPTH * 3);
     let size = file.metadata().map_err(UnpackError::Disk)?.len();
     let left = Cell::new(size + 1);
     let mut reader =
         Reader::new(Metered { inner: BufReader::new(file), left: &left }).map_err(|_| {
-            At::Record(1)
-                .damaged("it does not start as an Avro file does, or its schema is not valid")
+            At::Record(1).damaged(
+                "it does not start as an Avro file does, or its schema breaks Avro's rules",
+            )
         })?;
     let header_end = size + 1 - left.get();
     let schema = reader.writer_schema().clone();
@@ -82,6 +87,12 @@ fn explain(details: &Details, at: At) -> FileError {
 
 /// Common writers allow a field such as `first-name`, although Avro's rules do not.
 struct AnyName;
+
+impl EnumSymbolNameValidator for AnyName {
+    fn validate(&self, _: &str) -> apache_avro::AvroResult<()> {
+        Ok(())
+    }
+}
 
 impl RecordFieldNameValidator for AnyName {
     fn validate(&self, _: &str) -> apache_avro::AvroResult<()> {

@@ -55,6 +55,7 @@ fn other_batches_and_new_masks_do_not_wait_for_an_overwritten_file() {
     assert_eq!(rig.query("t"), ["id", "1", "2"]);
     rig.upload("_columns.csv", "Header Name,PII Data\nid,Y\n");
     assert_eq!(rig.query("t"), ["id", "***"]);
+    rig.assert_attention(&["The rows that 1/a.csv had"]);
 }
 
 #[test]
@@ -150,4 +151,41 @@ fn folder_needs_attention_at_the_sweep_once_its_next_upload_is_late() {
     }
     Rig::with(&[("_table.toml", "expect_every = 'often'"), ("a.csv", "id\n1\n")])
         .assert_attention(&["days, weeks or months"]);
+}
+
+#[test]
+fn late_part_leaves_the_snapshot_as_it_was_until_the_next_marker() {
+    let settings = format!("{MARKED}{SNAPSHOTS}");
+    let rig = Rig::with(&[
+        ("_table.toml", &settings),
+        ("1/a.csv", "id\n1\n"),
+        ("1/done.txt", ""),
+        ("1/b.csv", "id\n2\n"),
+    ]);
+    assert_eq!(rig.query("t"), ["id|day", "1|1"]);
+    assert!(rig.statuses("_upload_files")[0].starts_with("t|1/a.csv|t|waiting|1|"));
+    rig.upload("1/done.txt", "");
+    assert_eq!(rig.query("t").len(), 3);
+}
+
+#[test]
+fn file_that_has_counted_outlives_its_marker() {
+    let settings = format!("{MARKED}typed = true");
+    let rig = Rig::with(&[("_table.toml", &settings), ("1/a.csv", "v\n1\n"), ("1/done.txt", "")]);
+    rig.delete("1/done.txt");
+    rig.put("2/a.csv", "v\n2.5\n");
+    rig.upload("2/done.txt", "");
+    assert_eq!(rig.query("t"), ["v", "1", "2.5"]);
+}
+
+#[test]
+fn part_in_the_wrong_format_holds_its_snapshot_back() {
+    let settings = format!("subfolders = true\n{SNAPSHOTS}");
+    let rig = Rig::with(&[
+        ("_table.toml", &settings),
+        ("1/a.csv", "id\n1\n"),
+        ("2/a.csv", "id\n2\n"),
+        ("2/b.CSV", "id\n3\n"),
+    ]);
+    assert_eq!(rig.query("t"), ["id|day", "1|1"]);
 }

@@ -223,3 +223,16 @@ fn file_without_the_masked_columns_needs_a_certain_or_a_listed_header() {
     rig.upload("_columns.csv", format!("{}Genus,N\nHabit,N\n", MASK.1));
     rig.assert_ready(&["t__trees"]);
 }
+
+#[test]
+fn mask_outlives_a_mistake_that_leaves_no_file_to_read() {
+    let rig = Rig::with(&[
+        ("_table.toml", "subfolders = true"),
+        ("d/a.csv", "id,v\n1,x\n"),
+        ("_table.toml", "bogus = 1"),
+        ("_columns.csv", "Header Name,PII Data\nv,Y\n"),
+    ]);
+    rig.delete("_columns.csv");
+    rig.upload("_table.toml", "subfolders = true");
+    assert_eq!(rig.query("t"), ["id|v", "1|***"]);
+}
