@@ -11,7 +11,7 @@ use crate::naming::counted;
 
 const PARAGRAPHS: usize = 40;
 const FILES_NAMED: usize = 24;
-const PROBLEMS_OF_A_FILE: usize = 12;
+const PROBLEMS_OF_A_FILE: usize = PARAGRAPHS;
 
 /// The words with which a message says where in the file its problem is.
 static PLACE: LazyLock<Regex> = LazyLock::new(|| {

@@ -144,7 +144,7 @@ impl Worker {
         };
         // A bug that one folder meets must not take the rest of its batch down.
         let run = AssertUnwindSafe(self.reconciler.reconcile(place, occasion, log)).catch_unwind();
-        let progress = run.await.unwrap_or_else(|_| Err(ServiceError::Panicked))?;
+        let progress = run.await.unwrap_or(Err(ServiceError::Panicked))?;
         if progress == Progress::InStep
             && (trail.resumed || log.may_have_freed_a_name(trail.woken_for_name))
         {

@@ -31,10 +31,10 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
-        if let Some(limit) = binary_limit(&name) {
-            if io::copy(&mut (&mut entry).take(limit), &mut io::sink()).map_err(damaged)? == limit {
-                return Err(FileError::WorkbookTooBig);
-            }
+        if let Some(limit) = binary_limit(&name)
+            && io::copy(&mut (&mut entry).take(limit), &mut io::sink()).map_err(damaged)? == limit
+        {
+            return Err(FileError::WorkbookTooBig);
         }
         if !name.ends_with(".xml") && !name.ends_with(".rels") {
             continue;
