@@ -60,10 +60,12 @@ pub(super) fn group(files: Vec<Selected>, inputs: Inputs) -> Grouped {
 fn destination(selected: &Selected, inputs: Inputs) -> Destination {
     let (file, settings) = (selected.file(), inputs.settings);
     let is_in_reach = !is_hidden(&file.path) && (settings.subfolders || !file.path.contains('/'));
-    // A part that is saved in the wrong format must still hold its snapshot back.
+    // A part that is saved in the wrong format must still hold its snapshot back. A text of notes
+    // need not.
     let may_be_a_part = settings.update == Update::Replace
         && settings.latest_by.is_some()
-        && Format::named_by(&file.path).is_some_and(|format| !format.ending.is_empty());
+        && Format::named_by(&file.path)
+            .is_some_and(|format| format.is_plain() || !format.is_text());
     if !is_in_reach || (Format::of(&file.path, &settings.read.formats).is_err() && !may_be_a_part) {
         return Destination::Nowhere;
     }
