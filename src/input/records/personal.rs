@@ -44,6 +44,11 @@ fn is_spelt_by(name: &str, keys: &BTreeSet<String>) -> bool {
     false
 }
 
+/// Whether `name` is what a second key called `key` would get, as `ref_1` is for `ref`.
+fn is_numbered_after(name: &str, key: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(stem, number)| stem == key && number.parse::<u16>().is_ok())
+}
+
 impl<'a> PersonalSearch<'a> {
     pub(super) fn new(privacy: &'a Privacy, layout: &RecordLayout) -> Self {
         let masked = privacy.masked.iter().map(|name| (name, letters(name))).collect();
@@ -105,16 +110,19 @@ impl<'a> PersonalSearch<'a> {
             }
             for (column, keys) in layout.columns.iter().zip(&self.keys) {
                 let heading = normalise(&column.path.join("."));
+                let outer: Vec<String> = (1..column.path.len())
+                    .map(|depth| normalise(&column.path[..depth].join(".")))
+                    .collect();
                 // Beside the field itself, a longer name is some other field.
                 let stands_in = !is_here
                     && (is_spelt_by(name, &(keys | &above))
-                        || heading.starts_with(&format!("{masked}_")));
+                        || heading.starts_with(&format!("{masked}_"))
+                        || outer.iter().any(|object| is_numbered_after(masked, object)));
                 if stands_in || is_spelt_by(name, keys) {
                     // Where another record has a plain value in place of the object, it may be this
                     // one.
-                    let outer = (1..=column.path.len())
-                        .map(|depth| normalise(&column.path[..depth].join(".")));
-                    personal.extend(outer.map(|heading| (heading, (*masked).clone())));
+                    let headings = outer.into_iter().chain([heading]);
+                    personal.extend(headings.map(|heading| (heading, (*masked).clone())));
                 }
             }
         }

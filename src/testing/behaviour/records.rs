@@ -276,6 +276,16 @@ fn mask_follows_its_field_into_any_shape() {
 }
 
 #[test]
+fn mask_on_the_second_of_two_alike_keys_follows_it_into_an_object() {
+    let rig = folder(&[
+        ("_columns.csv", "Header Name,PII Data\nref,N\nref_1,Y\n"),
+        ("a.jsonl", r#"{"job":1,"Ref":"A1","ref":"07700900111"}"#),
+        ("b.jsonl", r#"{"job":2,"Ref":"A2","ref":{"phone":"07700900222"}}"#),
+    ]);
+    assert_eq!(rig.query("t"), ["job|ref|ref_1|ref_phone", "1|A1|***|***", "2|A2|***|***"]);
+}
+
+#[test]
 fn format_that_is_off_says_how_to_switch_it_on_in_one_step() {
     let rig = Rig::new();
     rig.upload("a.json.gz", gzip("{\"id\":1}"));
