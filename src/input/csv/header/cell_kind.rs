@@ -1,22 +1,31 @@
 //! What one cell looks like: a number, a date, a code, or the words of a heading.
 
-const PLACEHOLDERS: &str = "- ? n/a #n/a na nan nil null tbc unknown";
-const MONTHS: &str = "\
-    jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june \
-    july august september october november december";
+const PLACEHOLDERS: &[&str] =
+    &["-", "?", "n/a", "#n/a", "na", "nan", "nil", "null", "tbc", "unknown"];
+#[rustfmt::skip]
+const MONTHS: &[&str] = &[
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec",
+    "january", "february", "march", "april", "june", "july", "august", "september", "october",
+    "november", "december",
+];
 /// Words that often end a heading and seldom a value. They are the only clue where every column is
 /// text.
-const HEADING_WORDS: &str = "\
-    address amount area category code comment contact cost count date department description \
-    detail email forename id item location name no note number path phone postcode price \
-    purpose quantity reason ref reference region role site status supplier surname tag team \
-    title type value ward zone";
+#[rustfmt::skip]
+const HEADING_WORDS: &[&str] = &[
+    "address", "amount", "area", "category", "code", "comment", "contact", "cost", "count", "date",
+    "department", "description", "detail", "email", "forename", "id", "item", "location", "name",
+    "no", "note", "number", "path", "phone", "postcode", "price", "purpose", "quantity", "reason",
+    "ref", "reference", "region", "role", "site", "status", "supplier", "surname", "tag", "team",
+    "title", "type", "value", "ward", "zone",
+];
 /// These are headings only by themselves: `High Street` is a value.
-const LONE_HEADING_WORDS: &str = "holder officer owner remark road service street uprn";
-const EXPORT_VERBS: &str = "created exported extracted generated printed produced run";
+const LONE_HEADING_WORDS: &[&str] =
+    &["holder", "officer", "owner", "remark", "road", "service", "street", "uprn"];
+const EXPORT_VERBS: &[&str] =
+    &["created", "exported", "extracted", "generated", "printed", "produced", "run"];
 
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|own| own.eq_ignore_ascii_case(word))
+fn is_among(words: &[&str], word: &str) -> bool {
+    words.iter().any(|own| own.eq_ignore_ascii_case(word))
 }
 
 pub(in crate::input::csv) fn is_heading_word(cell: &str) -> bool {
