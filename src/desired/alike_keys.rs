@@ -48,7 +48,7 @@ pub(super) fn align(
         let header = aligned
             .entry(header.clone())
             .or_insert_with(|| Rc::new(renamed(&header, alike, &taken, rename)));
-        Rc::make_mut(source).scan.header = header.clone();
+        Rc::make_mut(&mut Rc::make_mut(source).scan).header = header.clone();
     }
     files
 }

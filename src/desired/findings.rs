@@ -1,6 +1,6 @@
 //! What is known about a folder beyond its listings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::input::PartVerdict;
 use crate::model::{FolderSnapshot, LastResult, Reason};
@@ -8,7 +8,7 @@ use crate::settings::Settings;
 
 pub(crate) struct Findings<'a> {
     /// By key, for each file that `to_read` names.
-    pub verdicts: BTreeMap<&'a str, &'a [PartVerdict]>,
+    pub verdicts: HashMap<&'a str, &'a [PartVerdict]>,
     /// How each file stood after the last finished pass, by its id.
     pub last_results: &'a BTreeMap<String, LastResult>,
     /// Tables that the catalog refused, with its reason.

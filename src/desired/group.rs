@@ -38,7 +38,8 @@ enum Destination {
 pub(super) fn group(files: Vec<Selected>, inputs: Inputs) -> Grouped {
     let destinations: Vec<_> = files.iter().map(|file| destination(file, inputs)).collect();
     let groups = existing_groups(&destinations, inputs);
-    let mut grouper = Grouper { inputs, groups, sheets_seen: BTreeSet::new() };
+    let mut grouper =
+        Grouper { inputs, groups, names: BTreeMap::new(), sheets_seen: BTreeSet::new() };
     let mut ungrouped = Vec::new();
     for (file, destination) in files.into_iter().zip(destinations) {
         let Destination::Table(label) = destination else {
@@ -128,14 +129,20 @@ fn table_name(label: Option<&str>, inputs: Inputs) -> Result<String, Reason> {
 struct Grouper<'a> {
     inputs: Inputs<'a>,
     groups: BTreeMap<String, Group>,
+    /// The table that each label makes, worked out once for all its files.
+    names: BTreeMap<Option<String>, Result<String, Reason>>,
     /// The path of each workbook, with each table that one of its sheets is meant for.
     sheets_seen: BTreeSet<(String, String)>,
 }
 
 impl Grouper<'_> {
     fn group_for(&mut self, file: &FilePart, label: Option<String>) -> Result<&mut Group, Reason> {
-        let name = table_name(label.as_deref(), self.inputs)?;
-        self.inputs.check_available(&name)?;
+        let inputs = self.inputs;
+        let name = self.names.entry(label.clone()).or_insert_with(|| {
+            let name = table_name(label.as_deref(), inputs)?;
+            inputs.check_available(&name).map(|()| name)
+        });
+        let name = name.clone()?;
         let twice_in_a_workbook =
             file.part.sheet.is_some() && !self.sheets_seen.insert((file.full_path(), name.clone()));
         match self.groups.get(&name).map(|group| &group.label) {

@@ -79,7 +79,7 @@ fn by_verdict(
         }
         (Ok(scan), matched) => {
             let groups = matched.map(|matched| matched.groups).unwrap_or_default();
-            let (scan, sheets_left_out) = (scan.clone(), part.sheets_left_out.clone());
+            let (scan, sheets_left_out) = (Rc::new(scan.clone()), part.sheets_left_out.clone());
             return Selected::Kept(Rc::new(Source { file, format, scan, groups, sheets_left_out }));
         }
     };

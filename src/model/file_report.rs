@@ -1,6 +1,7 @@
 //! What became of each file.
 
 use std::fmt;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +48,7 @@ pub(crate) struct FileReport {
     /// The delimiter and the header's line, which even a rejected file may have shown.
     pub sniffed: Option<(Delimiter, u64)>,
     pub likelier_header: Option<u64>,
-    pub scan: Option<Scan>,
+    pub scan: Option<Rc<Scan>>,
     pub reasons: Vec<Reason>,
     pub warnings: Vec<Warning>,
     /// What would still be wrong once the settings had cured its first problems.

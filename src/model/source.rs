@@ -56,7 +56,7 @@ pub(crate) struct Source {
     pub file: FilePart,
     /// The upload's, so for a member it is the archive's.
     pub format: &'static Format,
-    pub scan: Scan,
+    pub scan: Rc<Scan>,
     /// What the named groups of `name_pattern` matched.
     pub groups: Vec<String>,
     pub sheets_left_out: SheetsLeftOut,

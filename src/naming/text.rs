@@ -36,9 +36,14 @@ pub(crate) fn grouped(count: u64) -> String {
 
 /// Users' text with anything that could steer a terminal, or reverse a line, spelt out.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        match steers(character) {
+            true => safe.extend(character.escape_default()),
+            false => safe.push(character),
+        }
+    }
+    safe
 }
 
 fn steers(character: char) -> bool {

@@ -2,7 +2,7 @@
 //! damaged or of another version, it is rebuilt. Department users can write there, so it holds
 //! digests of keys and never a key.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +83,7 @@ impl Cache {
     }
 
     /// Forgets each version that is not among `ids`.
-    pub(super) fn keep_only(&mut self, ids: &BTreeSet<String>) {
+    pub(super) fn keep_only(&mut self, ids: &HashSet<String>) {
         self.verdicts.retain(|id, _| ids.contains(id));
         self.fingerprints.retain(|id, _| ids.contains(id));
         self.settings.retain(|id, _| ids.contains(id));

@@ -110,14 +110,15 @@ async fn scan_new_files<'s>(
     // A file that has its records in an unusual place may only have too few to show where they are.
     // The files that showed the usual places may since have been overwritten.
     let remembered = run.state.history().record_places.clone();
+    let candidates = files.iter().zip(&ids).filter(|((_, format), _)| !format.is_text());
     let usual = usual_places(
         remembered
             .iter()
             .filter(|place| place.is_evident)
-            .chain(ids.iter().flat_map(|(_, id)| run.state.record_places(id))),
+            .chain(candidates.clone().flat_map(|(_, (_, id))| run.state.record_places(id))),
     );
     run.state.history().record_places.clone_from(&usual);
-    let unusual = files.iter().zip(&ids).filter(|(_, (_, id))| {
+    let unusual = candidates.filter(|(_, (_, id))| {
         !usual.is_empty()
             && (run.state.record_places(id).any(|place| !place.is_among(&usual))
                 || run.state.has_masked_records(id))

@@ -1,7 +1,7 @@
 //! All that a run remembers about its place, and the one object in which that is stored between
 //! runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures::stream::{self, StreamExt};
 
@@ -32,7 +32,7 @@ pub(super) struct State<'a> {
     /// Whether the cache holds work that would be lost if the run stopped now.
     unsaved: bool,
     /// The ids that the cache still has a use for.
-    live: BTreeSet<String>,
+    live: HashSet<String>,
     pool: Pool,
     /// Keys that turned out to be in archive storage, which a listing does not always show. Not
     /// stored.
@@ -50,7 +50,7 @@ impl<'a> State<'a> {
             cache: Cache::default(),
             stored: None,
             unsaved: false,
-            live: BTreeSet::new(),
+            live: HashSet::new(),
             pool: Pool::default(),
             archived: BTreeSet::new(),
             refused: BTreeMap::new(),

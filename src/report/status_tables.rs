@@ -67,5 +67,5 @@ pub(super) fn line<const N: usize>(cells: [Option<String>; N]) -> String {
 }
 
 pub(crate) fn timestamp(seconds: i64) -> Option<String> {
-    Some(DateTime::from_timestamp(seconds, 0)?.format("%Y-%m-%d %H:%M:%S").to_string())
+    Some(DateTime::from_timestamp(seconds, 0)?.naive_utc().to_string())
 }

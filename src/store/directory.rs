@@ -86,11 +86,12 @@ impl DirectoryStore {
                 ))
             })?;
             // A link to a folder could make a loop, so only links to files are followed.
-            if entry.file_type()?.is_dir() {
+            let kind = entry.file_type()?;
+            let metadata =
+                if kind.is_symlink() { fs::metadata(entry.path()) } else { entry.metadata() };
+            if kind.is_dir() {
                 level.folders.push(name);
-            } else if let Some(metadata) =
-                if_found(fs::metadata(entry.path()))?.filter(Metadata::is_file)
-            {
+            } else if let Some(metadata) = if_found(metadata)?.filter(Metadata::is_file) {
                 level.objects.push(object(&format!("{prefix}{name}"), &metadata));
             }
         }
