@@ -6,6 +6,7 @@ mod delimiter;
 mod error;
 mod formats;
 mod limits;
+mod marks;
 mod options;
 mod privacy;
 mod records;

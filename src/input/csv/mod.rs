@@ -8,7 +8,6 @@ mod disguise;
 mod footnotes;
 mod header;
 mod judge;
-mod marks;
 mod reader;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod reference;

@@ -7,8 +7,8 @@ use std::ops::Range;
 use memchr::{memchr2, memchr2_iter, memmem};
 
 use super::dialect::{Dialect, SheetColumns};
-use super::marks::Marks;
 use crate::input::limits::MAX_ROW_BYTES;
+use crate::input::marks::Marks;
 use crate::input::{Delimiter, FileError};
 
 /// Excel can pad a row with empty cells as far as its own last column.

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use memchr::{memchr2_iter, memrchr};
+use memchr::memrchr;
 
 use super::RecordLayout;
 use super::layout::{CELL_END, ROW_END};
 use crate::input::Row;
 use crate::input::csv::Span;
+use crate::input::marks::Marks;
 
 pub(crate) struct RecordReader {
     layout: Rc<RecordLayout>,
@@ -31,7 +32,8 @@ impl RecordReader {
         let text = encoding_rs::UTF_8.decode_without_bom_handling(&self.pending).0;
         let (mut cells, mut spans) = (Vec::new(), Vec::new());
         let (mut row_start, mut cell_start) = (0, 0);
-        for end in memchr2_iter(CELL_END, ROW_END, text.as_bytes()) {
+        let mut ends = Marks::new(text.as_bytes(), [CELL_END, ROW_END, CELL_END, ROW_END]);
+        while let Some(end) = ends.next() {
             if text.as_bytes()[end] == CELL_END {
                 cells.push(Span::in_text(cell_start, end));
             } else {
