@@ -1,7 +1,12 @@
-//! Builds archives and workbooks.
+//! Builds archives, workbooks and files of records.
 
 use std::io::{Cursor, Write};
+use std::sync::Arc;
 
+use apache_avro::types::Record;
+use parquet::data_type::Int64Type;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use rust_xlsxwriter::Workbook;
 use zip::write::SimpleFileOptions;
 
@@ -57,4 +62,76 @@ pub(super) fn edited(book: &[u8], old: &str, new: &str) -> Vec<u8> {
         parts.push((name, std::io::read_to_string(part).unwrap().replace(old, new)));
     }
     zip(&Vec::from_iter(parts.iter().map(|(name, xml)| (name.as_str(), xml.as_bytes()))))
+}
+
+pub(super) fn parquet() -> Vec<u8> {
+    let schema = Arc::new(parse_message_type("message m { optional int64 id; }").unwrap());
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<Int64Type>().write_batch(&[1, 2], Some(&[1, 0, 1]), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
+pub(super) fn avro(values: &[&[u8]]) -> Vec<u8> {
+    let schema = r#"{"type":"record","name":"r","fields":[{"name":"id","type":"bytes"}]}"#;
+    let schema = apache_avro::Schema::parse_str(schema).unwrap();
+    let mut writer = apache_avro::Writer::new(&schema, Vec::new()).unwrap();
+    for &value in values {
+        let mut record = Record::new(&schema).unwrap();
+        record.put("id", value);
+        writer.append_value(record).unwrap();
+    }
+    writer.into_inner().unwrap()
+}
+
+pub(super) fn ods(rows: &str) -> Vec<u8> {
+    let content = format!(
+        "<office:document-content><office:body><office:spreadsheet><table:table \
+         table:name=\"S\">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"
+    );
+    zip(&[
+        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", b"<manifest:manifest/>"),
+        ("content.xml", content.as_bytes()),
+    ])
+}
+
+pub(super) fn ods_row(attributes: &str, cells: &[&str]) -> String {
+    let cells: String = cells.iter().map(|cell| format!("<table:table-cell {cell}/>")).collect();
+    format!("<table:table-row {attributes}>{cells}</table:table-row>")
+}
+
+/// One column, with the heading `Ref` over `rows` cells that share `text`.
+pub(super) fn xls(text: &str, rows: u16) -> Vec<u8> {
+    fn record(kind: u16, body: &[&[u8]]) -> Vec<u8> {
+        let body = body.concat();
+        [&kind.to_le_bytes()[..], &(body.len() as u16).to_le_bytes(), &body].concat()
+    }
+    let length = (text.len() as u16).to_le_bytes();
+    let texts =
+        record(0xFC, &[&[2, 0, 0, 0, 2, 0, 0, 0], b"\x03\0\0Ref", &length, &[0], text.as_bytes()]);
+    let sheet_start = (20 + 13 + texts.len() as u32 + 4).to_le_bytes();
+    let mut stream = [
+        record(0x809, &[&[0, 6, 5, 0], &[0; 12]]),
+        record(0x85, &[&sheet_start, b"\0\0\x01\0S"]),
+        texts,
+        record(0x0A, &[]),
+        record(0x809, &[&[0, 6, 0x10, 0], &[0; 12]]),
+    ]
+    .concat();
+    for row in 0..=rows {
+        stream.extend(record(
+            0xFD,
+            &[&row.to_le_bytes(), &[0; 4], &u32::from(row > 0).to_le_bytes()],
+        ));
+    }
+    stream.extend(record(0x0A, &[]));
+    stream.resize(stream.len().max(4096), 0);
+    let mut file =
+        cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    file.into_inner().into_inner()
 }

@@ -1,14 +1,7 @@
 //! JSON and XML. The end-to-end tests compare Parquet and Avro with their reference writers.
 
-use std::sync::Arc;
-
-use apache_avro::types::Record;
-use parquet::data_type::Int64Type;
-use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::parser::parse_message_type;
-
 use crate::testing::Rig;
-use crate::testing::files::{gzip, zip};
+use crate::testing::files::{avro, gzip, parquet, zip};
 
 const ON: &str = "formats = ['json', 'xml', 'parquet', 'avro', 'plain', 'gz', 'zip']";
 
@@ -184,29 +177,6 @@ fn damaged_or_outsized_file_is_rejected_whole_with_the_place() {
         rig.assert_attention(&[name, words]);
         assert_eq!(rig.query("t"), ["id", "1"]);
     }
-}
-
-fn parquet() -> Vec<u8> {
-    let schema = Arc::new(parse_message_type("message m { optional int64 id; }").unwrap());
-    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
-    let mut group = writer.next_row_group().unwrap();
-    let mut column = group.next_column().unwrap().unwrap();
-    column.typed::<Int64Type>().write_batch(&[1, 2], Some(&[1, 0, 1]), None).unwrap();
-    column.close().unwrap();
-    group.close().unwrap();
-    writer.into_inner().unwrap()
-}
-
-fn avro(values: &[&[u8]]) -> Vec<u8> {
-    let schema = r#"{"type":"record","name":"r","fields":[{"name":"id","type":"bytes"}]}"#;
-    let schema = apache_avro::Schema::parse_str(schema).unwrap();
-    let mut writer = apache_avro::Writer::new(&schema, Vec::new()).unwrap();
-    for &value in values {
-        let mut record = Record::new(&schema).unwrap();
-        record.put("id", value);
-        writer.append_value(record).unwrap();
-    }
-    writer.into_inner().unwrap()
 }
 
 #[test]

@@ -1,18 +1,19 @@
 //! A cached verdict or a copy is trusted for as long as `SCANNER_VERSION` stays the same.
 
 use fastrand::Rng;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::digest::digest;
+use crate::input::OptIns;
 use crate::input::SCANNER_VERSION;
 use crate::testing::Rig;
-use crate::testing::files::{gzip, workbook, zip};
+use crate::testing::files::{avro, gzip, ods, ods_row, parquet, tar, workbook, xls, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (2, "3ab7597f131bbe86");
+const PINNED: (u32, &str) = (2, "b31583de5d9c49b0");
 
 const SETTINGS: [&str; 3] = [
-    "formats = ['xlsx', 'gz', 'zip']\ntyped = true",
+    "typed = true",
     "header_row = 0\nfile_columns = true",
     "encoding = 'windows-1252'\ndrop_rows = '^Note'",
 ];
@@ -53,17 +54,54 @@ fn text(rng: &mut Rng) -> String {
     rng.choice(TOPS).unwrap().to_owned() + &lines.join("\n")
 }
 
+/// A few records, each with the name, fee and day that `write` is given.
+fn records(rng: &mut Rng, write: fn([&str; 3]) -> String) -> String {
+    let count = rng.usize(1..5);
+    (0..count).map(|_| write([(); 3].map(|()| rng.choice(CELLS).unwrap()))).collect()
+}
+
+fn json_record([name, fee, day]: [&str; 3]) -> String {
+    json!({"name": name, "cost": {"fee": fee, "vat": 1.125}, "days": [day]}).to_string() + "\n"
+}
+
+fn xml_record([name, fee, day]: [&str; 3]) -> String {
+    format!("<job><name>{name}</name><cost><fee>{fee}</fee></cost><day>{day}</day></job>")
+}
+
+fn ods_sheet(rng: &mut Rng) -> Vec<u8> {
+    let heading = "office:value-type=\"string\" office:string-value=\"Fee\"";
+    let fee = format!("office:value-type=\"float\" office:value=\"{}\"", rng.f64());
+    ods(&(ods_row("", &[heading]) + &ods_row("", &[&fee])))
+}
+
+/// An upload's name and contents. A third of the seeds go through the formats other than CSV.
+fn upload(seed: u64, rng: &mut Rng) -> (&'static str, Vec<u8>) {
+    let text = text(rng);
+    match seed % 40 {
+        0 => ("a.xlsx", workbook(&[("S", &text)])),
+        1 => ("a.xls", xls(rng.choice(CELLS).unwrap(), 2)),
+        2 => ("a.ods", ods_sheet(rng)),
+        3 => ("a.csv.gz", gzip(&text)),
+        4 => ("a.zip", zip(&[("a.csv", text.as_bytes())])),
+        5 => ("a.tar", tar(&[("a.csv", &text)])),
+        6 => ("a.jsonl", records(rng, json_record).into()),
+        7 => ("a.json", format!("{{\"jobs\": [{}]}}", json_record(["a", "1", ""])).into()),
+        8 => ("a.xml", format!("<jobs>{}</jobs>", records(rng, xml_record)).into()),
+        9 => ("a.parquet", parquet()),
+        10 => ("a.avro", avro(&[rng.choice(CELLS).unwrap().as_bytes()])),
+        11 => ("a.txt", text.into()),
+        12 => ("a.dat", text.into()),
+        _ => ("a.csv", text.into()),
+    }
+}
+
 /// The verdicts in the cache and the contents of the copies, without the names that hold the
 /// version.
 fn stored_for(seed: u64) -> Vec<String> {
-    let rng = &mut Rng::with_seed(seed);
-    let (rig, text) = (Rig::with(&[("_table.toml", SETTINGS[seed as usize % 3])]), text(rng));
-    match seed % 30 {
-        0 => rig.upload("a.xlsx", workbook(&[("S", &text)])),
-        3 => rig.upload("a.csv.gz", gzip(&text)),
-        6 => rig.upload("a.zip", zip(&[("a.csv", text.as_bytes())])),
-        _ => rig.upload("a.csv", &text),
-    }
+    let settings = format!("formats = {:?}\n{}", OptIns::names(), SETTINGS[seed as usize % 3]);
+    let rig = Rig::with(&[("_table.toml", &settings)]);
+    let (name, contents) = upload(seed, &mut Rng::with_seed(seed));
+    rig.upload(name, contents);
     let cache: Value =
         serde_json::from_str(&rig.text("/parking/athena-copies/t/_cache.json").unwrap()).unwrap();
     let verdicts = cache[1]["cache"]["verdicts"].as_object().unwrap().values();

@@ -1,61 +1,10 @@
 //! The kinds of workbook other than `.xlsx`, each built from its bare records.
 
-use std::io::{Cursor, Write};
-
 use crate::testing::Rig;
-use crate::testing::files::{workbook, zip};
+use crate::testing::files::{ods, ods_row, workbook, xls};
 
 fn folder(more: &str) -> Rig {
     Rig::with(&[("_table.toml", &format!("formats = ['excel', 'ods']\n{more}"))])
-}
-
-fn ods(rows: &str) -> Vec<u8> {
-    let content = format!(
-        "<office:document-content><office:body><office:spreadsheet><table:table \
-         table:name=\"S\">{rows}</table:table></office:spreadsheet></office:body></office:document-content>"
-    );
-    zip(&[
-        ("mimetype", b"application/vnd.oasis.opendocument.spreadsheet"),
-        ("META-INF/manifest.xml", b"<manifest:manifest/>"),
-        ("content.xml", content.as_bytes()),
-    ])
-}
-
-fn ods_row(attributes: &str, cells: &[&str]) -> String {
-    let cells: String = cells.iter().map(|cell| format!("<table:table-cell {cell}/>")).collect();
-    format!("<table:table-row {attributes}>{cells}</table:table-row>")
-}
-
-/// One column, with the heading `Ref` over `rows` cells that share `text`.
-fn xls(text: &str, rows: u16) -> Vec<u8> {
-    fn record(kind: u16, body: &[&[u8]]) -> Vec<u8> {
-        let body = body.concat();
-        [&kind.to_le_bytes()[..], &(body.len() as u16).to_le_bytes(), &body].concat()
-    }
-    let length = (text.len() as u16).to_le_bytes();
-    let texts =
-        record(0xFC, &[&[2, 0, 0, 0, 2, 0, 0, 0], b"\x03\0\0Ref", &length, &[0], text.as_bytes()]);
-    let sheet_start = (20 + 13 + texts.len() as u32 + 4).to_le_bytes();
-    let mut stream = [
-        record(0x809, &[&[0, 6, 5, 0], &[0; 12]]),
-        record(0x85, &[&sheet_start, b"\0\0\x01\0S"]),
-        texts,
-        record(0x0A, &[]),
-        record(0x809, &[&[0, 6, 0x10, 0], &[0; 12]]),
-    ]
-    .concat();
-    for row in 0..=rows {
-        stream.extend(record(
-            0xFD,
-            &[&row.to_le_bytes(), &[0; 4], &u32::from(row > 0).to_le_bytes()],
-        ));
-    }
-    stream.extend(record(0x0A, &[]));
-    stream.resize(stream.len().max(4096), 0);
-    let mut file =
-        cfb::CompoundFile::create_with_version(cfb::Version::V3, Cursor::new(Vec::new())).unwrap();
-    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
-    file.into_inner().into_inner()
 }
 
 #[test]
