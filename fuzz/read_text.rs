@@ -1,4 +1,4 @@
-//! Feeds any bytes to the text reader. The product is a binary, so its lower layers are compiled
+//! Feeds any bytes to the readers of text and of values. The product is a binary, so its lower layers are compiled
 //! in.
 
 #![no_main]
@@ -13,4 +13,7 @@ mod naming;
 #[path = "../src/types/mod.rs"]
 mod types;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| input::check_reading(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    input::check_reading(bytes);
+    types::round_trip::check_values(&String::from_utf8_lossy(bytes));
+});

@@ -13,8 +13,6 @@ pub(crate) struct Findings<'a> {
     pub last_results: &'a BTreeMap<String, LastResult>,
     /// Tables that the catalog refused, with its reason.
     pub refused: &'a BTreeMap<String, String>,
-    /// The digest of the settings that format 1 last worked with, if that is known.
-    pub settings_at_upgrade: Option<&'a String>,
 }
 
 /// All that the stages go by.

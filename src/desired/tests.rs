@@ -48,12 +48,7 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
         ));
     }
     let verdicts = scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect();
-    let findings = Findings {
-        verdicts,
-        last_results: &BTreeMap::new(),
-        refused: &BTreeMap::new(),
-        settings_at_upgrade: None,
-    };
+    let findings = Findings { verdicts, last_results: &BTreeMap::new(), refused: &BTreeMap::new() };
     desired_folder(&snapshot, &settings, &findings)
 }
 

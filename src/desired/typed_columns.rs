@@ -5,17 +5,14 @@ use std::rc::Rc;
 
 use super::findings::Inputs;
 use super::warnings::Warnings;
-use crate::input::Remark;
+
 use crate::model::{Column, FileColumn, Notice, Origin, Source, Table, Warning};
 use crate::output::TYPED;
 use crate::types::{
-    Conversion, FileProfiler, Profile, Resolved, Type, TypeContext, resolve, resolve_order,
+    Conversion, FileProfiler, Known, Profile, Resolved, Type, TypeContext, Value, resolve,
+    resolve_order,
 };
 
-/// A view's parameter. It holds `CURRENT`, or else the digest of the settings under which a view of
-/// format 1 keeps its types.
-const TYPES: &str = "upload_catalog.types";
-const CURRENT: &str = "2";
 /// Every column of every file could have one.
 const MAX_WARNINGS: usize = 50_000;
 
@@ -25,8 +22,7 @@ pub(super) struct Typer<'a> {
     columns: &'a [Column],
     sources: &'a [Rc<Source>],
     existing: Option<&'a Table>,
-    is_as_in_format_1: bool,
-    has_new_repairs: bool,
+
     /// The different profiles of each of the files' columns, oldest first.
     profiles: HashMap<&'a String, Vec<&'a Profile>>,
 }
@@ -40,29 +36,7 @@ impl<'a> Typer<'a> {
     ) -> Self {
         let existing =
             inputs.snapshot.table(&format!("{}{TYPED}", table.name)).filter(|view| view.is_view());
-        let is_as_in_format_1 = existing.is_some_and(|view| {
-            let pinned = view.parameters.get(TYPES).or(inputs.findings.settings_at_upgrade);
-            pinned.is_none_or(|digest| *digest == inputs.settings.digest)
-        });
-        let has_new_repairs = sources
-            .iter()
-            .flat_map(|source| &source.scan.remarks)
-            .any(Remark::is_newer_than_format_1);
-        Self {
-            inputs,
-            table,
-            columns,
-            sources,
-            existing,
-            is_as_in_format_1,
-            has_new_repairs,
-            profiles: distinct_profiles(sources),
-        }
-    }
-
-    pub(super) fn mark(&self, view: &mut Table) {
-        let mark = if self.is_as_in_format_1 { &self.inputs.settings.digest } else { CURRENT };
-        view.set([(TYPES, mark.to_owned())]);
+        Self { inputs, table, columns, sources, existing, profiles: distinct_profiles(sources) }
     }
 
     pub(super) fn conversion(
@@ -160,8 +134,6 @@ impl<'a> Typer<'a> {
             previous: previous.map(|column| column.kind.as_str()),
             dates: settings.dates,
             has_decimal_commas: settings.read.typing.has_decimal_commas(),
-            is_as_in_format_1: self.is_as_in_format_1,
-            has_new_repairs: self.has_new_repairs,
         }
     }
 
@@ -171,7 +143,9 @@ impl<'a> Typer<'a> {
             std::slice::from_ref(&column.name),
             false,
         );
-        profiler.add(source.groups.get(group).map(String::as_str).into_iter(), 0);
+        let text = source.groups.get(group).map_or("", String::as_str);
+        let mark = self.inputs.settings.read.typing.mark();
+        profiler.add([text].into_iter(), &[Value::read(text, Known::Nothing, mark)], 0);
         profiler.finish().next().unwrap_or_default()
     }
 }

@@ -39,10 +39,9 @@ impl ViewMaker<'_> {
         });
         let mut views = Vec::new();
         if let Some(types) = &types {
-            let mut view =
-                self.define(&View::typed(self.table, &database, types.clone(), false), &database);
-            typer.mark(&mut view);
-            views.push(view);
+            views.push(
+                self.define(&View::typed(self.table, &database, types.clone(), false), &database),
+            );
         }
         if settings.update == Update::Upsert {
             match self.latest(&typer, notices, warnings) {

@@ -12,7 +12,7 @@ use crate::naming::column_names;
 use crate::types::Typing;
 
 /// Raise this whenever the same bytes could get another verdict or another copy.
-pub(crate) const SCANNER_VERSION: u32 = 2;
+pub(crate) const SCANNER_VERSION: u32 = 3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum HeaderRow {

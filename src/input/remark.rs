@@ -82,22 +82,6 @@ impl Remark {
         }
     }
 
-    /// Whether format 1 left this in the cells, where it kept a column from being typed.
-    pub(crate) fn is_newer_than_format_1(&self) -> bool {
-        use RemarkKind::*;
-        matches!(
-            self.kind,
-            Footnote
-                | RepeatedHeader
-                | Decoration
-                | InvisibleMark
-                | TextAsFormula
-                | SingleQuotes
-                | LongDelimiter
-                | StackedTables
-        )
-    }
-
     /// One remark on all of `lines`, if there are any.
     pub(super) fn on_lines(kind: RemarkKind, lines: &[u64]) -> Option<Self> {
         Some(Self { kind, line: *lines.first()?, count: lines.len() as u64 })

@@ -9,10 +9,11 @@ use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use chrono::Datelike;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::types::Amount;
+use crate::types::{Value, trimmed};
 
 const KEY_BYTES: usize = 6;
 const FEWEST_KEYS: usize = 64;
@@ -65,24 +66,6 @@ impl<'de> Deserialize<'de> for Sketch {
     }
 }
 
-/// A scattered number for each byte, but none for zeros, spaces and punctuation, which vary with
-/// the format.
-static WEIGHTS: [u32; 256] = {
-    let (mut weights, mut byte) = ([0; 256], 0);
-    while byte < 256 {
-        let mixed = (byte as u32).wrapping_mul(0x9E37_79B1);
-        // These two bytes are the pound sign.
-        if matches!(byte as u8, b'1'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | 128..)
-            && byte != 0xC2
-            && byte != 0xA3
-        {
-            weights[byte] = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
-        }
-        byte += 1;
-    }
-    weights
-};
-
 #[derive(Default)]
 pub(super) struct Sketcher {
     /// One for each column, from its name.
@@ -98,20 +81,20 @@ impl Sketcher {
         Self { seeds, keys: BTreeSet::new(), cutoff: u64::MAX }
     }
 
-    /// The top of a key comes from the row's text and is cheap, so most rows of a large file stop
-    /// there.
+    /// `values` are what the reader made of the row's `cells`.
     #[inline]
-    pub(super) fn add<'a>(&mut self, text: &str, cells: impl Iterator<Item = &'a str>) {
-        let top = u64::from(weigh(text.as_bytes()) >> 16) << 32;
-        if top <= self.cutoff {
-            self.insert(top, cells);
+    pub(super) fn add<'a>(&mut self, cells: impl Iterator<Item = &'a str>, values: &[Value]) {
+        let columns = cells.zip(values).zip(&self.seeds);
+        let hashes = columns.map(|((cell, value), &seed)| hash_value(cell, value, seed));
+        let key = hashes.fold(0, u64::wrapping_add) >> (64 - 8 * KEY_BYTES);
+        if key <= self.cutoff {
+            self.insert(key);
         }
     }
 
     #[inline(never)]
-    fn insert<'a>(&mut self, top: u64, cells: impl Iterator<Item = &'a str>) {
-        let hashes = cells.zip(&self.seeds).map(|(cell, &seed)| hash_value(cell.trim(), seed));
-        self.keys.insert(top | hashes.fold(0, u64::wrapping_add) >> 32);
+    fn insert(&mut self, key: u64) {
+        self.keys.insert(key);
         if self.keys.len() > MOST_KEYS {
             self.cutoff = self.keys.pop_last().unwrap_or(u64::MAX);
         }
@@ -124,26 +107,22 @@ impl Sketcher {
     }
 }
 
-#[inline]
-fn weigh(bytes: &[u8]) -> u32 {
-    bytes.iter().fold(0, |sum, &byte| sum.wrapping_add(WEIGHTS[usize::from(byte)]))
-}
-
-/// A workbook has `100.5` and `2026-01-31` where its export has `100.50` and `31/01/2026`.
-fn hash_value(cell: &str, seed: u64) -> u64 {
-    if let Some(amount) = Amount::read(cell, false).filter(|_| cell.len() <= 15) {
-        return xxh3_64_with_seed(&amount.value.to_le_bytes(), seed);
-    }
-    match date_parts(cell) {
-        Some(parts) => xxh3_64_with_seed(parts.map(u16::to_le_bytes).as_flattened(), seed),
-        None if cell.is_empty() => 0,
-        None => xxh3_64_with_seed(cell.as_bytes(), seed),
-    }
-}
-
-/// Year, month and day, where the date has them in that order or its reverse.
-fn date_parts(cell: &str) -> Option<[u16; 3]> {
-    let mut numbers = cell.splitn(3, ['/', '-']).map(|part| part.parse::<u16>().ok());
-    let [first, month, last] = [numbers.next()??, numbers.next()??, numbers.next()??];
-    Some(if last > 1900 { [last, month, first] } else { [first, month, last] })
+/// A workbook has `100.5` and `2026-01-31` where its export has `100.50` and `31-Jan-26`.
+#[inline(always)]
+fn hash_value(cell: &str, value: &Value, seed: u64) -> u64 {
+    let meaning = match value {
+        Value::Empty | Value::Missing => return 0,
+        Value::Text => return xxh3_64_with_seed(trimmed(cell).as_bytes(), seed),
+        Value::Bool(truth) => u64::from(*truth),
+        Value::Time(millis) => u64::from(*millis),
+        Value::Number(number) => {
+            let number = number.reduced();
+            (number.digits as u64).rotate_left(8) ^ number.scale as u64
+        }
+        Value::Moment(moment) => {
+            let day = moment.date.likeliest().num_days_from_ce();
+            (day as u64) << 32 | u64::from(moment.time.unwrap_or(0))
+        }
+    };
+    xxh3_64_with_seed(&meaning.to_le_bytes(), seed)
 }

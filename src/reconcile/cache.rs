@@ -13,9 +13,9 @@ use crate::input::{PartVerdict, RecordPlace};
 use crate::model::LastResult;
 use crate::naming::Object;
 use crate::report::LastAlerted;
-use crate::settings::{FileText, texts_digest};
+use crate::settings::FileText;
 
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const SEAL_DIGITS: usize = 32;
 /// A larger one is not read, so that a planted object cannot exhaust memory.
 pub(super) const MAX_BYTES: u64 = 128 << 20;
@@ -51,9 +51,6 @@ pub(super) struct History {
     pub status: Option<Written>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub record_places: Vec<RecordPlace>,
-    /// The digest of the settings when a cache of format 1 was last written.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub settings_at_upgrade: Option<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -104,7 +101,7 @@ impl Cache {
         }
         let Ok(Stored::<Self> { format: FORMAT, mut cache, shared }) = serde_json::from_slice(json)
         else {
-            return Self::from_format_1(json);
+            return Self::without_verdicts(json);
         };
         shared.restore(
             cache.verdicts.values_mut().flatten().filter_map(|part| part.verdict.as_mut().ok()),
@@ -113,20 +110,22 @@ impl Cache {
         Some(cache)
     }
 
-    /// Its verdicts are of no use, but a frozen table and the alerts depend on its history.
-    fn from_format_1(json: &[u8]) -> Option<Self> {
-        let Stored { format: 1, cache: Format1 { mut history, fingerprints, settings }, .. } =
-            serde_json::from_slice(json).ok()?
-        else {
-            return None;
-        };
-        history.settings_at_upgrade = Some(texts_digest(settings.values()));
+    /// The verdicts of another format are of no use, but a frozen table and the alerts depend on
+    /// its history.
+    fn without_verdicts(json: &[u8]) -> Option<Self> {
+        #[derive(Deserialize)]
+        struct AnyFormat {
+            cache: Lasting,
+        }
+        let Lasting { history, fingerprints, settings } =
+            serde_json::from_slice::<AnyFormat>(json).ok()?.cache;
         Some(Self { history, verdicts: BTreeMap::new(), fingerprints, settings })
     }
 }
 
+/// The parts of a cache that every format has.
 #[derive(Deserialize)]
-struct Format1 {
+struct Lasting {
     history: History,
     fingerprints: BTreeMap<String, String>,
     settings: BTreeMap<String, FileText>,

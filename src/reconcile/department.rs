@@ -10,13 +10,10 @@ use crate::naming::{
     ATTENTION_PAGE, DEFAULT_SETTINGS, Department, MIRROR_FOLDER, OVERVIEW_PAGE, Object,
     SHARED_FOLDER, is_litter, is_page,
 };
-use crate::plan::MirrorRecord;
+
 use crate::report::{LastAlerted, Page, status};
 use crate::service_error::ServiceError;
 use crate::settings::{SettingsFile, check_defaults};
-
-/// Format 1 gave this fingerprint to a page whose alert could not be published.
-const UNTOLD: &str = "untold";
 
 struct Listing {
     /// What is directly in the department or in its reserved folder, our page among them.
@@ -52,11 +49,11 @@ pub(super) async fn pass(
     };
 
     let is_shown = is_up_to_date(run, &page, there).await?;
-    let was_alerted = there.is_some_and(|object| run.state.fingerprint(object) != Some(UNTOLD));
+
     run.state
         .history()
         .last_alerted
-        .get_or_insert_with(|| LastAlerted::inferred_for_department(was_alerted));
+        .get_or_insert_with(|| LastAlerted::inferred_for_department(there.is_some()));
     let (current, bucket) = (LastAlerted::of_department(loose), run.services.bucket_uri());
     let announced = run
         .alerter

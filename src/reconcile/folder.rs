@@ -150,11 +150,7 @@ async fn observe(
         objects,
         above,
     };
-    run.state
-        .history()
-        .last_alerted
-        .get_or_insert_with(|| LastAlerted::inferred(&snapshot))
-        .complete(&snapshot);
+    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::inferred(&snapshot));
     Ok(snapshot)
 }
 

@@ -231,7 +231,6 @@ impl<'a> State<'a> {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,
             refused: &self.refused,
-            settings_at_upgrade: self.cache.history.settings_at_upgrade.as_ref(),
         }
     }
 

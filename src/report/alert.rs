@@ -61,13 +61,6 @@ impl LastAlerted {
         }
     }
 
-    /// Fills in what a record of format 1 lacks.
-    pub(crate) fn complete(&mut self, snapshot: &FolderSnapshot) {
-        if self.types.is_empty() {
-            self.types = Self::inferred(snapshot).types;
-        }
-    }
-
     /// What can be assumed when there is no record.
     pub(crate) fn inferred(snapshot: &FolderSnapshot) -> Self {
         Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables_and_views())

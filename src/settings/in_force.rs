@@ -98,8 +98,7 @@ pub(crate) struct Settings {
     pub allow_overlap: bool,
     /// For dates whose order the files do not show.
     pub dates: Option<DateOrder>,
-    /// Of the texts that these settings were read from.
-    pub digest: String,
+
     pub columns: Vec<ColumnSetting>,
     /// Those of the masked columns that are hashed, and the key for that, if there is one.
     pub hashed: BTreeSet<String>,

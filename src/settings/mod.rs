@@ -19,4 +19,4 @@ pub(crate) use cure::{Cure, Renaming};
 pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsTexts};
 pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
 pub(crate) use interval::Interval;
-pub(crate) use parse::{check_defaults, parse, texts_digest};
+pub(crate) use parse::{check_defaults, parse};

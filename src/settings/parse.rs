@@ -4,7 +4,7 @@ use super::{
     FileText, Misnamed, Settings, SettingsError, SettingsFile, SettingsTexts, columns_file, keys,
     layer, masks,
 };
-use crate::digest::digest;
+
 use crate::naming::shorten;
 
 /// With a mistake, the settings hold that and whatever masks could be read.
@@ -44,8 +44,6 @@ pub(crate) fn parse(texts: &SettingsTexts) -> Settings {
         }
     }
     settings.mistakes = mistakes;
-    let defaults = texts.defaults.iter().map(|(_, text)| text);
-    settings.digest = texts_digest(defaults.chain(&texts.table).chain(&texts.columns));
     settings.texts = texts.clone();
     settings
 }
@@ -63,11 +61,4 @@ fn checked_layer(file: SettingsFile, text: &FileText) -> (layer::Layer, Vec<Sett
 /// The mistakes that a file of defaults has for every folder beneath it.
 pub(crate) fn check_defaults(file: SettingsFile, text: &FileText) -> Vec<SettingsError> {
     checked_layer(file, text).1
-}
-
-/// Changes when any settings file does, whatever order they are given in.
-pub(crate) fn texts_digest<'a>(texts: impl Iterator<Item = &'a FileText>) -> String {
-    let mut texts: Vec<&String> = texts.flatten().collect();
-    texts.sort();
-    digest(&texts, 12)
 }

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-pub(super) const TRUE_WORDS: [&str; 5] = ["true", "yes", "t", "y", "1"];
-pub(super) const FALSE_WORDS: [&str; 5] = ["false", "no", "f", "n", "0"];
+use super::{Number, NumberForm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Type {
@@ -35,6 +34,22 @@ impl Type {
             "boolean" => Self::Boolean,
             _ => return None,
         })
+    }
+
+    /// Whether a column of this type can take `number` as it was written.
+    pub(super) fn holds(self, number: Number) -> bool {
+        let is_whole = !number.has(NumberForm::EXPONENT | NumberForm::PERCENTAGE);
+        match self {
+            _ if number.has(NumberForm::OTHER_MARK) => false,
+            Self::Int => is_whole && number.whole().is_some_and(|own| i32::try_from(own).is_ok()),
+            Self::Long => is_whole && number.whole().is_some(),
+            Self::Decimal => {
+                let most = if number.has(NumberForm::PERCENTAGE) { 20 } else { 18 };
+                !number.has(NumberForm::EXPONENT) && number.scale <= most
+            }
+            Self::Float | Self::Double => true,
+            _ => false,
+        }
     }
 
     pub(crate) fn is_moment(self) -> bool {

@@ -1,10 +1,10 @@
 //! From a column's text to its type, in SQL.
 
-use super::column_type::{FALSE_WORDS, TRUE_WORDS};
-use super::moment::{sql_in_utc, sql_without_zone};
-use super::number::{self, NumberStyle};
 use super::rewrite::{self, FOR_MOMENTS, FOR_NUMBERS};
 use super::sql::{sql_text, sql_trimmed};
+use super::sql_moment::{sql_in_utc, sql_without_zone};
+use super::sql_number::{self, NumberStyle};
+use super::value::{FALSE_WORDS, TRUE_WORDS};
 use super::{MomentForm, Type};
 
 /// How the view turns a column's text into its type.
@@ -128,7 +128,7 @@ impl Conversion {
                     moment
                 }
             }
-            number => number::sql(number, self.style, text, &to),
+            number => sql_number::sql(number, self.style, text, &to),
         }
     }
 }

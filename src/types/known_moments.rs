@@ -1,11 +1,14 @@
-//! The dates and times that are recognised with no format. A value is one of the dates, and then
-//! one of the clocks. A profile records both by position, so a change here needs a new scanner
-//! version.
+//! Chooses the SQL that a column's dates and times need. A value is one of the dates, and then one
+//! of the clocks. A profile records both by position, so a change here needs a new scanner version.
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 use super::DateOrder::{self, DayFirst, MonthFirst};
-use super::{MomentForm, Type};
+use super::rewrite::{self, FOR_MOMENTS};
+use super::sql_moment::without_zone;
+use super::{Declared, MomentForm, Type};
 
 /// Each with its order of day and month, where a value alone may not show it.
 const DATES: [(&str, Option<DateOrder>); 17] = [
@@ -46,39 +49,59 @@ const CLOCKS: [&str; 16] = [
     ", h:mm a",
     ", h:mm:ss a",
 ];
-/// `16-Jul-55` is as likely a birthday as an expiry date.
-const UNCLEAR_SHORT_YEARS: std::ops::Range<i32> = 40..70;
 
 static DATE_FORMS: LazyLock<[Option<MomentForm>; 17]> =
     LazyLock::new(|| DATES.map(|(format, _)| MomentForm::new(format)));
 static CLOCK_FORMS: LazyLock<[Option<MomentForm>; 16]> =
     LazyLock::new(|| CLOCKS.map(MomentForm::new));
 
-/// The forms that the date in one value fits.
-#[derive(Clone, Copy, Default)]
-pub(super) struct DateMatch {
-    /// One bit for each.
-    pub forms: u32,
-    pub has_unclear_year: bool,
+/// What the view must be able to read. Each number has one bit for each that some value needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(super) struct SqlForms {
+    pub dates: u32,
+    pub clocks: u16,
+    pub rewrites: u8,
+    pub has_zones: bool,
 }
 
-impl DateMatch {
-    pub(super) fn of(date: &str) -> Self {
-        let mut found = Self::default();
-        for (bit, form) in DATE_FORMS.iter().enumerate() {
-            if let Some(short_year) = form.as_ref().and_then(|form| form.read(date)) {
-                found.forms |= 1 << bit;
-                found.has_unclear_year |=
-                    short_year.is_some_and(|year| UNCLEAR_SHORT_YEARS.contains(&year));
-            }
+impl SqlForms {
+    pub(super) fn merged(self, other: Self) -> Self {
+        Self {
+            dates: self.dates | other.dates,
+            clocks: self.clocks | other.clocks,
+            rewrites: self.rewrites | other.rewrites,
+            has_zones: self.has_zones | other.has_zones,
         }
-        found
     }
 
-    /// Whether the view reads it when the column has that `order`, or none.
-    pub(super) fn fits(self, order: Option<DateOrder>) -> bool {
-        dates_among(self.forms, order).next().is_some()
+    /// `None` if `text` is not in the declared format.
+    pub(super) fn of_declared(declared: &Declared, text: &str) -> Option<Self> {
+        let lowercase = text.to_ascii_lowercase();
+        let (usual, found) = in_usual_form(&lowercase);
+        let mut forms = declared.forms.iter();
+        forms.find_map(|form| {
+            form.read(&lowercase).map(|_| Self::default()).or(form.read(&usual).map(|_| found))
+        })
     }
+}
+
+fn in_usual_form(lowercase: &str) -> (String, SqlForms) {
+    let (rewritten, rewrites) = rewrite::apply(&FOR_MOMENTS, lowercase);
+    let unzoned = without_zone(&rewritten);
+    let found = SqlForms { rewrites, has_zones: unzoned.is_some(), ..SqlForms::default() };
+    (unzoned.unwrap_or(&rewritten).to_owned(), found)
+}
+
+/// `None` if the view has no way to read a value like `lowercase`.
+pub(super) fn sql_forms(lowercase: &str, is_a_time: bool) -> Option<SqlForms> {
+    let (usual, found) = in_usual_form(lowercase);
+    if is_a_time {
+        return Some(SqlForms { clocks: 1 << clock_of(&format!(" {usual}"))?, ..found });
+    }
+    let (date, clock) = split_at_clock(&usual);
+    let fitting = DATE_FORMS.iter().map(|form| form.as_ref().and_then(|form| form.read(date)));
+    let dates = fitting.rev().fold(0, |bits, read| bits << 1 | u32::from(read.is_some()));
+    (dates != 0).then_some(SqlForms { dates, clocks: 1 << clock_of(clock)?, ..found })
 }
 
 fn dates_among(forms: u32, order: Option<DateOrder>) -> impl Iterator<Item = &'static str> {
@@ -87,7 +110,7 @@ fn dates_among(forms: u32, order: Option<DateOrder>) -> impl Iterator<Item = &'s
 }
 
 /// A value's date, and the rest.
-pub(super) fn split_at_clock(lowercase: &str) -> (&str, &str) {
+fn split_at_clock(lowercase: &str) -> (&str, &str) {
     let Some((before_colon, _)) = lowercase.split_once(':') else { return (lowercase, "") };
     let joined = before_colon.trim_end_matches(|c: char| c.is_ascii_digit());
     let date =
@@ -96,22 +119,11 @@ pub(super) fn split_at_clock(lowercase: &str) -> (&str, &str) {
 }
 
 /// The position of the clock that `text` is.
-pub(super) fn clock_of(text: &str) -> Option<usize> {
+fn clock_of(text: &str) -> Option<usize> {
     if text.is_empty() {
         return Some(0);
     }
     CLOCK_FORMS.iter().position(|form| form.as_ref().is_some_and(|form| form.read(text).is_some()))
-}
-
-/// Whether format 1 detected this combination, with no zone.
-pub(super) fn is_in_format_1(date: DateMatch, clock: usize) -> bool {
-    let first_dates = match clock {
-        0 => 15,
-        1..=3 => 4,
-        4..=6 => 1,
-        _ => 0,
-    };
-    date.forms.trailing_zeros() < first_dates
 }
 
 /// Every combination of the `dates` and `clocks` that have their bits set.

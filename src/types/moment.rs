@@ -1,213 +1,174 @@
-//! The forms that dates and times are written in.
+//! The ways in which dates and times are written, where no format is given.
 
-use std::sync::{LazyLock, OnceLock};
+use super::date::{Date, Part, month_named};
+use super::marks::is_space;
 
-use chrono::NaiveDate;
-use regex::Regex;
-use serde::{Serialize, Serializer};
+const HOUR: u32 = 3_600_000;
+const MINUTE: u32 = 60_000;
 
-use super::Type;
-use super::sql::sql_text;
-
-pub(super) const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
-
-const MAX_TOKENS: usize = 60;
-
-/// The end of a time, and then its zone: the sign, hours and minutes of an offset, or a name for
-/// UTC.
-const ZONE: &str = concat!(
-    r"(:[0-9]{2}(?:\.[0-9]+)?(?: ?[ap]m)?)",
-    " ?(?:z|utc|gmt|([+-])(0[0-9]|1[0-4])(?::?([0-5][0-9]))?)$"
-);
-static ZONE_IN_VALUE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(ZONE).expect("the pattern is fixed"));
-static ZONE_IN_FORMAT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(:.*?)[ ']*(?:[zZ]+|[xX]+|UTC|GMT|\+00:?00)'?$").expect("the pattern is fixed")
-});
-
-/// `None` if `lowercase` has no zone.
-pub(super) fn without_zone(lowercase: &str) -> Option<&str> {
-    let found = ZONE_IN_VALUE.captures(lowercase)?;
-    let bare = &lowercase[..found.get(1)?.end()];
-    // `31/01/2026 09:30-10:30` is an appointment.
-    let is_a_range = found.get(2).is_some_and(|sign| sign.as_str() == "-")
-        && bare.matches(':').count() == 1
-        && bare.contains(' ');
-    (!is_a_range).then_some(bare)
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Moment {
+    pub date: Date,
+    /// Milliseconds since midnight, as the clock showed them.
+    pub time: Option<u32>,
+    /// Minutes ahead of UTC.
+    pub offset: i16,
 }
 
-pub(super) fn sql_without_zone(text: &str) -> String {
-    format!("regexp_replace({text}, {}, '$1')", sql_text(ZONE))
-}
-
-/// SQL that moves `moment` to UTC, by the offset at the end of `text`.
-pub(super) fn sql_in_utc(moment: &str, text: &str) -> String {
-    let [sign, hours, minutes] =
-        [2, 3, 4].map(|group| format!("regexp_extract({text}, {}, {group})", sql_text(ZONE)));
-    let [hours, minutes] =
-        [hours, minutes].map(|digits| format!("coalesce(CAST({digits} AS integer), 0)"));
-    format!("date_add('minute', IF({sign} = '-', 1, -1) * ({hours} * 60 + {minutes}), {moment})")
-}
-
-/// A format such as `dd/MM/yyyy`. It matches values in lowercase.
-#[derive(Clone, Debug)]
-pub(crate) struct MomentForm {
-    pattern: String,
-    /// Compiled on first use, since most forms only ever go into SQL.
-    compiled: OnceLock<Option<Regex>>,
-    /// For Trino's `date_parse`.
-    specifiers: String,
-    pub(super) has_date: bool,
-    pub(super) has_time: bool,
-}
-
-impl Serialize for MomentForm {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.pattern.serialize(serializer)
-    }
-}
-
-enum Token {
-    Field(char, usize),
-    Literal(char),
-}
-
-fn tokens(format: &str) -> Vec<Token> {
-    let (mut tokens, mut quoted) = (Vec::new(), false);
-    for letter in format.chars() {
-        match (letter, tokens.last_mut()) {
-            ('\'', _) => quoted = !quoted,
-            _ if quoted || !letter.is_ascii_alphabetic() || letter == 'T' => {
-                tokens.push(Token::Literal(letter))
-            }
-            (_, Some(Token::Field(last, count))) if *last == letter => *count += 1,
-            _ => tokens.push(Token::Field(letter, 1)),
+impl Moment {
+    /// `text` has no padding.
+    #[inline]
+    pub(super) fn read(text: &str) -> Option<Self> {
+        let mut rest = Cursor(text);
+        let date = rest.date()?;
+        if rest.0.is_empty() {
+            return Some(Self { date, time: None, offset: 0 });
         }
-    }
-    tokens
-}
-
-impl MomentForm {
-    /// `None` for a format that is not understood, or that leaves a value unclear.
-    pub(crate) fn new(format: &str) -> Option<Self> {
-        // Any moment may end in a zone, so a format need not.
-        let tokens = tokens(&ZONE_IN_FORMAT.replace(format, "$1"));
-        let twelve_hour = tokens.iter().any(|token| matches!(token, Token::Field('a', _)));
-        let (mut pattern, mut specifiers) = (String::from("^"), String::new());
-        for (at, token) in tokens.iter().enumerate() {
-            let (letter, count) = match *token {
-                Token::Field(letter, count) => (letter, count),
-                Token::Literal(literal) => {
-                    let literal = literal.to_ascii_lowercase().to_string();
-                    pattern += &regex::escape(&literal);
-                    specifiers += &literal.replace('%', "%%");
-                    continue;
-                }
-            };
-            let zero = if touches_a_field(&tokens, at) { "0" } else { "0?" };
-            // Excel users write mm for the month too; it is minutes only after an hour.
-            let after_hour = specifiers.contains("%H") || specifiers.contains("%h");
-            let (piece, specifier) = match (letter, count) {
-                ('y' | 'Y', 4) => ("([1-9][0-9]{3})".to_owned(), "%Y"),
-                ('y' | 'Y', 2) => ("([0-9]{2})".to_owned(), "%y"),
-                ('m' | 'M', 1 | 2) if after_hour && !specifiers.contains("%i") => {
-                    ("[0-5][0-9]".to_owned(), "%i")
-                }
-                ('m' | 'M', 1 | 2) => (format!("({zero}[1-9]|1[0-2])"), "%m"),
-                ('m' | 'M', 3) => {
-                    (format!("({})", MONTHS.map(|month| &month[..3]).join("|")), "%b")
-                }
-                ('m' | 'M', 4) => (format!("({})", MONTHS.join("|")), "%M"),
-                ('d' | 'D', 1 | 2) => (format!("({zero}[1-9]|[12][0-9]|3[01])"), "%d"),
-                ('h' | 'H', 1 | 2) if twelve_hour => (format!("(?:{zero}[1-9]|1[0-2])"), "%h"),
-                ('h' | 'H', 1 | 2) => (format!("(?:{zero}[0-9]|1[0-9]|2[0-3])"), "%H"),
-                ('s' | 'S', 1 | 2) if !specifiers.contains("%s") => ("[0-5][0-9]".to_owned(), "%s"),
-                ('S', 1..=9) => (format!("[0-9]{{1,{count}}}"), "%f"),
-                ('a', 1) => ("[ap]m".to_owned(), "%p"),
-                _ => return None,
-            };
-            pattern += &piece;
-            specifiers += specifier;
-        }
-        let [years, months, days, hours, finer] = ["Yy", "mbM", "d", "Hh", "isfp"]
-            .map(|wanted| fields(&specifiers).filter(|field| wanted.contains(*field)).count());
-        let has_date = years == 1 && months == 1 && days <= 1;
-        let clear = (has_date || (years + months + days == 0 && hours == 1))
-            && hours <= 1
-            && finer <= hours * 4;
-        let form = Self {
-            pattern: pattern + "$",
-            compiled: OnceLock::new(),
-            specifiers,
-            has_date,
-            has_time: hours == 1,
-        };
-        (clear && tokens.len() <= MAX_TOKENS).then_some(form)
-    }
-
-    /// Whether this form has what a value of type `of` needs.
-    pub(crate) fn suits(&self, of: Type) -> bool {
-        if of == Type::Time { self.has_time && !self.has_date } else { self.has_date }
-    }
-
-    /// Whether `lowercase` is a real moment in this form. Gives its year too if that has only two
-    /// digits.
-    pub(super) fn read(&self, lowercase: &str) -> Option<Option<i32>> {
-        let pattern = self.compiled.get_or_init(|| Regex::new(&self.pattern).ok()).as_ref()?;
-        // This is much faster than capturing, and most forms stop here.
-        if !pattern.is_match(lowercase) {
+        rest.take(b',');
+        let is_spaced = rest.spaces();
+        if !is_spaced && !rest.take(b't') && !rest.take(b'T') {
             return None;
         }
-        if !self.has_date {
-            return Some(None);
+        let has_seconds = rest.0.as_bytes().get(4..6).is_some_and(|next| next.contains(&b':'));
+        let time = rest.clock()?;
+        // `31/01/2026 09:30-10:30` is an appointment.
+        if is_spaced && !has_seconds && rest.0.trim_start().starts_with('-') {
+            return None;
         }
-        let captures = pattern.captures(lowercase)?;
-        let (mut year, mut month, mut day, mut short_year) = (2000, 1, 1, None);
-        let date_fields = fields(&self.specifiers).filter(|field| "YymbMd".contains(*field));
-        for (field, text) in
-            date_fields.zip(captures.iter().skip(1).flatten().map(|found| found.as_str()))
-        {
-            match field {
-                'Y' => year = text.parse().ok()?,
-                'y' => year = 2000 + *short_year.insert(text.parse().ok()?),
-                'm' => month = text.parse().ok()?,
-                'd' => day = text.parse().ok()?,
-                _ => month = MONTHS.iter().position(|name| name.starts_with(text))? as u32 + 1,
+        Some(Self { date, time: Some(time), offset: zone(rest.0)? })
+    }
+}
+
+/// Milliseconds since midnight.
+pub(super) fn time_of_day(text: &str) -> Option<u32> {
+    let mut rest = Cursor(text);
+    rest.clock().filter(|_| rest.0.is_empty())
+}
+
+/// The minutes ahead of UTC that the end of a time gives. With no zone, they are 0.
+pub(super) fn zone(text: &str) -> Option<i16> {
+    let text = text.trim_start_matches(is_space);
+    if ["", "z", "utc", "gmt"].iter().any(|name| name.eq_ignore_ascii_case(text)) {
+        return Some(0);
+    }
+    let mut rest = Cursor(text);
+    let sign = if rest.take(b'-') { -1 } else { rest.take(b'+').then_some(1)? };
+    let hours = rest.pair(15)?;
+    let minutes = if rest.take(b':') || !rest.0.is_empty() { rest.pair(60)? } else { 0 };
+    rest.0.is_empty().then_some(sign * (hours * 60 + minutes) as i16)
+}
+
+/// The text that is still to be read.
+struct Cursor<'a>(&'a str);
+
+impl Cursor<'_> {
+    #[inline(always)]
+    fn date(&mut self) -> Option<Date> {
+        let first = self.part()?;
+        let joint = self.joint()?;
+        let second = self.part()?;
+        let has_comma = self.take(b',');
+        if self.joint()? != joint {
+            return None;
+        }
+        let parts = [first, second, self.part()?];
+        // Other joints make sort codes, version numbers and sentences.
+        let is_usual = match parts {
+            [Part::Month(_), _, Part::Digits(_, 4)] => joint == b' ' && has_comma,
+            [Part::Month(_), ..] => false,
+            _ if has_comma => false,
+            [Part::Digits(_, 4), ..] => matches!(joint, b'-' | b'/'),
+            [_, Part::Month(_), _] => matches!(joint, b'-' | b' '),
+            [.., Part::Digits(_, 4)] => joint != b' ',
+            _ => joint == b'/',
+        };
+        if is_usual { Date::of(parts) } else { None }
+    }
+
+    #[inline(always)]
+    fn part(&mut self) -> Option<Part> {
+        if let (number, length @ 1..) = self.digits(4) {
+            return Some(Part::Digits(number, length));
+        }
+        // Most words are ruled out by their first letter.
+        if !b"jfmasond".contains(&(self.0.as_bytes().first()? | 0x20)) {
+            return None;
+        }
+        let length = self.0.bytes().take(10).take_while(u8::is_ascii_alphabetic).count();
+        let (word, rest) = self.0.split_at(length);
+        self.0 = rest;
+        month_named(word).map(Part::Month)
+    }
+
+    /// What stands between two parts of a date. Any spaces count as one.
+    #[inline(always)]
+    fn joint(&mut self) -> Option<u8> {
+        match *self.0.as_bytes().first()? {
+            joint @ (b'-' | b'/' | b'.') => self.take(joint).then_some(joint),
+            _ => self.spaces().then_some(b' '),
+        }
+    }
+
+    /// Cut at milliseconds, since rounding could carry a value into the next day.
+    fn clock(&mut self) -> Option<u32> {
+        let (hours, 1..) = self.digits(2) else { return None };
+        let mut time = self.take(b':').then(|| self.pair(60))?? * MINUTE;
+        if self.take(b':') {
+            time += self.pair(60)? * 1000;
+            if self.take(b'.') || self.take(b',') {
+                let (fraction, length @ 1..) = self.digits(3) else { return None };
+                time += fraction * 10_u32.pow(3 - length as u32);
+                self.0 = self.0.trim_start_matches(|c: char| c.is_ascii_digit());
             }
         }
-        NaiveDate::from_ymd_opt(year, month, day).map(|_| short_year)
+        let hours = match self.half_of_the_day() {
+            Some(start) if (1..=12).contains(&hours) => start + hours % 12,
+            None if hours < 24 => hours,
+            _ => return None,
+        };
+        Some(hours * HOUR + time)
     }
 
-    /// `is_guarded` gives NULL, and not an error, for a day such as 31 February.
-    pub(super) fn sql_case(&self, text: &str, is_guarded: bool) -> String {
-        let (pattern, specifiers) = (sql_text(&self.pattern), sql_text(&self.specifiers));
-        let parsed = format!("date_parse({text}, {specifiers})");
-        let parsed = if is_guarded { format!("try({parsed})") } else { parsed };
-        format!("WHEN regexp_like({text}, {pattern}) THEN {parsed}")
+    /// The hour at which the half starts, if `am` or `pm` comes next.
+    fn half_of_the_day(&mut self) -> Option<u32> {
+        let (word, rest) = self.0.trim_start_matches(is_space).split_at_checked(2)?;
+        let half = ["am", "pm"].iter().position(|own| own.eq_ignore_ascii_case(word))?;
+        self.0 = rest;
+        Some(half as u32 * 12)
     }
-}
 
-/// The letter of each `%x`.
-fn fields(specifiers: &str) -> impl Iterator<Item = char> {
-    let mut letters = specifiers.chars();
-    std::iter::from_fn(move || letters.find(|&letter| letter == '%').and_then(|_| letters.next()))
-}
+    /// Exactly two digits, which make less than `limit`.
+    fn pair(&mut self, limit: u32) -> Option<u32> {
+        let (number, length) = self.digits(2);
+        (length == 2 && number < limit).then_some(number)
+    }
 
-/// With nothing between two fields, only their widths tell them apart, so a leading zero is needed.
-fn touches_a_field(tokens: &[Token], at: usize) -> bool {
-    let neighbours = [at.checked_sub(1), Some(at + 1)].into_iter().filter_map(|at| tokens.get(at?));
-    neighbours.into_iter().any(|token| matches!(token, Token::Field(letter, _) if *letter != 'a'))
+    /// The number that at most `most` digits make, and how many there were.
+    #[inline(always)]
+    fn digits(&mut self, most: usize) -> (u32, usize) {
+        let (mut number, mut length) = (0, 0);
+        for digit in self.0.bytes().take(most).take_while(u8::is_ascii_digit) {
+            number = number * 10 + u32::from(digit - b'0');
+            length += 1;
+        }
+        self.0 = &self.0[length..];
+        (number, length)
+    }
+
+    /// Steps over the ASCII character `wanted`, if it is next.
+    #[inline(always)]
+    fn take(&mut self, wanted: u8) -> bool {
+        let is_next = self.0.as_bytes().first() == Some(&wanted);
+        if is_next {
+            self.0 = &self.0[1..];
+        }
+        is_next
+    }
+
+    /// Whether there were any.
+    fn spaces(&mut self) -> bool {
+        let before = self.0.len();
+        self.0 = self.0.trim_start_matches(is_space);
+        self.0.len() < before
+    }
 }

@@ -1,128 +1,116 @@
 //! The order of values from files' names: `9` before `10`, and `31-01-2026` before `01-02-2026`.
 
-use super::DateOrder;
-use super::moment::MONTHS;
+use chrono::NaiveDate;
+
+use super::date::{Date, DateOrder, Part, month_named};
 
 pub(crate) struct NameOrder {
-    is_month_first: bool,
+    order: DateOrder,
     /// Without the setting, `26-01-31` could as well start with its year.
     has_short_years: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Piece {
-    /// With its digits as written, which tell a year from a day.
-    Number(u128, usize),
-    Month(u128),
+/// One part of a name, as it is compared.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum NamePiece {
+    Number(u128),
+    Day(NaiveDate),
     Text(String),
-}
-
-fn pieces(value: &str, has_short_years: bool) -> Vec<Piece> {
-    let letters: Vec<char> = value.to_lowercase().chars().collect();
-    let runs = letters.chunk_by(|a, b| {
-        a.is_ascii_digit() == b.is_ascii_digit() && a.is_alphanumeric() == b.is_alphanumeric()
-    });
-    let words = runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter);
-    let words = words
-        .filter(|word| !["st", "nd", "rd", "th"].contains(&word.as_str()))
-        .flat_map(split_date);
-    let pieces = words.map(|word| {
-        match (
-            word.parse(),
-            MONTHS.iter().position(|month| word.len() >= 3 && month.starts_with(&word)),
-        ) {
-            (Ok(number), _) => Piece::Number(number, word.len()),
-            (_, Some(month)) => Piece::Month(month as u128 + 1),
-            _ => Piece::Text(word),
-        }
-    });
-    let mut pieces: Vec<Piece> = pieces.collect();
-    widen_year(&mut pieces, has_short_years);
-    pieces
-}
-
-/// `31122025` cannot start with its year, because no month is 19 or 20.
-fn split_date(word: String) -> Vec<String> {
-    let is_a_date = word.len() == 8
-        && word.bytes().all(|byte| byte.is_ascii_digit())
-        && ["19", "20"].contains(&&word[4..6])
-        && &word[..2] < "32"
-        && &word[2..4] < "32";
-    if is_a_date { [0..2, 2..4, 4..8].map(|part| word[part].to_owned()).into() } else { vec![word] }
-}
-
-fn widen_year(pieces: &mut [Piece], has_short_years: bool) {
-    use Piece::{Month, Number};
-    let has_a_year = pieces.iter().any(|piece| matches!(piece, Number(1900..2200, 4)));
-    let year = (0..pieces.len()).filter(|_| !has_a_year).find_map(|at| match pieces[at..] {
-        [Month(_), Number(_, ..=2), Number(_, 2), ..]
-        | [Number(_, ..=2), Month(_), Number(_, 2), ..] => Some(at + 2),
-        [Number(_, ..=2), Number(_, ..=2), Number(_, 2), ..] if has_short_years => Some(at + 2),
-        [Month(_), Number(_, 2), ..] => Some(at + 1),
-        _ => None,
-    });
-    if let Some(Number(year, digits)) = year.map(|at| &mut pieces[at]) {
-        (*year, *digits) = (*year + 2000, 4);
-    }
-}
-
-/// The first two parts of a date that ends with its year.
-fn before_year(pieces: &[Piece]) -> Option<(&Piece, &Piece)> {
-    match pieces {
-        [Piece::Text(_), ..]
-        | [_, Piece::Text(_), ..]
-        | [Piece::Number(_, 3..), ..]
-        | [_, Piece::Number(_, 3..), ..] => None,
-        [first, second, Piece::Number(1900..2200, 4), ..] => Some((first, second)),
-        _ => None,
-    }
 }
 
 impl NameOrder {
     /// Dates are day-first, unless one of `values` or the setting says otherwise.
     pub(crate) fn new(values: impl Iterator<Item = String>, dates: Option<DateOrder>) -> Self {
-        let mut shown = values.flat_map(|value| {
-            let pieces = pieces(&value, dates.is_some());
-            (0..pieces.len()).find_map(|at| match before_year(&pieces[at..])? {
-                (Piece::Number(13.., _), Piece::Number(..)) => Some(DateOrder::DayFirst),
-                (Piece::Number(..), Piece::Number(13.., _)) => Some(DateOrder::MonthFirst),
-                _ => None,
-            })
-        });
-        Self {
-            is_month_first: shown.next().or(dates) == Some(DateOrder::MonthFirst),
-            has_short_years: dates.is_some(),
-        }
+        let has_short_years = dates.is_some();
+        let mut shown = values
+            .filter_map(|value| find_date(&words(&value), has_short_years)?.date.shown_order());
+        Self { order: shown.next().or(dates).unwrap_or(DateOrder::DayFirst), has_short_years }
     }
 
     /// Keys are equal only for equal values.
-    pub(crate) fn key(&self, value: &str) -> (Vec<Piece>, String) {
-        let mut pieces = pieces(value, self.has_short_years);
-        if let Some(at) = (0..pieces.len()).find(|&at| before_year(&pieces[at..]).is_some()) {
-            let is_month_first = match pieces[at..] {
-                [Piece::Month(_), ..] => true,
-                [_, Piece::Month(_), ..] => false,
-                _ => self.is_month_first,
-            };
-            if is_month_first {
-                pieces[at..at + 3].rotate_right(1)
-            } else {
-                pieces[at..at + 3].reverse()
-            }
-        } else if let Some(at) = pieces.windows(2).position(|pair| {
-            matches!(
-                pair,
-                [Piece::Month(_) | Piece::Number(1..=12, ..=2), Piece::Number(1900..2200, 4)]
-            )
-        }) {
-            pieces.swap(at, at + 1);
+    pub(crate) fn key(&self, value: &str) -> (Vec<NamePiece>, String) {
+        let words = words(value);
+        let mut pieces: Vec<NamePiece> = words.iter().map(|word| piece(word)).collect();
+        if let Some(FoundDate { date, start, length }) = find_date(&words, self.has_short_years) {
+            let day = date.in_order(Some(self.order)).unwrap_or(date.likeliest());
+            pieces.splice(start..start + length, [NamePiece::Day(day)]);
         }
-        let plain = pieces.into_iter().map(|piece| match piece {
-            Piece::Number(number, _) | Piece::Month(number) => Piece::Number(number, 0),
-            text => text,
-        });
-        (plain.collect(), value.to_owned())
+        (pieces, value.to_owned())
     }
+}
+
+/// The runs of letters and of digits, in lowercase.
+fn words(value: &str) -> Vec<String> {
+    let letters: Vec<char> = value.to_lowercase().chars().collect();
+    let runs = letters.chunk_by(|a, b| {
+        a.is_ascii_digit() == b.is_ascii_digit() && a.is_alphanumeric() == b.is_alphanumeric()
+    });
+    let words = runs.filter(|run| run[0].is_alphanumeric()).map(String::from_iter);
+    words.filter(|word| !["st", "nd", "rd", "th"].contains(&word.as_str())).collect()
+}
+
+fn piece(word: &str) -> NamePiece {
+    let number = word.parse().ok().or(month_named(word).map(u128::from));
+    number.map_or_else(|| NamePiece::Text(word.to_owned()), NamePiece::Number)
+}
+
+/// A date, and the words that it takes.
+struct FoundDate {
+    date: Date,
+    start: usize,
+    length: usize,
+}
+
+/// The first whole date, or else the first month with a year, which stands for its first day.
+fn find_date(words: &[String], has_short_years: bool) -> Option<FoundDate> {
+    let parts: Vec<Option<Part>> = words.iter().map(|word| part(word)).collect();
+    let has_a_year = parts.iter().flatten().copied().any(is_year);
+    [3, 1, 2].into_iter().find_map(|length| {
+        (0..words.len()).find_map(|start| {
+            let date = match *parts.get(start..start + length)? {
+                [Some(first), Some(second), Some(third)] => Date::of([first, second, third]),
+                [Some(first), Some(second)] => month_of(first, second),
+                [_] => run_together(&words[start]),
+                _ => None,
+            }?;
+            let is_clear = match date.has_short_year {
+                true => !has_a_year && (has_short_years || !date.needs_an_order),
+                false => {
+                    length == 1 || parts[start..][..length].iter().flatten().copied().any(is_year)
+                }
+            };
+            is_clear.then_some(FoundDate { date, start, length })
+        })
+    })
+}
+
+fn part(word: &str) -> Option<Part> {
+    let digits = word.parse().ok().map(|number| Part::Digits(number, word.len()));
+    digits.or_else(|| month_named(word).map(Part::Month))
+}
+
+fn is_year(part: Part) -> bool {
+    matches!(part, Part::Digits(1900..2200, 4))
+}
+
+/// `2026-01`, `01-2026` or `Jan-26`.
+fn month_of(first: Part, second: Part) -> Option<Date> {
+    let (month, year) = if is_year(first) { (second, first) } else { (first, second) };
+    let month = match month {
+        Part::Digits(month, ..=2) if is_year(year) => month,
+        Part::Month(month) => month,
+        Part::Digits(..) => return None,
+    };
+    Date::of([Part::Digits(1, 1), Part::Month(month), year])
+}
+
+/// `20251231` or `31122025`. No month is 19 or 20, so only one of them can be meant.
+fn run_together(word: &str) -> Option<Date> {
+    [[0..4, 4..6, 6..8], [0..2, 2..4, 4..8]].into_iter().find_map(|ranges| {
+        let [first, second, third] = ranges.map(|range| part(word.get(range)?));
+        let parts = [first?, second?, third?];
+        if word.len() == 8 && parts.into_iter().any(is_year) { Date::of(parts) } else { None }
+    })
 }
 
 #[cfg(test)]

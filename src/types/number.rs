@@ -1,181 +1,339 @@
-//! The forms that numbers are written in.
+//! The ways in which a number is written.
 
-use std::sync::LazyLock;
+use std::fmt;
 
-use regex::Regex;
+use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
 
-use super::Type;
-use super::sql::sql_text;
+use super::marks::{DecimalMark, is_space};
 
-const DIGITS: &str = "(?:[0-9]{1,20}|[1-9][0-9]{0,2}(?:,[0-9]{3}){1,5})";
-pub(super) const CURRENCIES: [char; 3] = ['£', '$', '€'];
+/// The most digits that a decimal has in Athena, and how many of them may be whole.
+const MAX_DIGITS: u32 = 38;
+const MAX_WHOLE_DIGITS: u32 = 20;
 /// Phone numbers and ids such as UPRNs are longer.
-const MAX_DETECTED_DIGITS: usize = 10;
+const MAX_QUANTITY_DIGITS: u32 = 10;
 
-fn pattern(of: Type) -> String {
-    let fraction = format!(r"(?:{DIGITS}(?:\.[0-9]{{1,18}})?|\.[0-9]{{1,18}})");
-    let body = match of {
-        Type::Int | Type::Long => format!(r"{DIGITS}(?:\.0+)?"),
-        Type::Float | Type::Double => format!("{fraction}(?:[eE][-+]?[0-9]{{1,3}})?"),
-        _ => fraction,
-    };
-    let currency = "(?:[£$€] ?)";
-    format!(r"^(?:[-+]?{currency}?{body}|{currency}-{body}|\({currency}?{body}\))$")
+/// `digits` divided by ten to the power of `scale`, exactly as it was written.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Number {
+    pub digits: i128,
+    pub scale: i16,
+    pub form: NumberForm,
 }
 
-fn compiled(of: Type) -> Regex {
-    Regex::new(&pattern(of)).expect("the pattern is fixed")
-}
+bitflags! {
+    /// How a number was written. A profile holds those of a whole column.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub(crate) struct NumberForm: u16 {
+        const POUNDS = 1;
+        const DOLLARS = 1 << 1;
+        const EUROS = 1 << 2;
+        const PERCENTAGE = 1 << 3;
+        const EXPONENT = 1 << 4;
+        /// The mark of a code, which would lose it as a number.
+        const LEADING_ZERO = 1 << 5;
+        /// It may be a phone number or an id, rather than a quantity.
+        const LIKE_AN_ID = 1 << 6;
+        /// Its marks show which of them is decimal, as in `12.50` and `1,200,000`.
+        const CLEAR_MARK = 1 << 7;
+        /// Its one mark could be decimal or set off thousands, as in `1,200` and `1.200`.
+        const UNCLEAR_COMMA = 1 << 8;
+        const UNCLEAR_POINT = 1 << 9;
+        /// It is a number only with the other decimal mark, as `4,50` is where points are usual.
+        const OTHER_MARK = 1 << 10;
+        /// It has a sign or a currency after it, or spaces inside it.
+        const RARE = 1 << 11;
 
-const PERCENTAGE: &str = r"^([^£$€]*[0-9])%(\)?)$";
-static PERCENT_SIGN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(PERCENTAGE).expect("the pattern is fixed"));
-static WHOLE: LazyLock<Regex> = LazyLock::new(|| compiled(Type::Long));
-static DECIMAL: LazyLock<Regex> = LazyLock::new(|| compiled(Type::Decimal));
-static FLOATING: LazyLock<Regex> = LazyLock::new(|| compiled(Type::Double));
-
-/// How a column's numbers are written, where that is not the usual way.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct NumberStyle {
-    pub has_decimal_commas: bool,
-    pub has_percentages: bool,
-    /// Whether `1,408` has no clear meaning here, and whether `1.408` has none. Such a value is
-    /// NULL.
-    pub unclear_comma: bool,
-    pub unclear_point: bool,
-}
-
-pub(super) fn sql(of: Type, style: NumberStyle, text: &str, to: &str) -> String {
-    let dropped =
-        if matches!(of, Type::Int | Type::Long) { r"[£$€,)+ ]|\.0+" } else { "[£$€,)+ %]" };
-    let bare = format!("regexp_replace(replace({text}, '(', '-'), {}, '')", sql_text(dropped));
-    let (value, pattern) = (format!("try_cast({bare} AS {to})"), sql_text(&pattern(of)));
-    let mut cases = Vec::new();
-    for (mark, _) in [(',', style.unclear_comma), ('.', style.unclear_point)]
-        .into_iter()
-        .filter(|&(_, unclear)| unclear)
-    {
-        cases.push(format!(
-            "WHEN regexp_like({text}, '^[^0-9.]*[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}[^0-9]*$') \
-             THEN NULL"
-        ));
+        const CURRENCY = Self::POUNDS.bits() | Self::DOLLARS.bits() | Self::EUROS.bits();
+        const UNCLEAR = Self::UNCLEAR_COMMA.bits() | Self::UNCLEAR_POINT.bits();
     }
-    cases.push(format!("WHEN regexp_like({text}, {pattern}) THEN {value}"));
-    if style.has_percentages {
-        let share = if of == Type::Decimal { "* DECIMAL '0.01'" } else { "/ 100" };
-        let number = format!("regexp_replace({text}, {}, '$1$2')", sql_text(PERCENTAGE));
-        cases.push(format!(
-            "WHEN regexp_like({number}, {pattern}) THEN try(CAST({value} {share} AS {to}))"
-        ));
+}
+
+impl Number {
+    /// `text` has no padding. Where `is_known`, the file itself calls it a number, so its one mark
+    /// can only be decimal.
+    #[inline(always)]
+    pub(super) fn read(text: &str, is_known: bool, mark: DecimalMark) -> Option<Self> {
+        let mut number = match Self::plain(text.as_bytes(), mark) {
+            Some(number) => number,
+            None => Self::dressed(text, mark)?,
+        };
+        if is_known {
+            number.form -= NumberForm::UNCLEAR | NumberForm::OTHER_MARK;
+        }
+        Some(number)
     }
-    format!("CASE {} END", cases.join(" "))
-}
 
-/// The number in a percentage, without its sign.
-pub(super) fn without_percent(value: &str) -> Option<String> {
-    value.contains('%').then(|| PERCENT_SIGN.replace(value, "$1$2").into_owned())
-}
-
-/// The value with its commas and points exchanged.
-pub(super) fn with_decimal_point(value: &str) -> String {
-    value
-        .chars()
-        .map(|c| {
-            if c == ',' {
-                '.'
-            } else if c == '.' {
-                ','
+    /// Most numbers are a few digits and perhaps a decimal mark, which one short loop reads.
+    #[inline(always)]
+    fn plain(bytes: &[u8], mark: DecimalMark) -> Option<Self> {
+        if bytes.len() > MAX_QUANTITY_DIGITS as usize {
+            return None;
+        }
+        let (mut digits, mut whole) = (0_u64, bytes.len());
+        for (at, &byte) in bytes.iter().enumerate() {
+            if byte.is_ascii_digit() {
+                digits = digits * 10 + u64::from(byte - b'0');
+            } else if byte == mark.byte() && whole == bytes.len() && at + 1 < whole {
+                whole = at;
             } else {
-                c
+                return None;
             }
+        }
+        let scale = bytes.len().saturating_sub(whole + 1);
+        let body = Body {
+            digits: digits.into(),
+            whole: whole as u32,
+            scale: scale as u32,
+            groups: 0,
+            is_spaced: false,
+        };
+        Some(Self { digits: body.digits, scale: scale as i16, form: body.form(bytes[0], mark) })
+    }
+
+    /// Any number, with its sign, currency, thousands and exponent.
+    fn dressed(text: &str, mark: DecimalMark) -> Option<Self> {
+        let mut signs = Signs::default();
+        let start = text.find(|c: char| c.is_ascii_digit() || !signs.take_before(c))?;
+        let end = text.rfind(|c: char| c.is_ascii_digit() || !signs.take_after(c))?;
+        let bare = text.get(start..=end).filter(|_| signs.are_whole())?;
+        let (bare, exponent) = split_exponent(bare)?;
+
+        let mut form = signs.form;
+        let body = Body::read(bare, mark).or_else(|| {
+            form |= NumberForm::OTHER_MARK;
+            Body::read(bare, mark.other())
+        })?;
+        // The fraction or the currency keeps phone numbers out.
+        if body.is_spaced && body.scale == 0 && !form.intersects(NumberForm::CURRENCY) {
+            return None;
+        }
+        form |= body.form(*bare.as_bytes().first()?, mark);
+        form.set(NumberForm::EXPONENT, exponent.is_some());
+        // pandas writes an id with `.0` when its column has gaps.
+        let is_bare = body.groups == 0
+            && (body.scale == 0 || bare.ends_with(".0"))
+            && !form.intersects(NumberForm::CURRENCY);
+        form.set(
+            NumberForm::LIKE_AN_ID,
+            signs.has_plus || (is_bare && body.whole > MAX_QUANTITY_DIGITS),
+        );
+        let shift = if form.contains(NumberForm::PERCENTAGE) { 2 } else { 0 };
+        Some(Self {
+            digits: if signs.is_negative { -body.digits } else { body.digits },
+            scale: body.scale as i16 + shift - exponent.unwrap_or(0),
+            form,
         })
-        .collect()
-}
+    }
 
-/// Whether the view gives `value` a value of the numeric type `of`.
-pub(super) fn fits(of: Type, value: &str) -> bool {
-    match of {
-        Type::Int => {
-            WHOLE.is_match(value)
-                && whole_part(value).is_some_and(|number| i32::try_from(number).is_ok())
+    /// The nearest double.
+    #[inline]
+    pub(crate) fn to_f64(self) -> f64 {
+        const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+        match (i32::try_from(self.digits), POWERS.get(self.scale as usize)) {
+            (Ok(digits), Some(power)) => f64::from(digits) / power,
+            _ => format!("{}e{}", self.digits, -self.scale).parse().unwrap_or(f64::NAN),
         }
-        Type::Long => WHOLE.is_match(value) && whole_part(value).is_some(),
-        Type::Decimal => DECIMAL.is_match(value),
-        _ => FLOATING.is_match(value),
+    }
+
+    /// The same number with no zeros at the end of its fraction, so that equal values are equal.
+    #[inline]
+    pub(crate) fn reduced(mut self) -> Self {
+        while self.scale > 0 && ends_in_zero(self.digits) {
+            self.digits /= 10;
+            self.scale -= 1;
+        }
+        self
+    }
+
+    /// Its digits when it has `scale` places, rounded half away from zero. `None` if a decimal has
+    /// no room for them.
+    #[inline]
+    pub(crate) fn at_scale(self, scale: u8) -> Option<i128> {
+        let shift = i32::from(scale) - i32::from(self.scale);
+        let digits = match 10_i128.checked_pow(shift.unsigned_abs()) {
+            _ if shift == 0 || self.digits == 0 => self.digits,
+            Some(power) if shift > 0 => self.digits.checked_mul(power)?,
+            Some(power) => self.digits.checked_add(power / 2 * self.digits.signum())? / power,
+            None if shift > 0 => return None,
+            None => 0,
+        };
+        (digits.unsigned_abs() < 10_u128.pow(MAX_DIGITS)).then_some(digits)
+    }
+
+    /// `None` if it has a fraction, or is past 64 bits.
+    #[inline]
+    pub(crate) fn whole(self) -> Option<i64> {
+        let reduced = self.reduced();
+        if reduced.scale > 0 { None } else { reduced.at_scale(0)?.try_into().ok() }
+    }
+
+    #[inline]
+    pub(crate) fn has(self, form: NumberForm) -> bool {
+        self.form.intersects(form)
     }
 }
 
-fn whole_part(value: &str) -> Option<i64> {
-    let digits = value.split('.').next().unwrap_or(value);
-    digits.replace('(', "-").replace(|c: char| !c.is_ascii_digit() && c != '-', "").parse().ok()
-}
-
-/// The digits after the point.
-pub(super) fn scale(value: &str) -> u8 {
-    value.split_once('.').map_or(0, |(_, fraction)| {
-        fraction.bytes().take_while(u8::is_ascii_digit).take(18).count() as u8
-    })
-}
-
-/// One bit for each currency.
-pub(super) fn currency(value: &str) -> u8 {
-    CURRENCIES.iter().position(|&sign| value.contains(sign)).map_or(0, |place| 1 << place)
-}
-
-fn whole_digits(value: &str) -> &str {
-    value.split('.').next().unwrap_or(value).trim_matches(|c: char| !c.is_ascii_digit())
-}
-
-/// The mark of a code, which would lose it as a number.
-pub(super) fn has_leading_zero(value: &str) -> bool {
-    let whole = whole_digits(value);
-    whole.len() > 1 && whole.starts_with('0') && !whole.contains(',')
-}
-
-/// Whether `value` may be a phone number or an id, rather than a quantity.
-pub(super) fn may_be_an_id(value: &str) -> bool {
-    // pandas writes an id with `.0` when its column has gaps.
-    let bare =
-        !value.strip_suffix(".0").unwrap_or(value).contains([',', '.']) && currency(value) == 0;
-    value.starts_with('+') || (bare && whole_digits(value).len() > MAX_DETECTED_DIGITS)
-}
-
-/// Whether it is too large to be a share of one.
-pub(super) fn is_above_one(value: &str) -> bool {
-    !["", "0", "1"].contains(&whole_digits(value))
-}
-
-/// What the marks in a number show about its file.
-#[derive(PartialEq)]
-pub(super) enum Marks {
-    None,
-    /// As in `12.50` or `1,200,000`.
-    Clear,
-    /// One mark that could be decimal or set off thousands, as in `1,200` and `1.200`.
-    Unclear(char),
-}
-
-pub(super) fn marks(value: &str) -> Marks {
-    let digits = value.trim_matches(|c: char| !c.is_ascii_digit() && c != '.');
-    match digits.split_once([',', '.']) {
-        None => Marks::None,
-        Some((before, after))
-            if (1..=3).contains(&before.len()) && !before.starts_with('0') && after.len() == 3 =>
-        {
-            Marks::Unclear(if digits.contains(',') { ',' } else { '.' })
-        }
-        Some(_) => Marks::Clear,
+/// With a point and all its places, and nothing else.
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let places = self.scale.max(0) as usize;
+        let zeros = "0".repeat(self.scale.min(0).unsigned_abs().into());
+        let digits = format!("{:0>1$}{zeros}", self.digits.unsigned_abs(), places + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - places);
+        let sign = if self.digits < 0 { "-" } else { "" };
+        write!(out, "{sign}{whole}{}{fraction}", if places > 0 { "." } else { "" })
     }
 }
 
-/// Whether `value` is a number whose comma can only be decimal: `4,50`, `0,125` or `1.250,5`.
-pub(super) fn shows_a_decimal_comma(value: &str) -> bool {
-    let digits = value.trim_matches(|c: char| c.is_whitespace() || "£$€()+-−%".contains(c));
-    let Some((whole, fraction)) = digits.split_once(',') else { return false };
-    let is_number = whole
-        .split(['.', ' '])
-        .chain([fraction])
-        .all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
-    let is_grouped = whole.split(['.', ' ']).skip(1).all(|group| group.len() == 3);
-    is_number && is_grouped && (fraction.len() != 3 || whole.len() > 3 || whole == "0")
+/// Dividing 64 bits is several times quicker.
+#[inline]
+fn ends_in_zero(digits: i128) -> bool {
+    i64::try_from(digits).map_or_else(|_| digits % 10 == 0, |digits| digits % 10 == 0)
+}
+
+fn split_exponent(bare: &str) -> Option<(&str, Option<i16>)> {
+    let Some(at) = bare.bytes().position(|byte| byte | 0x20 == b'e') else {
+        return Some((bare, None));
+    };
+    let exponent =
+        bare[at + 1..].parse::<i16>().ok().filter(|power| power.unsigned_abs() < 1000)?;
+    Some((&bare[..at], Some(exponent)))
+}
+
+/// What stands round the digits. Each thing may come once.
+#[derive(Default)]
+struct Signs {
+    form: NumberForm,
+    is_negative: bool,
+    has_plus: bool,
+    open_brackets: i8,
+    last_before: Option<char>,
+}
+
+impl Signs {
+    /// False for a character that cannot come before the digits.
+    fn take_before(&mut self, sign: char) -> bool {
+        let last = self.last_before.replace(sign);
+        let is_unsigned = !self.is_negative && !self.has_plus;
+        match sign {
+            '-' if is_unsigned => self.is_negative = true,
+            '−' if is_unsigned => {
+                self.is_negative = true;
+                self.form |= NumberForm::RARE;
+            }
+            '+' if last.is_none() => self.has_plus = true,
+            '(' if is_unsigned => {
+                self.is_negative = true;
+                self.open_brackets = 1;
+                self.form.set(NumberForm::RARE, last.is_some());
+            }
+            _ if is_space(sign) && self.form.intersects(NumberForm::CURRENCY) => {
+                self.form |= NumberForm::RARE;
+            }
+            _ => return self.take_unit(sign, NumberForm::CURRENCY),
+        }
+        true
+    }
+
+    /// The same for those after the digits, which come last first.
+    fn take_after(&mut self, sign: char) -> bool {
+        if sign != ')' {
+            self.form |= NumberForm::RARE;
+        }
+        match sign {
+            ')' => self.open_brackets = self.open_brackets.saturating_sub(1),
+            '-' | '−' if !self.is_negative && !self.has_plus => self.is_negative = true,
+            _ if is_space(sign) => {}
+            _ => return self.take_unit(sign, NumberForm::CURRENCY | NumberForm::PERCENTAGE),
+        }
+        true
+    }
+
+    fn take_unit(&mut self, sign: char, allowed: NumberForm) -> bool {
+        let unit = match sign {
+            '£' => NumberForm::POUNDS,
+            '$' => NumberForm::DOLLARS,
+            '€' => NumberForm::EUROS,
+            '%' => NumberForm::PERCENTAGE,
+            _ => return false,
+        };
+        let is_first = !self.form.intersects(NumberForm::CURRENCY | NumberForm::PERCENTAGE);
+        self.form |= unit;
+        is_first && allowed.contains(unit)
+    }
+
+    fn are_whole(&self) -> bool {
+        self.open_brackets == 0
+    }
+}
+
+/// The digits and the marks among them.
+#[derive(Default)]
+struct Body {
+    digits: i128,
+    /// How many digits come before the decimal mark, and how many after.
+    whole: u32,
+    scale: u32,
+    /// How many marks set off thousands.
+    groups: u32,
+    is_spaced: bool,
+}
+
+impl Body {
+    fn read(bare: &str, mark: DecimalMark) -> Option<Self> {
+        let (whole, fraction) = match bare.bytes().position(|byte| byte == mark.byte()) {
+            Some(at) => (&bare[..at], Some(&bare[at + 1..]).filter(|rest| !rest.is_empty())?),
+            None => (bare, ""),
+        };
+        let mut body = Self::default();
+        let mut in_group = 0;
+        for character in whole.chars() {
+            if let Some(digit) = character.to_digit(10).filter(|_| body.whole < MAX_WHOLE_DIGITS) {
+                body.digits = body.digits * 10 + i128::from(digit);
+                body.whole += 1;
+                in_group += 1;
+                continue;
+            }
+            let is_first = body.groups == 0 && in_group < 3 && in_group > 0;
+            let is_a_mark = is_space(character) || character == char::from(mark.other().byte());
+            if !is_a_mark || !(is_first || in_group == 3) || whole.starts_with('0') {
+                return None;
+            }
+            body.is_spaced |= is_space(character);
+            body.groups += 1;
+            in_group = 0;
+        }
+        for character in fraction.chars() {
+            let digit = character.to_digit(10)?;
+            if body.whole + body.scale < MAX_DIGITS {
+                body.digits = body.digits * 10 + i128::from(digit);
+                body.scale += 1;
+            }
+        }
+        (body.whole + body.scale > 0 && (body.groups == 0 || in_group == 3)).then_some(body)
+    }
+
+    /// `first` is the first byte of its text.
+    #[inline(always)]
+    fn form(&self, first: u8, mark: DecimalMark) -> NumberForm {
+        let mut form = NumberForm::empty();
+        form.set(NumberForm::LEADING_ZERO, first == b'0' && self.whole > 1);
+        form.set(NumberForm::RARE, self.is_spaced);
+        form | match (self.groups, self.scale) {
+            (0, 0) => NumberForm::empty(),
+            (1, 0) if !self.is_spaced => NumberForm::unclear(mark.other()),
+            (0, 3) if (1..=3).contains(&self.whole) && first != b'0' => NumberForm::unclear(mark),
+            _ => NumberForm::CLEAR_MARK,
+        }
+    }
+}
+
+impl NumberForm {
+    fn unclear(mark: DecimalMark) -> Self {
+        match mark {
+            DecimalMark::Point => Self::UNCLEAR_POINT,
+            DecimalMark::Comma => Self::UNCLEAR_COMMA,
+        }
+    }
 }

@@ -1,17 +1,18 @@
 //! A summary of one column of one file, so that its type can be settled over many files without
 //! reading them again.
 
+use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use super::{DateOrder, OwnType};
+use super::known_moments::SqlForms;
+use super::{DateOrder, NumberForm, OwnType};
 
 /// A way of reading a column, which each value either fits or does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Reading {
     Boolean,
     Number,
-    /// A number in a form that format 1 read.
-    NumberAsInFormat1,
+
     /// A date or time that needs no order of day and month, or that fits the declared format.
     Moment,
     DayFirst,
@@ -19,6 +20,9 @@ pub(super) enum Reading {
 }
 
 impl Reading {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Boolean, Self::Number, Self::Moment, Self::DayFirst, Self::MonthFirst];
+
     pub(super) fn of_dates(order: Option<DateOrder>) -> Self {
         match order {
             None => Self::Moment,
@@ -41,63 +45,63 @@ pub(crate) struct Misfits {
     pub lines: Vec<u64>,
 }
 
-// What `seen` records.
-/// A number with a leading zero.
-pub(super) const CODE: u16 = 1;
-/// A number that may be an id.
-pub(super) const ID: u16 = 1 << 1;
-/// Such as `y` or `1`, which are true only in a column that is known to be boolean.
-pub(super) const LOOSE_BOOLEAN: u16 = 1 << 2;
-pub(super) const UNCLEAR_YEAR: u16 = 1 << 3;
-pub(super) const ONLY_DAY_FIRST: u16 = 1 << 4;
-pub(super) const ONLY_MONTH_FIRST: u16 = 1 << 5;
-/// A date that needs an order of day and month.
-pub(super) const NUMERIC_DATE: u16 = 1 << 6;
-pub(super) const ZONE: u16 = 1 << 7;
-pub(super) const PERCENTAGE: u16 = 1 << 8;
-/// A number above one that is no percentage.
-pub(super) const QUANTITY: u16 = 1 << 9;
-pub(super) const UNCLEAR_COMMA: u16 = 1 << 10;
-pub(super) const UNCLEAR_POINT: u16 = 1 << 11;
-/// A value that format 1 took for text.
-pub(super) const NEW_FORM: u16 = 1 << 12;
+bitflags! {
+    /// What a column has among its values.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub(super) struct Seen: u16 {
+        /// Such as `y` or `1`, which are true only in a column that is known to be boolean.
+        const LOOSE_BOOLEAN = 1;
+        /// A number above one that is no percentage.
+        const QUANTITY = 1 << 1;
+        const DATE = 1 << 2;
+        /// A date with a time.
+        const TIME = 1 << 3;
+        /// A date that needs an order of day and month.
+        const NUMERIC_DATE = 1 << 4;
+        const ONLY_DAY_FIRST = 1 << 5;
+        const ONLY_MONTH_FIRST = 1 << 6;
+        const UNCLEAR_YEAR = 1 << 7;
+    }
+}
+
+impl Seen {
+    /// Adds `flag` if `is_seen`, and never takes it away.
+    #[inline]
+    pub(super) fn set_if(&mut self, flag: Self, is_seen: bool) {
+        if is_seen {
+            *self |= flag;
+        }
+    }
+}
 
 /// The forms that a column's values take. These add up over files.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Forms {
-    pub seen: u16,
-    /// The digits after the point, and how many of them format 1 would have read.
+    pub seen: Seen,
+    /// An unclear mark is here only if its file leaves its meaning open.
+    pub numbers: NumberForm,
+    /// The most digits after the point.
     pub scale: u8,
-    pub scale_in_format_1: u8,
-    // The rest have one bit for each that some value has.
-    pub currencies: u8,
-    pub number_rewrites: u8,
-    pub moment_rewrites: u8,
-    pub dates: u32,
-    pub clocks: u16,
+    pub sql: SqlForms,
 }
 
 impl Forms {
-    pub(super) fn has(self, flags: u16) -> bool {
-        self.seen & flags != 0
+    pub(super) fn has(self, flags: Seen) -> bool {
+        self.seen.intersects(flags)
     }
 
     pub(super) fn merged(self, other: Self) -> Self {
         Self {
             seen: self.seen | other.seen,
+            numbers: self.numbers | other.numbers,
             scale: self.scale.max(other.scale),
-            scale_in_format_1: self.scale_in_format_1.max(other.scale_in_format_1),
-            currencies: self.currencies | other.currencies,
-            number_rewrites: self.number_rewrites | other.number_rewrites,
-            moment_rewrites: self.moment_rewrites | other.moment_rewrites,
-            dates: self.dates | other.dates,
-            clocks: self.clocks | other.clocks,
+            sql: self.sql.merged(other.sql),
         }
     }
 
     /// The order of day and month that some date shows and none contradicts.
     pub(super) fn order(self) -> Option<DateOrder> {
-        match (self.has(ONLY_DAY_FIRST), self.has(ONLY_MONTH_FIRST)) {
+        match (self.has(Seen::ONLY_DAY_FIRST), self.has(Seen::ONLY_MONTH_FIRST)) {
             (true, false) => Some(DateOrder::DayFirst),
             (false, true) => Some(DateOrder::MonthFirst),
             _ => None,

@@ -1,9 +1,9 @@
 //! Settles a column's type from the profiles of all its files.
 
-use super::known_moments;
-use super::number::NumberStyle;
-use super::profile::{self as flag, Forms, Reading};
-use super::{Conversion, DateOrder, Declared, Misfits, OwnType, Profile, Type};
+use super::known_moments::{self, SqlForms};
+use super::profile::{Forms, Reading, Seen};
+use super::sql_number::NumberStyle;
+use super::{Conversion, DateOrder, Declared, Misfits, NumberForm, OwnType, Profile, Type};
 
 /// What bears on a column's type besides its values.
 #[derive(Clone, Copy, Default)]
@@ -13,11 +13,6 @@ pub(crate) struct TypeContext<'a> {
     pub previous: Option<&'a str>,
     pub dates: Option<DateOrder>,
     pub has_decimal_commas: bool,
-    /// The view was made by format 1 and the settings have not changed since, so an upgrade must
-    /// not change its types.
-    pub is_as_in_format_1: bool,
-    /// Some file has had something left out or tidied that format 1 kept as text.
-    pub has_new_repairs: bool,
 }
 
 pub(crate) struct Resolved {
@@ -48,18 +43,12 @@ impl Resolved {
     pub(crate) fn misfits(&self, profile: &Profile) -> Option<(Misfits, &'static str)> {
         let reading = self.reading?;
         let hint = match reading {
-            Reading::Number | Reading::NumberAsInFormat1
-                if profile.forms.has(flag::UNCLEAR_COMMA | flag::UNCLEAR_POINT) =>
-            {
+            Reading::Number if profile.forms.numbers.intersects(NumberForm::UNCLEAR) => {
                 " This file seems to have decimal commas, so a number like 1,408 has two meanings \
                  and is NULL throughout the column. Put decimal = \",\" or decimal = \".\" in \
                  _table.toml."
             }
-            Reading::NumberAsInFormat1 if profile.forms.has(flag::NEW_FORM) => {
-                " Percentages and more ways of writing a negative number are read after any \
-                 change to the folder's settings."
-            }
-            Reading::Moment if profile.forms.has(flag::NUMERIC_DATE) => {
+            Reading::Moment if profile.forms.has(Seen::NUMERIC_DATE) => {
                 " If they are dates, put dates = \"day_first\" or dates = \"month_first\" in \
                  _table.toml."
             }
@@ -117,8 +106,8 @@ impl<'a> Column<'a> {
 
     fn ordered(&self) -> Resolved {
         match self.order() {
-            None if self.forms.has(flag::NUMERIC_DATE) => either_way(),
-            order if self.forms.dates != 0 => self.moments(self.moment_type(), order),
+            None if self.forms.has(Seen::NUMERIC_DATE) => either_way(),
+            order if self.forms.has(Seen::DATE) => self.moments(self.moment_type(), order),
             _ if self.profiles.iter().any(|profile| profile.partly_fits(Reading::Number)) => {
                 self.numbers(Type::Decimal)
             }
@@ -151,7 +140,7 @@ impl<'a> Column<'a> {
                 Reading::Moment,
             ),
             of if of.is_moment() => match self.order() {
-                None if self.forms.has(flag::NUMERIC_DATE) => {
+                None if self.forms.has(Seen::NUMERIC_DATE) => {
                     self.with_an_earlier_order(Some(of)).unwrap_or_else(either_way)
                 }
                 order => self.moments(of, order),
@@ -180,21 +169,16 @@ impl<'a> Column<'a> {
 
     /// The type that every value plainly has.
     fn detected(&self) -> Option<Resolved> {
-        let TypeContext { is_as_in_format_1, has_new_repairs, previous, .. } = self.context;
-        let is_newly_typable = self.forms.has(flag::NEW_FORM) || has_new_repairs;
-        if is_as_in_format_1 && previous == Some("string") && is_newly_typable {
-            return None;
-        }
-        if self.all_fit(Reading::Boolean) && !self.forms.has(flag::LOOSE_BOOLEAN) {
+        if self.all_fit(Reading::Boolean) && !self.forms.has(Seen::LOOSE_BOOLEAN) {
             return Some(Resolved::new(Conversion::plain(Type::Boolean), Reading::Boolean));
         }
-        if self.all_fit(Reading::Number) && !self.forms.has(flag::ID) {
+        if self.all_fit(Reading::Number) && !self.forms.numbers.contains(NumberForm::LIKE_AN_ID) {
             return self.detected_numbers();
         }
         let is_moment =
             [Reading::DayFirst, Reading::MonthFirst].map(|reading| self.all_fit(reading));
         match self.order() {
-            _ if self.forms.has(flag::UNCLEAR_YEAR) => None,
+            _ if self.forms.has(Seen::UNCLEAR_YEAR) => None,
             order if self.all_fit(Reading::of_dates(order)) => {
                 Some(self.moments(self.moment_type(), order))
             }
@@ -208,71 +192,49 @@ impl<'a> Column<'a> {
     /// Dates that contradict each other fit no reading, but the uploader should hear why they are
     /// text.
     fn has_only_dates(&self) -> bool {
-        self.forms.has(flag::ONLY_DAY_FIRST) && self.forms.has(flag::ONLY_MONTH_FIRST)
+        self.forms.has(Seen::ONLY_DAY_FIRST) && self.forms.has(Seen::ONLY_MONTH_FIRST)
     }
 
     /// A column that has a type keeps it for as long as any file fits, so that one stray word
     /// breaks no query.
     fn kept(&self) -> Option<Resolved> {
-        let was_misread = self.context.is_as_in_format_1
-            && self.forms.has(flag::UNCLEAR_COMMA | flag::UNCLEAR_POINT);
         match self.previous.as_ref()?.to {
             Type::Boolean => self
                 .any_fits(Reading::Boolean)
                 .then(|| Resolved::new(Conversion::plain(Type::Boolean), Reading::Boolean)),
-            of if of.is_moment() && self.forms.has(flag::UNCLEAR_YEAR) => None,
+            of if of.is_moment() && self.forms.has(Seen::UNCLEAR_YEAR) => None,
             of if of.is_moment() => self.with_an_earlier_order(None),
-            _ => self.detected_numbers().filter(|_| self.any_fits(Reading::Number) || was_misread),
+            // Numbers whose mark has come into doubt are still numbers.
+            _ if self.any_fits(Reading::Number)
+                || self.forms.numbers.intersects(NumberForm::UNCLEAR) =>
+            {
+                self.detected_numbers()
+            }
+            _ => None,
         }
     }
 
     /// `None` for codes, and for amounts in different units, whose sum would mean nothing.
     fn detected_numbers(&self) -> Option<Resolved> {
-        let Forms { scale, currencies, .. } = self.forms;
-        let is_mixed = currencies.count_ones() > 1
-            || (self.forms.has(flag::PERCENTAGE) && self.forms.has(flag::QUANTITY));
-        let must_stay_decimal =
-            self.context.is_as_in_format_1 && self.was(|of| of == Type::Decimal);
-        let of = if scale == 0 && currencies == 0 && !must_stay_decimal {
-            Type::Long
-        } else {
-            Type::Decimal
-        };
-        (!is_mixed && !self.forms.has(flag::CODE)).then(|| self.numbers(of))
+        let Forms { scale, numbers, .. } = self.forms;
+        let currencies = (numbers & NumberForm::CURRENCY).bits().count_ones();
+        let is_mixed = currencies > 1
+            || (numbers.contains(NumberForm::PERCENTAGE) && self.forms.has(Seen::QUANTITY));
+        let of = if scale == 0 && currencies == 0 { Type::Long } else { Type::Decimal };
+        (!is_mixed && !numbers.contains(NumberForm::LEADING_ZERO)).then(|| self.numbers(of))
     }
 
     fn numbers(&self, of: Type) -> Resolved {
-        let forms = self.forms;
-        let pinned_scale = self
-            .previous
-            .as_ref()
-            .filter(|_| self.context.is_as_in_format_1)
-            .map(|previous| previous.scale);
-        let usual_scale = forms.scale_in_format_1.max(pinned_scale.unwrap_or(0));
-        // Format 1 made these values NULL, so reading them now would change a declared type.
-        let is_held_back = of == Type::Decimal
-            && self.context.declared.is_some()
-            && pinned_scale.is_some()
-            && forms.scale > usual_scale;
+        let Forms { scale, numbers, .. } = self.forms;
         let style = NumberStyle {
             has_decimal_commas: self.context.has_decimal_commas,
-            has_percentages: forms.has(flag::PERCENTAGE) && !is_held_back,
-            unclear_comma: forms.has(flag::UNCLEAR_COMMA),
-            unclear_point: forms.has(flag::UNCLEAR_POINT),
+            has_percentages: numbers.contains(NumberForm::PERCENTAGE),
+            unclear_comma: numbers.contains(NumberForm::UNCLEAR_COMMA),
+            unclear_point: numbers.contains(NumberForm::UNCLEAR_POINT),
         };
-        let plain = Conversion { style, ..Conversion::plain(of) };
-        if is_held_back {
-            return Resolved::new(
-                Conversion { scale: usual_scale, ..plain },
-                Reading::NumberAsInFormat1,
-            );
-        }
+        let rewrites = if numbers.contains(NumberForm::RARE) { u8::MAX } else { 0 };
         Resolved::new(
-            Conversion {
-                scale: forms.scale.max(usual_scale),
-                rewrites: forms.number_rewrites,
-                ..plain
-            },
+            Conversion { scale, style, rewrites, ..Conversion::plain(of) },
             Reading::Number,
         )
     }
@@ -283,8 +245,7 @@ impl<'a> Column<'a> {
     }
 
     fn moment_type(&self) -> Type {
-        let must_stay = self.context.is_as_in_format_1 && self.was(|of| of == Type::Timestamp);
-        if self.forms.clocks > 1 || must_stay { Type::Timestamp } else { Type::Date }
+        if self.forms.has(Seen::TIME) { Type::Timestamp } else { Type::Date }
     }
 
     /// For a column that was typed: where files disagree, the oldest that shows an order sets it.
@@ -296,14 +257,9 @@ impl<'a> Column<'a> {
     }
 
     fn moments(&self, of: Type, order: Option<DateOrder>) -> Resolved {
-        let Forms { dates, clocks, moment_rewrites, .. } = self.forms;
+        let SqlForms { dates, clocks, rewrites, has_zones } = self.forms.sql;
         let forms = known_moments::forms(of, dates, clocks, order);
-        let conversion = Conversion {
-            forms,
-            rewrites: moment_rewrites,
-            has_zones: self.forms.has(flag::ZONE),
-            ..Conversion::plain(of)
-        };
+        let conversion = Conversion { forms, rewrites, has_zones, ..Conversion::plain(of) };
         Resolved::new(conversion, Reading::of_dates(order))
     }
 }

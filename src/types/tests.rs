@@ -1,11 +1,19 @@
+use chrono::{DateTime, Timelike};
+use fastrand::Rng;
+
+use super::NumberForm;
+use super::round_trip::check_values;
 use super::{
-    DateOrder, DecimalMark, Declared, FileProfiler, MomentForm, Profile, Type, TypeContext, Typing,
-    resolve,
+    DateOrder, DecimalMark, Declared, FileProfiler, Known, MomentForm, Profile, Type, TypeContext,
+    Typing, Value, resolve,
 };
+use crate::naming::grouped;
 
 fn profile_with(typing: &Typing, values: &[&str], is_semicolon_file: bool) -> Profile {
     let mut profiler = FileProfiler::new(typing, &["c".to_owned()], is_semicolon_file);
-    values.iter().zip(2..).for_each(|(value, line)| profiler.add([*value].into_iter(), line));
+    for (&cell, line) in values.iter().zip(2..) {
+        profiler.add([cell].into_iter(), &[Value::read(cell, Known::Nothing, typing.mark())], line);
+    }
     profiler.finish().next().unwrap()
 }
 
@@ -108,7 +116,7 @@ fn declared_type_counts_what_does_not_fit() {
     }
 }
 
-const NEW_FORMS: [(&[&str], &str); 9] = [
+const RARER_FORMS: [(&[&str], &str); 9] = [
     (&["50.00-", "−100", "£(63.10)", "12.50 £"], "decimal(38,2)"),
     (&["42.5%", "-3 %", "(1%)", "0"], "decimal(38,3)"),
     (&["4", "NULL", "\\N", "n/a", "#N/A"], "bigint"),
@@ -124,30 +132,13 @@ const NEW_FORMS: [(&[&str], &str); 9] = [
 ];
 
 #[test]
-fn rarer_forms_are_detected_but_not_by_an_upgrade_alone() {
-    let upgraded =
-        TypeContext { previous: Some("string"), is_as_in_format_1: true, ..TypeContext::default() };
-    for (values, expected) in NEW_FORMS {
+fn rarer_forms_are_detected() {
+    for (values, expected) in RARER_FORMS {
         assert_eq!(type_in(&[values], TypeContext::default()), expected, "{values:?}");
-        assert_eq!(type_in(&[values], upgraded), "varchar", "{values:?}");
     }
-    assert_eq!(type_in(&[&["2026-01-31T09:30:00Z"]], upgraded), "timestamp");
     for values in [&["25%", "30"][..], &["31/01/2026 09:30-10:30"], &["020 7946"], &["-5-"]] {
         assert_eq!(type_in(&[values], TypeContext::default()), "varchar", "{values:?}");
     }
-}
-
-#[test]
-fn upgrade_keeps_the_scale_of_a_declared_decimal() {
-    let declared = Declared { of: Type::Decimal, forms: Vec::new() };
-    let context = TypeContext {
-        declared: Some(&declared),
-        previous: Some("decimal(38,1)"),
-        is_as_in_format_1: true,
-        ..TypeContext::default()
-    };
-    assert_eq!(type_in(&[&["1.5", "42.5%"]], context), "decimal(38,1) 3");
-    assert_eq!(type_in(&[&["1.5", "2.5-"]], context), "decimal(38,1)");
 }
 
 #[test]
@@ -194,4 +185,93 @@ fn comma_is_not_thousands_in_a_file_that_has_a_decimal_one() {
     let context = TypeContext { declared: Some(&declared), ..TypeContext::default() };
     assert_eq!(type_in(&[&["1,408", "7", "4,50"]], context), "decimal(38,0) 2 4");
     assert_eq!(type_in(&[&["1,408", "7"]], context), "decimal(38,0)");
+}
+
+/// Writes `pence` as people do, with the given decimal mark and mark for thousands.
+fn written_amount(rng: &mut Rng, pence: i64, [point, comma]: [&str; 2]) -> String {
+    let pounds =
+        grouped(pence.unsigned_abs() / 100).replace(',', rng.choice(["", comma, " "]).unwrap());
+    let digits = format!("{pounds}{point}{:02}", pence.unsigned_abs() % 100);
+    let layouts: &[&str] = match pence {
+        0.. => &["N", "£N", "£ N", "N €", " N\u{a0}"],
+        _ => &["-N", "−N", "N-", "(N)", "(£N)", "£(N)", "-£N", "£-N"],
+    };
+    rng.choice(layouts).unwrap().replace('N', &digits)
+}
+
+#[test]
+fn any_amount_is_read_back_however_it_is_written() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..5_000 {
+        let pence = rng.i64(..) >> rng.u32(4..63);
+        for (mark, marks) in [(DecimalMark::Point, [".", ","]), (DecimalMark::Comma, [",", "."])] {
+            let text = written_amount(&mut rng, pence, marks);
+            let found = Value::read(&text, Known::Nothing, mark).number().copied();
+            assert_eq!(found.and_then(|number| number.at_scale(2)), Some(pence.into()), "{text}");
+            check_values(&text);
+        }
+    }
+}
+
+#[test]
+fn any_moment_is_read_back_however_it_is_written() {
+    const DATES: [&str; 8] = [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%-d.%-m.%Y",
+        "%d-%b-%y",
+        "%-d %B %Y",
+        "%b %-d, %Y",
+        "%d/%m/%y",
+    ];
+    const CLOCKS: [&str; 4] = ["T%H:%M:%S", " %-H:%M:%S.000", ", %-I:%M:%S %p", " %H:%M:%S UTC"];
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..5_000 {
+        let moment = DateTime::from_timestamp(rng.i64(0..3_000_000_000), 0).unwrap().naive_utc();
+        let format = [rng.choice(DATES).unwrap(), rng.choice(CLOCKS).unwrap()].concat();
+        let text = moment.format(&format).to_string();
+        let Value::Moment(found) = Value::of(&text) else { panic!("{text}") };
+        assert_eq!(found.date.in_order(Some(DateOrder::DayFirst)), Some(moment.date()), "{text}");
+        assert_eq!(found.time, Some(moment.num_seconds_from_midnight() * 1000), "{text}");
+        check_values(&text);
+    }
+}
+
+#[test]
+fn scraps_of_values_never_panic() {
+    const SCRAPS: [&str; 20] = [
+        "0",
+        "1",
+        "31",
+        "2026",
+        "999999999999",
+        ",",
+        ".",
+        "-",
+        "/",
+        ":",
+        " ",
+        "£",
+        "(",
+        ")",
+        "%",
+        "e",
+        "May",
+        "T",
+        "pm",
+        "\u{202f}",
+    ];
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..50_000 {
+        let count = rng.usize(1..9);
+        check_values(&String::from_iter((0..count).map(|_| rng.choice(SCRAPS).unwrap())));
+    }
+}
+
+#[test]
+fn number_that_a_file_calls_one_has_no_unclear_mark() {
+    let [guessed, known] = [Known::Nothing, Known::Number]
+        .map(|known| Value::read("1.125", known, DecimalMark::Point).number().unwrap().form);
+    assert_eq!((guessed, known), (NumberForm::UNCLEAR_POINT, NumberForm::empty()));
 }

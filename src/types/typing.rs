@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{MomentForm, Type};
+use super::{DecimalMark, MomentForm, Type};
 
 /// Which columns the scan profiles for the typed view.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -17,19 +17,11 @@ pub(crate) struct Typing {
     pub ordering: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) enum DecimalMark {
-    Point,
-    Comma,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DateOrder {
-    DayFirst,
-    MonthFirst,
-}
-
 impl Typing {
+    pub(crate) fn mark(&self) -> DecimalMark {
+        self.decimal.unwrap_or_default()
+    }
+
     pub(crate) fn has_decimal_commas(&self) -> bool {
         self.decimal == Some(DecimalMark::Comma)
     }

@@ -2,16 +2,16 @@
 
 use memchr::memchr_iter;
 
+use crate::types::{NumberForm, Value};
+
 /// What Windows-1252 shows for the bytes from 0x80 to 0x9F. The rest of a garbled character is from
 /// 0xA0 to 0xBF.
 const WINDOWS_SIGNS: &str = "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
 
 /// Excel switches to this form at twelve digits.
-pub(super) fn is_ruined_number(cell: &str) -> bool {
-    cell.trim().split_once("E+").is_some_and(|(digits, exponent)| {
-        digits.replace(',', ".").parse::<f64>().is_ok()
-            && exponent.parse().is_ok_and(|exponent: u32| exponent >= 11)
-    })
+pub(super) fn is_ruined_number(cell: &str, value: &Value) -> bool {
+    let Some(number) = value.number() else { return false };
+    number.has(NumberForm::EXPONENT) && number.to_f64().abs() >= 1e11 && cell.contains("E+")
 }
 
 /// A quick test for a long text. What it passes over is never garbled.

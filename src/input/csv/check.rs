@@ -19,7 +19,7 @@ use crate::input::{
     RemarkKind, Scan, Settled, Verdict,
 };
 use crate::naming::{column_name, shorten};
-use crate::types::FileProfiler;
+use crate::types::{FileProfiler, Known, Value};
 
 const ERRORS_KEPT: usize = 5;
 const DROPPED_ROWS_SHOWN: usize = 10;
@@ -76,6 +76,7 @@ pub(super) struct Checker<'a> {
     leads: Leads,
     remarks: Vec<Remark>,
     errors: Vec<FileError>,
+    values: Vec<Value>,
 }
 
 impl<'a> Checker<'a> {
@@ -106,6 +107,7 @@ impl<'a> Checker<'a> {
             leads: Leads::default(),
             remarks: Vec::new(),
             errors: Vec::new(),
+            values: Vec::new(),
         }
     }
 
@@ -155,6 +157,9 @@ impl<'a> Checker<'a> {
             return Ok(false);
         }
         self.rows += 1;
+        self.values.clear();
+        let mark = self.options.typing.mark();
+        self.values.extend(row.cells().map(|cell| Value::read(cell, Known::Nothing, mark)));
         if row.quirks.any() || unusual || self.signs.garbling {
             self.note_oddities(row, unusual);
         }
@@ -164,13 +169,13 @@ impl<'a> Checker<'a> {
             first,
             extent == 1 && self.width > 1 && !self.options.keeps_every_row,
         );
-        self.sketcher.add(row.raw, row.cells());
+        self.sketcher.add(row.cells(), &self.values);
         match &mut self.ledger {
-            Some(ledger) => ledger.add(row),
+            Some(ledger) => ledger.add(row, &self.values),
             None => self.clues.add(row, first, self.signs.total),
         }
         if let Some(profiler) = &mut self.profiler {
-            profiler.add(row.cells(), line);
+            profiler.add(row.cells(), &self.values, line);
         }
         Ok(true)
     }
@@ -316,7 +321,14 @@ impl<'a> Checker<'a> {
             (RemarkKind::InvisibleMark, quirks.joined),
             (RemarkKind::TextAsFormula, quirks.formula),
             (RemarkKind::Backslash, unusual && !escapes && row.raw.contains('\\')),
-            (RemarkKind::RuinedNumber, unusual && row.cells().any(is_ruined_number)),
+            (
+                RemarkKind::RuinedNumber,
+                unusual
+                    && row
+                        .cells()
+                        .zip(&self.values)
+                        .any(|(cell, value)| is_ruined_number(cell, value)),
+            ),
             (
                 RemarkKind::GarbledText,
                 self.signs.garbling && may_be_garbled(row.raw) && is_garbled(row.raw),

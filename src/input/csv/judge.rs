@@ -66,9 +66,7 @@ impl<'a> Judge<'a> {
     /// The reader to feed the whole file to next.
     pub(crate) fn reader(&self) -> Reader<'_> {
         let ledger = match &self.purpose {
-            Purpose::Arithmetic(telling) => {
-                Some(Ledger::new(telling.clone(), self.options.typing.has_decimal_commas()))
-            }
+            Purpose::Arithmetic(telling) => Some(Ledger::new(telling.clone())),
             _ => None,
         };
         Reader::new(self.options, self.hints, &self.settled).with_ledger(ledger)

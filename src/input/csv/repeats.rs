@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::tokens::Row;
+use crate::types::Value;
 
 pub(super) enum Repeat {
     Exact,
@@ -63,7 +64,7 @@ impl HeaderRepeats {
         // Years and other numbers head columns, but fill them too.
         let shared = own
             .intersection(&self.lowercase)
-            .filter(|heading| heading.parse::<f64>().is_err())
+            .filter(|heading| Value::of(heading).number().is_none())
             .count();
         (shared >= 2 && shared * 2 >= self.lowercase.len()).then_some(Repeat::Altered)
     }

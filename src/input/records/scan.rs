@@ -10,7 +10,7 @@ use crate::input::{
     Delimiter, FileError, Header, HeaderEvidence, ReadOptions, Scan, Settled, Verdict,
 };
 use crate::naming::shorten;
-use crate::types::FileProfiler;
+use crate::types::{FileProfiler, Known, Value};
 
 const HEADING_BYTES_KEPT: usize = 512;
 
@@ -47,9 +47,12 @@ impl<'a> RecordScanner<'a> {
 
     pub(crate) fn feed(&mut self, bytes: &[u8]) {
         self.reader.feed(bytes, &mut |row| {
-            self.sketcher.add(row.raw, row.cells());
+            let mark = self.options.typing.mark();
+            let values: Vec<Value> =
+                row.cells().map(|cell| Value::read(cell, Known::Nothing, mark)).collect();
+            self.sketcher.add(row.cells(), &values);
             if let Some(profiler) = &mut self.profiler {
-                profiler.add(row.cells(), row.line);
+                profiler.add(row.cells(), &values, row.line);
             }
             if let Some(search) = &mut self.search {
                 search.add(row.cells());

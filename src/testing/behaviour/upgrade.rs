@@ -15,6 +15,8 @@ use crate::testing::{Rig, sqs_batch};
 
 #[derive(Deserialize)]
 struct Release {
+    #[serde(skip)]
+    format: u8,
     now: i64,
     changes: u64,
     objects: Vec<ReleasedObject>,
@@ -60,7 +62,7 @@ fn released(format: u8) -> (Rig, Release) {
     let tables = release.tables.iter().map(|t| ((DATABASE.to_owned(), t.name.clone()), t.clone()));
     rig.world.tables.replace(tables.collect());
     rig.world.partitions.replace(release.partitions.clone());
-    (rig, release)
+    (rig, Release { format, ..release })
 }
 
 #[track_caller]
@@ -72,7 +74,14 @@ fn assert_same_tables(rig: &Rig, release: &Release) {
     }
     // Columns carry their types and their masks.
     for table in &release.tables {
-        assert_eq!(rig.table(&table.name).columns, table.columns);
+        let mut columns = rig.table(&table.name).columns;
+        if release.format == 1 {
+            // Format 1 knew fewer forms, so a column that it left as text may have gained a type.
+            let was_text =
+                columns.iter_mut().zip(&table.columns).filter(|(_, old)| old.kind == "string");
+            was_text.for_each(|(column, old)| column.kind.clone_from(&old.kind));
+        }
+        assert_eq!(columns, table.columns);
     }
     assert_eq!(rig.query("masked"), ["id|plate", "1|***"]);
     assert_eq!(rig.query("broken").len(), 2, "the upload made after the mistake still waits");
@@ -92,26 +101,15 @@ fn takeover_of_format_1_keeps_rows_masks_and_types() {
     assert_same_tables(&rig, &release);
     assert_settled(&rig);
 
+    let kinds =
+        Vec::from_iter(rig.table("typed__typed").columns.into_iter().map(|column| column.kind));
+    assert_eq!(kinds[4..7], ["decimal(38,2)", "bigint", "date"]);
     let page = rig.text("/parking/typed/_NEEDS_ATTENTION.html").unwrap();
     assert!(
         page.contains("2 values do not fit the type of shift") && page.contains("decimal commas")
     );
     let subjects = Vec::from_iter(rig.world.alerts.take().into_iter().map(|alert| alert.subject));
     assert_eq!(subjects, ["Needs attention: parking/typed/"]);
-}
-
-#[test]
-fn view_of_format_1_detects_new_forms_from_the_next_change_of_settings() {
-    for sweeps_first in [true, false] {
-        let (rig, _) = released(1);
-        if sweeps_first {
-            rig.sweep();
-        }
-        rig.upload("/parking/typed/_table.toml", "typed = true\n# again");
-        let kinds: Vec<String> =
-            rig.table("typed__typed").columns.into_iter().map(|column| column.kind).collect();
-        assert_eq!(kinds[4..7], ["decimal(38,2)", "bigint", "date"]);
-    }
 }
 
 #[test]

@@ -1,13 +1,9 @@
 //! What one cell looks like: a number, a date, a code, or the words of a heading.
 
-const PLACEHOLDERS: &[&str] =
-    &["-", "?", "n/a", "#n/a", "na", "nan", "nil", "null", "tbc", "unknown"];
-#[rustfmt::skip]
-const MONTHS: &[&str] = &[
-    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "sept", "oct", "nov", "dec",
-    "january", "february", "march", "april", "june", "july", "august", "september", "october",
-    "november", "december",
-];
+use crate::types::{Value, month_named};
+
+/// What people type in place of a value, besides what the reader of values takes for none.
+const PLACEHOLDERS: &[&str] = &["?", "na", "nan", "nil", "tbc", "unknown"];
 /// Words that often end a heading and seldom a value. They are the only clue where every column is
 /// text.
 #[rustfmt::skip]
@@ -58,29 +54,34 @@ impl CellKind {
 
     /// `None` for an empty cell and for what people type in place of a value.
     pub(in crate::input::csv) fn of(cell: &str) -> Option<Self> {
-        if cell.is_empty() || (cell.len() < 8 && is_among(PLACEHOLDERS, cell)) {
-            return None;
+        match Value::of(cell) {
+            Value::Empty | Value::Missing => None,
+            // A heading such as `£000` gives its column's unit.
+            _ if matches!(cell, "£000" | "£'000" | "£000s") => Some(Self::Words),
+            Value::Number(_) => Some(Self::Number),
+            Value::Moment(_) | Value::Time(_) => Some(Self::Moment),
+            _ if is_among(PLACEHOLDERS, cell) => None,
+            Value::Bool(_) | Value::Text => Some(Self::of_text(cell)),
         }
-        if cell.contains('@') && cell.contains('.') && !cell.contains(' ') {
-            return Some(Self::Email);
-        }
-        let is_a_unit = matches!(cell, "£000" | "£'000" | "£000s");
-        if is_a_unit || !cell.bytes().any(|byte| byte.is_ascii_digit()) {
-            return Some(Self::Words);
-        }
+    }
+
+    fn of_text(cell: &str) -> Self {
         let mut words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        Some(
-            if cell.replace(['£', '$', '€', '%', ',', '(', ')', ' '], "").parse::<f64>().is_ok()
-            {
-                Self::Number
-            } else if words.all(|word| word == "T" || word == "Z" || is_among(MONTHS, word)) {
-                Self::Moment
-            } else if cell.chars().any(char::is_lowercase) {
-                Self::Words
-            } else {
-                Self::Code
-            },
-        )
+        if cell.contains('@') && cell.contains('.') && !cell.contains(' ') {
+            Self::Email
+        } else if !cell.bytes().any(|byte| byte.is_ascii_digit()) {
+            Self::Words
+        } else if cell.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') {
+            // A phone number, or an id that is too long to be read as a number.
+            Self::Number
+        } else if words.all(|word| month_named(word).is_some()) {
+            // A period, such as `2025/26` or `Jan-26`.
+            Self::Moment
+        } else if cell.chars().any(char::is_lowercase) {
+            Self::Words
+        } else {
+            Self::Code
+        }
     }
 
     /// The kind of most of a column's cells.

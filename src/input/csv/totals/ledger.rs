@@ -4,7 +4,7 @@
 use super::label::{Label, label};
 use super::tally::{ColumnTally, Tally};
 use crate::input::csv::tokens::{Row, is_filled};
-use crate::types::Amount;
+use crate::types::{NumberForm, Value};
 
 /// The columns of all the entries together, at 16 bytes each.
 const MAX_CELLS: usize = 400_000;
@@ -19,6 +19,21 @@ pub(in crate::input::csv) struct FoundTotals {
     pub unproven_lines: Vec<u64>,
     /// Where there stopped being room for labelled rows.
     pub unchecked_from: Option<u64>,
+}
+
+/// A number, and the last place that it was written to.
+#[derive(Clone, Copy)]
+struct Amount {
+    value: f64,
+    unit: f64,
+}
+
+impl Amount {
+    /// `None` for a percentage too, since shares of different things do not add up.
+    fn of(value: &Value) -> Option<Self> {
+        let number = value.number().filter(|number| !number.has(NumberForm::PERCENTAGE))?;
+        Some(Self { value: number.to_f64(), unit: 0.1_f64.powi(number.scale.into()) })
+    }
 }
 
 enum Entry {
@@ -51,7 +66,6 @@ enum Proof {
 
 pub(in crate::input::csv) struct Ledger {
     telling: Vec<bool>,
-    has_decimal_commas: bool,
     /// The last place that each column's numbers are rounded to.
     units: Vec<f64>,
     entries: Vec<Entry>,
@@ -61,11 +75,10 @@ pub(in crate::input::csv) struct Ledger {
 }
 
 impl Ledger {
-    pub(in crate::input::csv) fn new(telling: Vec<bool>, has_decimal_commas: bool) -> Self {
+    pub(in crate::input::csv) fn new(telling: Vec<bool>) -> Self {
         Self {
             units: vec![1.0; telling.len()],
             telling,
-            has_decimal_commas,
             entries: Vec::new(),
             rows: 0,
             labelled_rows: 0,
@@ -83,7 +96,7 @@ impl Ledger {
         }
     }
 
-    pub(in crate::input::csv) fn add(&mut self, row: &Row) {
+    pub(in crate::input::csv) fn add(&mut self, row: &Row, values: &[Value]) {
         let mut tally = Tally { rows: 1, ..Tally::new(self.telling.len()) };
         let (mut amounts, mut gaps, mut has_numbers) = (Vec::new(), Vec::new(), false);
         for (at, column) in tally.columns.iter_mut().enumerate() {
@@ -91,7 +104,7 @@ impl Ledger {
             if !is_filled(cell) {
                 column.gaps = 1;
                 gaps.extend(self.telling[at].then_some(at));
-            } else if let Some(amount) = Amount::read(cell, self.has_decimal_commas) {
+            } else if let Some(amount) = values.get(at).and_then(Amount::of) {
                 has_numbers = true;
                 self.units[at] = self.units[at].min(amount.unit);
                 (column.sum, column.terms) = (amount.value, u32::from(amount.value != 0.0));
