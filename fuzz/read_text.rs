@@ -10,6 +10,8 @@ mod digest;
 mod input;
 #[path = "../src/naming/mod.rs"]
 mod naming;
+#[path = "../src/problem/mod.rs"]
+mod problem;
 #[path = "../src/types/mod.rs"]
 mod types;
 

@@ -23,6 +23,7 @@ mod naming;
 mod notify;
 mod output;
 mod plan;
+mod problem;
 mod reconcile;
 mod report;
 mod service_error;

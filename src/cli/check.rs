@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::error::CommandError;
+use super::json::report_json;
 use super::{defaults, print};
 use crate::catalog::NoCatalog;
 use crate::connect::policy;
 use crate::desired::{DesiredFolder, DesiredTable, Rows};
-use crate::model::FileReport;
 use crate::naming::{
     DEFAULT_SETTINGS, Department, Object, TableFolder, normalise, printable, printable_json,
 };
@@ -51,15 +51,15 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
 
     let mut out = io::stdout().lock();
     if arguments.json {
-        writeln!(out, "{}", printable_json(&format!("{:#}", to_json(desired, table))))?;
+        writeln!(out, "{}", printable_json(&format!("{:#}", report_json(&preview, table))))?;
     } else if arguments.rows {
         print::notices(&mut io::stderr(), desired)?;
         desired
             .files
             .iter()
-            .filter(|file| file.has_messages())
+            .filter(|file| !file.problems.is_empty())
             .try_for_each(|file| print::file(&mut io::stderr(), file))?;
-        print::offer(&mut io::stderr(), desired)?;
+        print::offer(&mut io::stderr(), preview.offer.as_ref())?;
         if let Some(table) = table {
             print_rows(out, table, &preview, &reconciler).await?;
         }
@@ -67,7 +67,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
         writeln!(out, "{}", printable(&arguments.path.display().to_string()))?;
         print::tables(&mut out, desired, "")?;
         print::files(&mut out, desired)?;
-        print::offer(&mut out, desired)?;
+        print::offer(&mut out, preview.offer.as_ref())?;
     }
     Ok(ExitCode::from(u8::from(desired.has_rejections())))
 }
@@ -147,33 +147,6 @@ fn choose<'a>(
         ))),
         None => Ok(desired.tables.first()),
     }
-}
-
-fn file_json(file: &FileReport) -> Value {
-    json!({
-        "name": file.name,
-        "status": file.status,
-        "delimiter": file.sniffed.map(|(delimiter, _)| delimiter),
-        "header_line": file.sniffed.map(|(_, line)| line),
-        "rows": file.rows,
-        "messages": file.messages(),
-        "table": file.table,
-    })
-}
-
-fn table_json(DesiredTable { definition, counts, .. }: &DesiredTable) -> Value {
-    json!({"name": definition.name, "columns": definition.column_names(), "rows": counts.rows})
-}
-
-fn to_json(desired: &DesiredFolder, table: Option<&DesiredTable>) -> Value {
-    json!({
-        "columns": table.map(|table| table.definition.column_names()).unwrap_or_default(),
-        "files": desired.files.iter().map(file_json).collect::<Vec<_>>(),
-        "tables": desired.tables.iter().map(table_json).collect::<Vec<_>>(),
-        "messages": desired.notices.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "needs_attention": desired.needs_attention(),
-        "suggested_settings": desired.offer.as_ref().map(|offer| &offer.text),
-    })
 }
 
 async fn print_rows(

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use serde_json::json;
 
 use super::error::CommandError;
+use super::json::problem_json;
+use crate::model::problems::folder::settings_mistake;
 use crate::naming::{printable, printable_json};
 use crate::settings::{self, SettingsFile, SettingsTexts};
 
@@ -21,11 +23,16 @@ pub(super) fn check(path: &Path, as_json: bool) -> Result<ExitCode, CommandError
     };
     // Where the file will go is not known.
     let mistakes = settings::check_defaults(file, &text);
+    let problems: Vec<_> =
+        mistakes.iter().map(|own| problem_json(None, &settings_mistake(own))).collect();
     let mistakes: Vec<String> =
-        mistakes.iter().map(|mistake| mistake.to_string().replacen(file.place(), "", 1)).collect();
+        mistakes.iter().map(|mistake| mistake.said_of(file.name())).collect();
     let mut out = io::stdout().lock();
     if as_json {
-        let report = json!({"columns": [], "files": [], "tables": [], "messages": mistakes, "needs_attention": !mistakes.is_empty()});
+        let report = json!({
+            "columns": [], "files": [], "tables": [], "messages": mistakes, "problems": problems,
+            "needs_attention": !mistakes.is_empty(),
+        });
         writeln!(out, "{}", printable_json(&format!("{report:#}")))?;
     } else if mistakes.is_empty() {
         writeln!(

@@ -3,6 +3,7 @@
 mod check;
 mod defaults;
 mod error;
+mod json;
 mod print;
 mod status;
 mod sync;

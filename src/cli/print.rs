@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::desired::DesiredFolder;
+use crate::desired::{DesiredFolder, Offer};
 use crate::model::FileReport;
 use crate::naming::{counted, printable};
 use crate::plan::{Plan, TableWrite};
@@ -34,7 +34,7 @@ pub(super) fn tables(
 
 pub(super) fn notices(out: &mut impl Write, desired: &DesiredFolder) -> io::Result<()> {
     desired
-        .notices
+        .problems
         .iter()
         .try_for_each(|notice| writeln!(out, "  {}", printable(&notice.to_string())))
 }
@@ -56,12 +56,19 @@ pub(super) fn files(out: &mut impl Write, desired: &DesiredFolder) -> io::Result
     desired.files.iter().try_for_each(|report| file(out, report))
 }
 
-pub(super) fn offer(out: &mut impl Write, desired: &DesiredFolder) -> io::Result<()> {
-    let Some(offer) = &desired.offer else { return Ok(()) };
+pub(super) fn offer(out: &mut impl Write, offer: Option<&Offer>) -> io::Result<()> {
+    let Some(offer) = offer else { return Ok(()) };
     writeln!(out, "\nSuggested _table.toml:\n")?;
     offer.text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
     writeln!(out, "\nIt will:")?;
-    offer.cures.iter().try_for_each(|cure| writeln!(out, "  {}", printable(&cure.to_string())))
+    offer.cures.iter().try_for_each(|cure| writeln!(out, "  {}", printable(&cure.to_string())))?;
+    if !offer.next_problems.is_empty() {
+        writeln!(out, "\nAfter that, this will need attention:")?;
+    }
+    let mut next = offer.next_problems.iter();
+    next.try_for_each(|(name, problem)| {
+        writeln!(out, "  {}", printable(&format!("{name}: {problem}")))
+    })
 }
 
 /// `done` tells what happened from what would.

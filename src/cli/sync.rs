@@ -166,7 +166,7 @@ impl Report {
                 out,
                 "  rejected  {}\n            {}",
                 printable(&object.key),
-                printable(problem)
+                printable(&problem.to_string())
             )
         })
     }

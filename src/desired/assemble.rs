@@ -12,9 +12,10 @@ use super::sifted::Sifted;
 use super::views::ViewMaker;
 use super::warnings::{self, Warnings};
 use super::{DesiredTable, Rows, alike_keys, mask};
-use crate::model::{Counts, FileReport, Notice, Source, StoredSchema, Table};
-
+use crate::model::problems::folder::{MASKED_TOO, STILL_MASKED};
+use crate::model::{Counts, FileReport, Source, StoredSchema, Table};
 use crate::output::OutputSchema;
+use crate::problem::Problem;
 use crate::settings::SettingsError;
 
 pub(super) struct Assembler<'a> {
@@ -29,7 +30,7 @@ pub(super) struct Assembled {
     /// `None` if no file has ever been readable.
     pub table: Option<DesiredTable>,
     pub files: Vec<FileReport>,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Problem>,
 }
 
 impl Assembler<'_> {
@@ -53,8 +54,15 @@ impl Assembler<'_> {
             };
             let mut warnings = warnings::across_files(&sifted, &stored, self.inputs.settings);
             table = Some(self.table(name, &stored, &sifted, &mut notices, &mut warnings));
-            files.extend(sifted.kept.iter().map(|source| FileReport::in_table(source)));
-            warnings.into_iter().for_each(|(at, warning)| files[at].warnings.push(warning));
+            let mut doubts = vec![Vec::new(); sifted.kept.len()];
+            warnings.into_iter().for_each(|(at, doubt)| doubts[at].push(doubt));
+            files.extend(
+                sifted
+                    .kept
+                    .iter()
+                    .zip(doubts)
+                    .map(|(source, own)| FileReport::in_table(source, own)),
+            );
         }
         files.extend(sifted.left_out);
         files.iter_mut().for_each(|file| file.table = Some(name.to_owned()));
@@ -123,7 +131,7 @@ impl Assembler<'_> {
         name: &str,
         stored: &StoredSchema,
         files: &Sifted,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> DesiredTable {
         let existing = self.existing(name);
@@ -146,9 +154,9 @@ impl Assembler<'_> {
         };
         for name in schema.masked_names() {
             if let Some(field) = holders.get(name) {
-                notices.push(Notice::MaskedToo { name: name.clone(), field: field.clone() });
+                notices.push(MASKED_TOO.in_column(name).with("field", field));
             } else if settings.column(name).is_none_or(|column| column.personal.is_none()) {
-                notices.push(Notice::StillMasked(name.clone()));
+                notices.push(STILL_MASKED.in_column(name));
             }
         }
         let columns =

@@ -2,32 +2,123 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Difference, Heading, Source};
+use crate::model::Source;
+use crate::model::problems::left_out::HEADER_MISMATCH;
+use crate::naming::{listed, shorten};
+use crate::problem::{Cure, Problem, Renaming};
 
-pub(super) fn difference(source: &Source, to_match: &Source, has_masks: bool) -> Difference {
-    let (shared_in_file, added) = shared_and_not(source, to_match);
-    let (shared_in_table, missing) = shared_and_not(to_match, source);
-    let shared = shared_in_file.len();
-    let moved = shared_in_file
-        .into_iter()
-        .zip(shared_in_table)
-        .filter(|(own, other)| own.name != other.name);
-    let hides_missing = shared == 0 && to_match.header_looks_like_data();
-    Difference {
-        line: source.scan.header_line,
-        to_match: to_match.file.name(),
-        hides_added: has_masks || source.header_looks_like_data(),
-        added,
-        missing: if hides_missing { Vec::new() } else { missing },
-        moved: moved.map(|(own, _)| own).collect(),
-        shared,
+struct Heading {
+    typed: String,
+    name: String,
+    position: usize,
+}
+
+struct Difference {
+    /// Whether the added "headings" may be data, which must stay out of logs and alerts.
+    hides_added: bool,
+    added: Vec<Heading>,
+    missing: Vec<Heading>,
+    moved: Vec<Heading>,
+    shared: usize,
+}
+
+/// `to_match` is a file that has the table's header.
+pub(super) fn header_mismatch(source: &Source, to_match: &Source, has_masks: bool) -> Problem {
+    let difference = Difference::new(source, to_match, has_masks);
+    let problem = match source.scan.header_line {
+        0 => HEADER_MISMATCH.with("header", "number of columns"),
+        line => HEADER_MISMATCH.on_line(line).with("header", "header"),
+    };
+    problem
+        .with("differences", difference.sentences().join(" "))
+        .with("other", to_match.file.name())
+        .with("shared", difference.shared)
+        .cured_by(difference.cures())
+}
+
+impl Difference {
+    fn new(source: &Source, to_match: &Source, has_masks: bool) -> Self {
+        let (shared_in_file, added) = shared_and_not(source, to_match);
+        let (shared_in_table, missing) = shared_and_not(to_match, source);
+        let shared = shared_in_file.len();
+        let pairs = shared_in_file.into_iter().zip(shared_in_table);
+        let hides_missing = shared == 0 && to_match.header_looks_like_data();
+        Self {
+            hides_added: has_masks || source.header_looks_like_data(),
+            added,
+            missing: if hides_missing { Vec::new() } else { missing },
+            moved: pairs
+                .filter(|(own, other)| own.name != other.name)
+                .map(|(own, _)| own)
+                .collect(),
+            shared,
+        }
+    }
+
+    fn sentences(&self) -> Vec<String> {
+        let added = match self.hides_added {
+            true => Some("Its headings are not shown, in case they are data.".to_owned()),
+            false => sentence("Added", &self.added),
+        };
+        let unnamed = self.added.iter().any(Heading::is_unnamed).then(|| {
+            "An unnamed column has values but no heading; it may be a note beside the table.".into()
+        });
+        let missing = sentence("Missing", &self.missing);
+        let moved = sentence("Moved, so in another order", &self.moved);
+        [added, unnamed, missing, moved].into_iter().flatten().collect()
+    }
+
+    fn cures(&self) -> Vec<Cure> {
+        // A new heading could be a masked column's, or could itself be someone's data.
+        if self.hides_added && !self.added.is_empty() {
+            return Vec::new();
+        }
+        let mut unpaired: Vec<&Heading> = self.missing.iter().collect();
+        let mut renamings = Vec::new();
+        for new in self.added.iter().filter(|heading| !heading.is_unnamed()) {
+            let alike = unpaired.iter().position(|old| old.shares_a_word_with(new));
+            let in_place =
+                unpaired.iter().position(|old| old.position == new.position && self.shared > 0);
+            let both = in_place.filter(|&at| unpaired[at].shares_a_word_with(new));
+            if let Some(old) = both.or(alike).or(in_place).map(|at| unpaired.remove(at)) {
+                let typed = [new, old].map(|heading| heading.typed.trim().to_owned());
+                renamings.push(Renaming { from: new.name.clone(), to: old.name.clone(), typed });
+            }
+        }
+        let rename = (!renamings.is_empty()).then_some(Cure::Rename(renamings));
+        rename.into_iter().chain([Cure::ByName]).collect()
+    }
+}
+
+fn sentence(change: &str, headings: &[Heading]) -> Option<String> {
+    let shown: Vec<String> = headings.iter().map(Heading::shown).collect();
+    (!shown.is_empty()).then(|| format!("{change}: {}.", listed(&shown)))
+}
+
+impl Heading {
+    fn is_unnamed(&self) -> bool {
+        self.name.starts_with("unnamed_")
+    }
+
+    fn shares_a_word_with(&self, other: &Self) -> bool {
+        self.name
+            .split('_')
+            .any(|word| word.len() > 2 && other.name.split('_').any(|own| own == word))
+    }
+
+    fn shown(&self) -> String {
+        match self.typed.trim() {
+            "" => self.name.clone(),
+            typed if typed.to_lowercase() == self.name => format!("\"{typed}\""),
+            typed => format!("\"{}\" ({})", shorten(typed, 200), self.name),
+        }
     }
 }
 
 /// The headings of `source` that `other` has too, and the rest.
 fn shared_and_not(source: &Source, other: &Source) -> (Vec<Heading>, Vec<Heading>) {
-    let (header, others) =
-        (&source.scan.header, HashSet::<&String>::from_iter(other.column_names()));
+    let header = &source.scan.header;
+    let others: HashSet<&String> = other.column_names().iter().collect();
     let headings = header.headings.iter().cloned().zip(header.names.iter().cloned()).enumerate();
     headings
         .map(|(position, (typed, name))| Heading { typed, name, position })

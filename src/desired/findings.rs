@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::input::PartVerdict;
-use crate::model::{FolderSnapshot, LastResult, Reason};
+use crate::model::problems::left_out::{TABLE_NAME_TAKEN, TABLE_REFUSED};
+use crate::model::{FolderSnapshot, LastResult};
+use crate::problem::Problem;
 use crate::settings::Settings;
 
 pub(crate) struct Findings<'a> {
@@ -13,6 +15,8 @@ pub(crate) struct Findings<'a> {
     pub last_results: &'a BTreeMap<String, LastResult>,
     /// Tables that the catalog refused, with its reason.
     pub refused: &'a BTreeMap<String, String>,
+    /// Seconds since 1970.
+    pub now: i64,
 }
 
 /// All that the stages go by.
@@ -25,15 +29,18 @@ pub(super) struct Inputs<'a> {
 
 impl Inputs<'_> {
     /// Whether this folder may have a table or view called `name`.
-    pub(super) fn check_available(&self, name: &str) -> Result<(), Reason> {
+    pub(super) fn check_available(&self, name: &str) -> Result<(), Problem> {
         let snapshot = self.snapshot;
         match (snapshot.table(name), self.findings.refused.get(name)) {
             (Some(table), _) if !snapshot.owns(table) => {
                 let by = table.owner(&snapshot.folder.table_name());
                 let by = by.map(|by| by.strip_prefix(&snapshot.bucket).unwrap_or(&by).to_owned());
-                Err(Reason::NameTaken { table: name.to_owned(), by })
+                let owner = by.map_or("a table that this service did not make".into(), |by| {
+                    format!("the folder {by}")
+                });
+                Err(TABLE_NAME_TAKEN.with("table", name).with("owner", owner))
             }
-            (_, Some(detail)) => Err(Reason::Refused(detail.clone())),
+            (_, Some(detail)) => Err(TABLE_REFUSED.with("detail", detail)),
             _ => Ok(()),
         }
     }

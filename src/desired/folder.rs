@@ -3,30 +3,21 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use chrono::DateTime;
-
 use super::Location;
-use crate::model::{Counts, FileReport, LastResult, Mask, Notice, Reason, Source, Status, Table};
+use crate::model::{Counts, FileReport, LastResult, Mask, Source, Status, Table};
 use crate::output::OutputSchema;
-use crate::settings::{Cure, Interval};
+use crate::problem::{Effect, Problem};
 
 #[derive(Default)]
 pub(crate) struct DesiredFolder {
     pub tables: Vec<DesiredTable>,
     /// In name order.
     pub files: Vec<FileReport>,
-    pub notices: Vec<Notice>,
+    /// Those of the folder as a whole.
+    pub problems: Vec<Problem>,
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
     pub has_masks: bool,
-    pub offer: Option<Offer>,
-}
-
-/// A `_table.toml` to download.
-#[derive(Clone)]
-pub(crate) struct Offer {
-    pub text: String,
-    pub cures: Vec<Cure>,
 }
 
 pub(crate) struct DesiredTable {
@@ -89,7 +80,7 @@ impl DesiredFolder {
         !self.files.is_empty()
             && ((self.tables.is_empty() && !self.files.iter().any(FileReport::awaits_a_marker))
                 || self.files.iter().any(FileReport::needs_attention)
-                || self.notices.iter().any(Notice::needs_attention))
+                || self.problems.iter().any(Problem::needs_attention))
     }
 
     /// Whether a file in a table was probably misread.
@@ -99,23 +90,15 @@ impl DesiredFolder {
 
     pub(crate) fn has_rejections(&self) -> bool {
         self.files.iter().any(|file| file.status == Status::Rejected)
-            || self
-                .notices
-                .iter()
-                .any(|notice| notice.needs_attention() && !matches!(notice, Notice::Overdue { .. }))
+            || self.problems.iter().any(|problem| problem.effect == Effect::Blocked)
     }
 
-    /// The only thing about a folder that changes with time alone.
-    pub(crate) fn note_if_overdue(&mut self, interval: Interval, now: i64) {
-        let wanted =
-            self.files.iter().filter(|file| !matches!(file.reasons[..], [Reason::NotChosen(_)]));
-        let newest = wanted
-            .map(|file| file.file.object.modified)
-            .max()
-            .filter(|&newest| interval.has_passed(newest, now));
-        let since = newest
-            .and_then(|newest| DateTime::from_timestamp(newest, 0))
-            .map(|moment| moment.format("%-d %b %Y").to_string());
-        self.notices.extend(since.map(|since| Notice::Overdue { since, interval }));
+    /// Each problem, with its file if it has one. Those of the whole folder come first.
+    pub(crate) fn all_problems(&self) -> impl Iterator<Item = (Option<&FileReport>, &Problem)> {
+        let of_files = self
+            .files
+            .iter()
+            .flat_map(|file| file.problems.iter().map(move |own| (Some(file), own)));
+        self.problems.iter().map(|problem| (None, problem)).chain(of_files)
     }
 }

@@ -7,13 +7,17 @@ use std::collections::BTreeMap;
 use super::folder::DescribedColumn;
 use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
 use crate::input::{Format, OptIns, Part, Scan};
+use crate::model::problems::doubts::EARLIER_VERSION_KEPT;
+use crate::model::problems::folder::TABLE_FROZEN;
+use crate::model::problems::left_out::{AWAITS_MENDING, MISNAMED_SETTINGS};
 use crate::model::{
-    CatalogColumn, Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Notice,
-    Reason, Status, StoredSchema, Table, file_id_of, upload_id, upload_id_of,
+    CatalogColumn, Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Status,
+    StoredSchema, Table, file_id_of, upload_id, upload_id_of,
 };
 use crate::naming::is_hidden;
 use crate::output::{LATEST, LATEST_TYPED, TYPED};
-use crate::settings::SettingsFile;
+use crate::problem::Problem;
+use crate::settings::{SettingsError, SettingsFile};
 
 struct Freezer<'a> {
     snapshot: &'a FolderSnapshot,
@@ -30,7 +34,8 @@ struct Freezer<'a> {
 
 pub(super) fn folder(
     snapshot: &FolderSnapshot,
-    mut notices: Vec<Notice>,
+    mut notices: Vec<Problem>,
+    mistakes: &[SettingsError],
     findings: &Findings,
 ) -> DesiredFolder {
     let uploads = snapshot.uploads().into_iter();
@@ -40,8 +45,7 @@ pub(super) fn folder(
     let mut results = findings.last_results.clone();
     results
         .retain(|id, result| result.status.gives_rows() && uploads.contains_key(upload_id_of(id)));
-    let broken_files =
-        notices.iter().filter_map(|notice| snapshot.settings_object(notice.settings_file()?));
+    let broken_files = mistakes.iter().filter_map(|mistake| snapshot.settings_object(mistake.file));
     let broken_at = broken_files.map(|object| object.modified).min();
     let mut freezer =
         Freezer { snapshot, findings, uploads, broken_at, results, rows: BTreeMap::new() };
@@ -53,9 +57,15 @@ pub(super) fn folder(
         table.counts.rejected_files = freezer.uploads.len() - freezer.rows.len();
         table.definition.set_counts(table.counts);
     }
-    notices.extend((!tables.is_empty()).then_some(Notice::Frozen));
+    notices.extend((!tables.is_empty()).then_some(TABLE_FROZEN.problem()));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
-    DesiredFolder { tables, files, notices, results: freezer.results, ..DesiredFolder::default() }
+    DesiredFolder {
+        tables,
+        files,
+        problems: notices,
+        results: freezer.results,
+        ..DesiredFolder::default()
+    }
 }
 
 impl Freezer<'_> {
@@ -129,8 +139,8 @@ impl Freezer<'_> {
     fn report(&self, id: &str, file: &FilePart) -> FileReport {
         let Some(&rows) = self.rows.get(id) else {
             let misnamed = SettingsFile::nearly_named(&file.path)
-                .map(|meant| Reason::MisnamedSettings(meant.name()));
-            return FileReport::unread(file.clone(), misnamed.unwrap_or(Reason::Waiting));
+                .map(|meant| MISNAMED_SETTINGS.with("meant", meant.name()));
+            return FileReport::unread(file.clone(), misnamed.unwrap_or(AWAITS_MENDING.problem()));
         };
         let first_copy =
             self.results.range(id.to_owned()..).next().filter(|(copy, _)| upload_id_of(copy) == id);
@@ -141,10 +151,7 @@ impl Freezer<'_> {
             rows,
         );
         if before.is_some_and(|before| !before.is_about(file)) {
-            let note = "\
-                The table has an earlier version of it. This one waits until the settings are \
-                mended.";
-            report.notes.push(note.to_owned());
+            report.problems.push(EARLIER_VERSION_KEPT.problem());
         }
         report
     }

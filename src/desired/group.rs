@@ -7,8 +7,12 @@ use super::findings::Inputs;
 use super::select::{Selected, match_name};
 use super::sifted::Sifted;
 use crate::input::Format;
-use crate::model::{FilePart, FileReport, Reason, StoredSchema, has_room_for_copies};
+use crate::model::problems::left_out::{
+    FOLDER_NAME_TOO_LONG, NO_TABLE_NAME, TABLE_NAME_CLASH, TOO_MANY_TABLES,
+};
+use crate::model::{FilePart, FileReport, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, is_hidden, normalise, shorten, stem};
+use crate::problem::Problem;
 use crate::settings::{Split, Update};
 
 const MAX_TABLES: usize = 200;
@@ -113,15 +117,15 @@ fn is_same_label(a: &Option<String>, b: &Option<String>, inputs: Inputs) -> bool
     }
 }
 
-fn table_name(label: Option<&str>, inputs: Inputs) -> Result<String, Reason> {
+fn table_name(label: Option<&str>, inputs: Inputs) -> Result<String, Problem> {
     let folder = &inputs.snapshot.folder;
     let (base, part) = (folder.table_name(), label.map(normalise));
     let name = part.as_ref().map_or_else(|| base.clone(), |part| format!("{base}__{part}"));
     if !has_room_for_copies(folder) {
-        return Err(Reason::FolderNameTooLong);
+        return Err(FOLDER_NAME_TOO_LONG.problem());
     }
     if base.is_empty() || part.as_deref() == Some("") || name.len() > MAX_NAME_BYTES {
-        return Err(Reason::NoTableName(shorten(label.unwrap_or(&folder.prefix()), 300)));
+        return Err(NO_TABLE_NAME.with("name", shorten(label.unwrap_or(&folder.prefix()), 300)));
     }
     Ok(name)
 }
@@ -130,13 +134,13 @@ struct Grouper<'a> {
     inputs: Inputs<'a>,
     groups: BTreeMap<String, Group>,
     /// The table that each label makes, worked out once for all its files.
-    names: BTreeMap<Option<String>, Result<String, Reason>>,
+    names: BTreeMap<Option<String>, Result<String, Problem>>,
     /// The path of each workbook, with each table that one of its sheets is meant for.
     sheets_seen: BTreeSet<(String, String)>,
 }
 
 impl Grouper<'_> {
-    fn group_for(&mut self, file: &FilePart, label: Option<String>) -> Result<&mut Group, Reason> {
+    fn group_for(&mut self, file: &FilePart, label: Option<String>) -> Result<&mut Group, Problem> {
         let inputs = self.inputs;
         let name = self.names.entry(label.clone()).or_insert_with(|| {
             let name = table_name(label.as_deref(), inputs)?;
@@ -151,9 +155,9 @@ impl Grouper<'_> {
                     || (twice_in_a_workbook && *other != label) =>
             {
                 let [own, other] = [&label, other].map(|label| label.clone().unwrap_or_default());
-                Err(Reason::PartClash { own, other, table: name })
+                Err(TABLE_NAME_CLASH.with("own", own).with("other", other).with("table", name))
             }
-            None if self.groups.len() >= MAX_TABLES => Err(Reason::TooManyTables),
+            None if self.groups.len() >= MAX_TABLES => Err(TOO_MANY_TABLES.problem()),
             _ => Ok(self.groups.entry(name).or_insert(Group { label, files: Sifted::default() })),
         }
     }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::findings::Inputs;
 use super::{CopySource, DesiredFolder, DesiredTable, Location, MirrorFile, frozen};
-use crate::model::{Counts, Notice, Reason, file_id_of, upload_id_of};
+use crate::model::problems::folder::{HELD_FOR_MARKER, ROWS_WITHHELD};
+use crate::model::problems::left_out::AWAITS_OTHER_FILE;
+use crate::model::{Counts, file_id_of, upload_id_of};
 
 pub(super) fn keep_overwritten(desired: &mut DesiredFolder, inputs: Inputs) {
     let waiting = desired.files.iter().filter(|file| file.awaits_a_marker());
@@ -13,7 +15,7 @@ pub(super) fn keep_overwritten(desired: &mut DesiredFolder, inputs: Inputs) {
     if waiting.is_empty() {
         return;
     }
-    for held in frozen::folder(inputs.snapshot, Vec::new(), inputs.findings).tables {
+    for held in frozen::folder(inputs.snapshot, Vec::new(), &[], inputs.findings).tables {
         let Some(at) =
             desired.tables.iter().position(|table| table.definition.name == held.definition.name)
         else {
@@ -74,7 +76,7 @@ fn account_for_earlier_rows(
     for file in desired.files.iter_mut().filter(|file| file.awaits_a_marker()) {
         file.rows = rows.remove(upload_id_of(&file.file.id)).unwrap_or(0);
     }
-    desired.notices.extend(missing.cloned().map(Notice::Withheld));
+    desired.problems.extend(missing.map(|name| ROWS_WITHHELD.with("other", name)));
 }
 
 fn add_copies(table: &mut DesiredTable, old: &[&MirrorFile], inputs: Inputs) {
@@ -99,9 +101,9 @@ fn hold_back(desired: &mut DesiredFolder, held: &DesiredTable, waiting_file: &st
         desired.files.iter_mut().filter(|file| file.table.as_ref() == Some(&held.definition.name))
     {
         if file.status.gives_rows() && !ids.contains(&file.file.id) {
-            *file = file.clone().because(vec![Reason::AwaitsOther(waiting_file.to_owned())]);
+            *file = file.clone().because(vec![AWAITS_OTHER_FILE.with("other", waiting_file)]);
             desired.results.insert(file.file.id.clone(), file.result());
         }
     }
-    desired.notices.push(Notice::HeldForMarker(held.definition.name.clone()));
+    desired.problems.push(HELD_FOR_MARKER.with("table", &held.definition.name));
 }

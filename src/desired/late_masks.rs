@@ -4,7 +4,8 @@
 use std::collections::HashSet;
 
 use super::{DesiredFolder, DesiredTable, Location};
-use crate::model::{Counts, FolderSnapshot, Lineage, Mask, Reason, StoredSchema};
+use crate::model::problems::left_out::AWAITS_MENDING;
+use crate::model::{Counts, FolderSnapshot, Lineage, Mask, StoredSchema};
 use crate::settings::Settings;
 
 pub(super) fn are_due(frozen: &DesiredFolder, settings: &Settings) -> bool {
@@ -35,7 +36,7 @@ pub(super) fn without_waiting_files(
 /// The tables of `masked`, with the mistakes and the waiting files of `frozen`.
 pub(super) fn merged(mut masked: DesiredFolder, frozen: DesiredFolder) -> DesiredFolder {
     masked.files.extend(frozen.files.into_iter().filter(|report| !report.status.gives_rows()));
-    DesiredFolder { notices: frozen.notices, ..masked }
+    DesiredFolder { problems: frozen.problems, ..masked }
 }
 
 pub(super) fn emptied(mut frozen: DesiredFolder, settings: &Settings) -> DesiredFolder {
@@ -65,12 +66,15 @@ pub(super) fn emptied(mut frozen: DesiredFolder, settings: &Settings) -> Desired
             Lineage::new(&(&table.definition.name, "emptied"), &Vec::from_iter(&stored.masked));
         table.location = Location::Mirror(lineage, Vec::new());
     }
-    let files =
-        frozen.files.into_iter().map(|report| report.because(vec![Reason::Waiting])).collect();
+    let files = frozen
+        .files
+        .into_iter()
+        .map(|report| report.because(vec![AWAITS_MENDING.problem()]))
+        .collect();
     DesiredFolder {
         tables: frozen.tables,
         files,
-        notices: frozen.notices,
+        problems: frozen.problems,
         ..DesiredFolder::default()
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::select::match_name;
 use super::sifted::Sifted;
-use crate::model::{FilePart, FileReport, Reason};
+use crate::model::problems::left_out::{AWAITS_OTHER_FILE, REPLACED, SNAPSHOT_BROKEN};
+use crate::model::{FilePart, FileReport};
+use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::types::NameOrder;
 
@@ -13,10 +15,10 @@ use crate::types::NameOrder;
 pub(super) fn upload(files: Sifted) -> Sifted {
     let Some(latest) = files.kept.last().cloned() else { return files };
     let Sifted { kept, left_out } =
-        files.sift(|source| (source.file.path != latest.file.path).then_some(Reason::Replaced));
+        files.sift(|source| (source.file.path != latest.file.path).then(|| REPLACED.problem()));
     let left_out = left_out.into_iter().map(|report| {
         let is_older = report.file.age() < latest.file.age();
-        if is_older { report.because(vec![Reason::Replaced]) } else { report }
+        if is_older { report.because(vec![REPLACED.problem()]) } else { report }
     });
     Sifted { kept, left_out: left_out.collect() }
 }
@@ -51,8 +53,8 @@ pub(super) fn whole_snapshot(
     }
     for snapshot in snapshots.into_values().rev() {
         if !result.kept.is_empty() {
-            let reports = snapshot.sift(|_| Some(Reason::Replaced)).left_out.into_iter();
-            result.left_out.extend(reports.map(|report| report.because(vec![Reason::Replaced])));
+            let reports = snapshot.sift(|_| Some(REPLACED.problem())).left_out.into_iter();
+            result.left_out.extend(reports.map(|report| report.because(vec![REPLACED.problem()])));
             continue;
         }
         let snapshot = matched(snapshot);
@@ -79,10 +81,10 @@ fn value(file: &FilePart, name: &str, settings: &Settings) -> Option<String> {
     }
 }
 
-fn why_not_whole(part: &FileReport) -> Reason {
+fn why_not_whole(part: &FileReport) -> Problem {
     if part.awaits_a_marker() {
-        Reason::AwaitsOther(part.name.clone())
+        AWAITS_OTHER_FILE.with("other", &part.name)
     } else {
-        Reason::SnapshotBroken(part.name.clone())
+        SNAPSHOT_BROKEN.with("other", &part.name)
     }
 }

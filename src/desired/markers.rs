@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::input::Part;
-use crate::model::{FilePart, FolderSnapshot, LastResult, Reason, upload_id, upload_id_of};
+use crate::model::problems::left_out::AWAITS_MARKER;
+use crate::model::{FilePart, FolderSnapshot, LastResult, upload_id, upload_id_of};
 use crate::naming::{Object, file_name};
+use crate::problem::Problem;
 use crate::settings::Settings;
 
 /// By file id.
@@ -38,13 +40,13 @@ impl<'a> Markers<'a> {
         Self { name, times, last_results }
     }
 
-    pub(super) fn check(&self, path: &str, object: &Object) -> Result<(), Reason> {
+    pub(super) fn check(&self, path: &str, object: &Object) -> Result<(), Problem> {
         let is_marked =
             self.times.get(directory(path)).is_some_and(|&time| time >= object.modified);
         self.name
             .iter()
             .filter(|_| !is_marked && !self.has_counted(path, object))
-            .try_for_each(|name| Err(Reason::AwaitsMarker(name.clone())))
+            .try_for_each(|name| Err(AWAITS_MARKER.with("marker", name)))
     }
 
     /// Some systems remove a marker once it has served.

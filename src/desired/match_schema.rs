@@ -3,14 +3,18 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::difference::difference;
+use super::difference::header_mismatch;
 use super::latest;
 use super::misaligned::{
     without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
 };
 use super::sifted::Sifted;
 use crate::input::{Delimiter, Header, MAX_COLUMNS};
-use crate::model::{FileReport, Reason, Source, StoredSchema, distinct_headers};
+use crate::model::problems::left_out::{
+    DELIMITER_MISMATCH, EXTENSION_MISMATCH, NO_COLUMNS_YET, TABLE_TOO_WIDE,
+};
+use crate::model::{FileReport, Source, StoredSchema, distinct_headers};
+use crate::problem::{Cure, Problem};
 use crate::settings::{Settings, Update};
 
 pub(super) struct MatchedHeader {
@@ -50,7 +54,7 @@ fn match_files(
         let has_no_table = stored.is_none();
         return (
             stored.map(MatchedHeader::stored),
-            files.sift(|_| has_no_table.then_some(Reason::NoColumns)),
+            files.sift(|_| has_no_table.then(|| NO_COLUMNS_YET.problem())),
         );
     }
     let stored = stored.filter(|_| settings.update != Update::Replace);
@@ -84,9 +88,9 @@ fn match_exactly(
     let files = files.sift(|source| match fitting.contains(&Rc::as_ptr(&source.scan.header)) {
         _ if source.has_keys() => None,
         true => header.other_dialect(source),
-        false => header.other_extension(source).or_else(|| {
-            Some(Reason::HeaderMismatch(Box::new(difference(source, &to_match, has_masks))))
-        }),
+        false => header
+            .other_extension(source)
+            .or_else(|| Some(header_mismatch(source, &to_match, has_masks))),
     });
     (Some(header), files)
 }
@@ -114,7 +118,7 @@ fn union(files: Sifted, stored: Option<&StoredSchema>) -> (Vec<String>, Sifted) 
         let new: Vec<String> =
             source.column_names().iter().filter(|name| !known.contains(*name)).cloned().collect();
         if names.len() + new.len() > MAX_COLUMNS {
-            return Some(Reason::TooManyColumns);
+            return Some(TABLE_TOO_WIDE.problem());
         }
         joined.insert(Rc::as_ptr(&source.scan.header));
         known.extend(new.iter().cloned());
@@ -158,17 +162,21 @@ impl MatchedHeader {
         Self { extension: extension.map(str::to_owned), delimiter, names }
     }
 
-    fn other_extension(&self, source: &Source) -> Option<Reason> {
+    fn other_extension(&self, source: &Source) -> Option<Problem> {
         let (own, table) = source.plain_extension().zip(self.extension.as_deref())?;
-        (own != table).then(|| Reason::ExtensionMismatch { own, table: table.to_owned() })
+        (own != table).then(|| {
+            EXTENSION_MISMATCH.with("own", own).with("table", table).cured_by([Cure::ByName])
+        })
     }
 
-    fn other_dialect(&self, source: &Source) -> Option<Reason> {
+    fn other_dialect(&self, source: &Source) -> Option<Problem> {
         let (own, table) = (source.scan.delimiter, self.delimiter);
         let differs = source.plain_extension().is_some()
             && self.extension.is_some()
             && own.for_athena() != table;
-        self.other_extension(source).or(differs.then_some(Reason::DelimiterMismatch { own, table }))
+        self.other_extension(source).or(differs.then(|| {
+            DELIMITER_MISMATCH.with("own", own).with("table", table).cured_by([Cure::ByName])
+        }))
     }
 }
 

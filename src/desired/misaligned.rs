@@ -5,7 +5,10 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::sifted::Sifted;
-use crate::model::{Reason, Source, StoredSchema};
+use crate::model::problems::left_out::{
+    COLUMNS_UNLISTED, HEADINGS_SWAPPED, NO_COLUMN_IN_COMMON, NO_KEY_COLUMN,
+};
+use crate::model::{Source, StoredSchema};
 use crate::settings::Settings;
 
 /// `Cost £` and `Cost %` are `cost` and `cost_1` whichever comes first, so equal names do not show
@@ -23,7 +26,7 @@ pub(super) fn without_swapped_headings(files: Sifted) -> Sifted {
             if let Some(before) = earlier.get(heading).filter(|before| *before != now)
                 && (taken.contains(now) || header.names.contains(before))
             {
-                return Some(Reason::HeadingsSwapped { before: before.clone(), now: now.clone() });
+                return Some(HEADINGS_SWAPPED.in_column(before).with("now", now));
             }
         }
         earlier.extend(own.into_iter().map(|(heading, name)| (heading, name.clone())));
@@ -44,7 +47,9 @@ pub(super) fn without_keyless(files: Sifted, key: &[String]) -> Sifted {
         return files;
     }
     files.sift(|source| {
-        first_missing(source, &needed).filter(|_| !is_blank(source)).map(Reason::NoKey)
+        first_missing(source, &needed)
+            .filter(|_| !is_blank(source))
+            .map(|name| NO_KEY_COLUMN.in_column(&name))
     })
 }
 
@@ -61,7 +66,8 @@ pub(super) fn without_unlisted_columns(files: Sifted, settings: &Settings) -> Si
     let listed = settings.read.given_headings.len();
     files.sift(|source| {
         let found = source.column_names().len();
-        (found != listed && !source.has_keys()).then_some(Reason::ColumnsUnlisted { found, listed })
+        (found != listed && !source.has_keys())
+            .then(|| COLUMNS_UNLISTED.with("found", found).with("listed", listed))
     })
 }
 
@@ -93,7 +99,7 @@ pub(super) fn without_unrelated(files: Sifted, stored: Option<&StoredSchema>) ->
         (source.scan.header != first.scan.header
             && !source.column_names().is_empty()
             && !shares_a_name(source, &known))
-        .then_some(Reason::Unrelated)
+        .then(|| NO_COLUMN_IN_COMMON.problem())
     })
 }
 

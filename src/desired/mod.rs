@@ -32,9 +32,9 @@ mod typed_columns;
 mod views;
 mod warnings;
 
-pub(crate) use cures::{add_further_problems, is_borne_out, possible_cures, suits_the_rest};
+pub(crate) use cures::{Offer, is_borne_out, next_problems, possible_cures, suits_the_rest};
 pub(crate) use findings::Findings;
-pub(crate) use folder::{DesiredFolder, DesiredTable, Offer, Rows};
+pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::{hashed, privacy};
 pub(crate) use pipeline::desired_folder;

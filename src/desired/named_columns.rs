@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{DesiredFolder, Rows};
-
-use crate::model::{Column, Mask, Notice, distinct_headers};
+use crate::model::problems::folder::UNUSED_COLUMN;
+use crate::model::{Column, Mask, distinct_headers};
 use crate::naming::listed;
 use crate::settings::{ColumnSetting, Settings, SettingsError, SettingsFile};
 
@@ -41,8 +41,8 @@ pub(super) fn check(
                  name.{choice}"
             );
             mistakes.push(SettingsFile::Columns.mistake(Some(line), cure));
-        } else if desired.notices.len() < 20 {
-            desired.notices.push(Notice::UnusedColumn { name, line });
+        } else if desired.problems.len() < 20 {
+            desired.problems.push(UNUSED_COLUMN.on_line(line).in_column(&name));
         }
     }
     for (setting, name) in for_the_view {

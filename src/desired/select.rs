@@ -4,9 +4,14 @@ use std::rc::Rc;
 
 use super::findings::Inputs;
 use super::markers::{LastResults, Markers};
-use crate::input::{FileError, Format, MAX_FILE_BYTES, Part, PartVerdict};
-use crate::model::{FilePart, FileReport, FolderSnapshot, Reason, Source};
+use crate::input::rejections::{ARCHIVED, EMPTY_FILE, HIDDEN_NAME, TOO_BIG};
+use crate::input::{Format, MAX_FILE_BYTES, Part, PartVerdict};
+use crate::model::problems::left_out::{
+    IN_A_SUBFOLDER, MISNAMED_SETTINGS, NAME_MISMATCH, NOT_CHOSEN, TOO_MANY_FILES,
+};
+use crate::model::{FilePart, FileReport, FolderSnapshot, Source};
 use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
+use crate::problem::Problem;
 use crate::settings::{Settings, SettingsFile};
 
 const MAX_FILES: usize = 20_000;
@@ -72,18 +77,18 @@ fn by_verdict(
         is_excluded(member, settings) || is_excluded(&file.full_path(), settings)
     });
     let report = match (&part.verdict, match_name(&file, settings)) {
-        _ if is_excluded_member => FileReport::unread(file, Reason::NotChosen("exclude")),
+        _ if is_excluded_member => FileReport::unread(file, NOT_CHOSEN.with("setting", "exclude")),
         (Err(rejection), _) => FileReport::unreadable(file, rejection),
         (Ok(_), None) if settings.name_pattern.is_some() => {
-            FileReport::unread(file, Reason::NameMismatch)
+            FileReport::unread(file, NAME_MISMATCH.problem())
         }
         (Ok(scan), matched) => {
             let groups = matched.map(|matched| matched.groups).unwrap_or_default();
-            let (scan, sheets_left_out) = (Rc::new(scan.clone()), part.sheets_left_out.clone());
-            return Selected::Kept(Rc::new(Source { file, format, scan, groups, sheets_left_out }));
+            let scan = Rc::new(scan.clone());
+            return Selected::Kept(Rc::new(Source { file, format, scan, groups }));
         }
     };
-    Selected::LeftOut(Box::new(report.with_sheets_left_out(&part.sheets_left_out.all)))
+    Selected::LeftOut(Box::new(report))
 }
 
 /// The uploads that need a verdict, oldest first.
@@ -102,7 +107,7 @@ fn choices<'a>(
     snapshot: &'a FolderSnapshot,
     settings: &Settings,
     last_results: &LastResults,
-) -> Vec<(&'a str, &'a Object, Result<&'static Format, Reason>)> {
+) -> Vec<(&'a str, &'a Object, Result<&'static Format, Problem>)> {
     let (mut chosen, markers) = (0, Markers::of(snapshot, settings, last_results));
     let mut uploads = snapshot.uploads();
     uploads.retain(|(path, _)| settings.wait_for.as_deref() != Some(file_name(path)));
@@ -110,19 +115,19 @@ fn choices<'a>(
         let choice = choose(path, object, settings).and_then(|format| {
             markers.check(path, object)?;
             chosen += 1;
-            if chosen > MAX_FILES { Err(Reason::TooManyFiles) } else { Ok(format) }
+            if chosen > MAX_FILES { Err(TOO_MANY_FILES.problem()) } else { Ok(format) }
         });
         (path, object, choice)
     });
     choices.collect()
 }
 
-fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Reason> {
+fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Problem> {
     if let Some(file) = SettingsFile::nearly_named(path) {
-        return Err(Reason::MisnamedSettings(file.name()));
+        return Err(MISNAMED_SETTINGS.with("meant", file.name()));
     }
     if path == DEFAULT_SETTINGS {
-        return Err(Reason::MisnamedSettings(SettingsFile::Table.name()));
+        return Err(MISNAMED_SETTINGS.with("meant", SettingsFile::Table.name()));
     }
     let included =
         settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
@@ -134,17 +139,17 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
         ("uploaded_after", settings.uploaded_after.is_none_or(|moment| object.modified > moment)),
     ];
     if let Some((setting, _)) = filters.into_iter().find(|(_, passed)| !passed) {
-        return Err(Reason::NotChosen(setting));
+        return Err(NOT_CHOSEN.with("setting", setting));
     }
     if is_hidden(path) {
-        return Err(FileError::Hidden.into());
+        return Err(HIDDEN_NAME.problem());
     }
     let format = Format::of(path, &settings.read.formats)?;
     match object {
-        _ if path.contains('/') && !settings.subfolders => Err(Reason::Subfolder),
-        Object { size: 0, .. } if !format.may_be_empty() => Err(FileError::Empty.into()),
-        Object { archived: true, .. } => Err(FileError::Archived.into()),
-        _ if object.size > MAX_FILE_BYTES => Err(FileError::TooBig.into()),
+        _ if path.contains('/') && !settings.subfolders => Err(IN_A_SUBFOLDER.problem()),
+        Object { size: 0, .. } if !format.may_be_empty() => Err(EMPTY_FILE.problem()),
+        Object { archived: true, .. } => Err(ARCHIVED.problem()),
+        _ if object.size > MAX_FILE_BYTES => Err(TOO_BIG.problem()),
         _ => Ok(format),
     }
 }

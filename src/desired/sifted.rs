@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use crate::model::{FileReport, Reason, Source};
+use crate::model::{FileReport, Source};
+use crate::problem::Problem;
 
 #[derive(Default)]
 pub(super) struct Sifted {
@@ -14,7 +15,7 @@ pub(super) struct Sifted {
 impl Sifted {
     /// Leaves out each file that `objection` gives a reason for. It is asked about the oldest
     /// first.
-    pub(super) fn sift(self, mut objection: impl FnMut(&Source) -> Option<Reason>) -> Self {
+    pub(super) fn sift(self, mut objection: impl FnMut(&Source) -> Option<Problem>) -> Self {
         let Self { kept: sources, mut left_out } = self;
         let mut kept = Vec::new();
         for source in sources {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{CopySource, DesiredFolder, Findings, Location, Rows, desired_folder, to_read};
-use crate::input::{DialectHints, Judge, PartVerdict};
+use crate::input::{Judge, Layout, Part, PartVerdict};
 use crate::model::{FolderSnapshot, Status, Table};
 use crate::naming::{Department, Object};
 use crate::settings::{self, FileText, SettingsTexts};
@@ -41,14 +41,12 @@ fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
     let mut scanned = Vec::new();
     for (object, format) in to_read(&snapshot, &settings, &Default::default()) {
         let text = files[object.modified as usize].1.as_bytes();
-        let verdict = Judge::read_all(&settings.read, DialectHints::of(format), text, |_| {});
-        scanned.push((
-            object.key.as_str(),
-            [PartVerdict::whole(settings.read.privacy.guard(verdict))],
-        ));
+        let verdict = Judge::read_all(&settings.read, Layout::of(format), text, |_| {});
+        scanned.push((object.key.as_str(), [PartVerdict { part: Part::default(), verdict }]));
     }
     let verdicts = scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect();
-    let findings = Findings { verdicts, last_results: &BTreeMap::new(), refused: &BTreeMap::new() };
+    let findings =
+        Findings { verdicts, last_results: &BTreeMap::new(), refused: &BTreeMap::new(), now: 0 };
     desired_folder(&snapshot, &settings, &findings)
 }
 

@@ -5,11 +5,14 @@ use std::rc::Rc;
 
 use super::findings::Inputs;
 use super::warnings::Warnings;
-
-use crate::model::{Column, FileColumn, Notice, Origin, Source, Table, Warning};
+use crate::model::problems::doubts::{MISFITS, UNORDERED_VALUES};
+use crate::model::problems::folder::{DATES_EITHER_WAY, ORDER_UNCLEAR, ORDERED_AS_TEXT};
+use crate::model::{Column, FileColumn, Origin, Source, Table};
+use crate::naming::listed;
 use crate::output::TYPED;
+use crate::problem::{At, Problem};
 use crate::types::{
-    Conversion, FileProfiler, Known, Profile, Resolved, Type, TypeContext, Value, resolve,
+    Conversion, FileProfiler, Known, Misfits, Profile, Resolved, Type, TypeContext, Value, resolve,
     resolve_order,
 };
 
@@ -22,7 +25,6 @@ pub(super) struct Typer<'a> {
     columns: &'a [Column],
     sources: &'a [Rc<Source>],
     existing: Option<&'a Table>,
-
     /// The different profiles of each of the files' columns, oldest first.
     profiles: HashMap<&'a String, Vec<&'a Profile>>,
 }
@@ -42,7 +44,7 @@ impl<'a> Typer<'a> {
     pub(super) fn conversion(
         &self,
         at: usize,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> Conversion {
         let (column, typing) = (&self.columns[at], &self.inputs.settings.read.typing);
@@ -55,7 +57,7 @@ impl<'a> Typer<'a> {
         let warned = warnings.len();
         let resolved = self.resolved(at, resolve, warnings);
         let all_fit = warnings.len() == warned && warned < MAX_WARNINGS;
-        notices.extend(resolved.is_either_way.then(|| Notice::EitherWay(column.name.clone())));
+        notices.extend(resolved.is_either_way.then(|| DATES_EITHER_WAY.in_column(&column.name)));
         let mut conversion = resolved.conversion;
         conversion.is_guarded = !(all_fit && self.table.partition_names().contains(&&column.name));
         conversion
@@ -65,21 +67,21 @@ impl<'a> Typer<'a> {
     pub(super) fn order(
         &self,
         at: usize,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> Conversion {
         let mut misfits = Warnings::new();
         let resolved = self.resolved(at, resolve_order, &mut misfits);
         let name = &self.columns[at].name;
-        notices.extend(resolved.is_either_way.then(|| Notice::OrderUnclear(name.clone())));
+        notices.extend(resolved.is_either_way.then(|| ORDER_UNCLEAR.in_column(name)));
         let is_undeclared = !self.inputs.settings.read.typing.declared.contains_key(name)
             && self.columns[at].origin == Origin::File;
         notices.extend(
             (is_undeclared && resolved.conversion.to == Type::Text && !resolved.is_either_way)
-                .then(|| Notice::OrderedAsText(name.clone())),
+                .then(|| ORDERED_AS_TEXT.in_column(name)),
         );
         warnings
-            .extend(misfits.into_iter().map(|(file, _)| (file, Warning::Unordered(name.clone()))));
+            .extend(misfits.into_iter().map(|(file, _)| (file, UNORDERED_VALUES.in_column(name))));
         resolved.conversion
     }
 
@@ -118,8 +120,13 @@ impl<'a> Typer<'a> {
                 });
             let room = MAX_WARNINGS.saturating_sub(warnings.len());
             for (file, (misfits, hint)) in of_files.rev().take(room) {
-                let (column, kind) = (column.name.clone(), resolved.conversion.trino_type());
-                warnings.push((file, Warning::Misfits { column, kind, misfits, hint }));
+                let problem = misfit_problem(&misfits, column.origin).in_column(&column.name);
+                warnings.push((
+                    file,
+                    problem
+                        .with("type", resolved.conversion.trino_type())
+                        .with("hint", hint.trim()),
+                ));
             }
         }
         resolved
@@ -181,5 +188,20 @@ fn distinct_profiles(sources: &[Rc<Source>]) -> HashMap<&String, Vec<&Profile>> 
 fn note<'a>(seen: &mut Vec<&'a Profile>, profile: &'a Profile) {
     if !seen.iter().take(16).any(|other| std::ptr::eq(*other, profile)) {
         seen.push(profile);
+    }
+}
+
+fn misfit_problem(misfits: &Misfits, origin: Origin) -> Problem {
+    let problem = match misfits.count {
+        Some(1) => MISFITS.with("values_do", "1 value does"),
+        Some(count) => MISFITS.with("values_do", format!("{count} values do")),
+        None => MISFITS.with("values_do", "Values do"),
+    };
+    let lines: Vec<String> = misfits.lines.iter().map(|line| format!("line {line}")).collect();
+    match misfits.lines.first() {
+        Some(&first) if origin == Origin::File => problem
+            .at(At::Line(first))
+            .with("starting", format!("starting with {}", listed(&lines))),
+        _ => problem.with("starting", "which comes from the file's name"),
     }
 }

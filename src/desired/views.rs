@@ -6,9 +6,11 @@ use std::rc::Rc;
 use super::findings::Inputs;
 use super::typed_columns::Typer;
 use super::warnings::Warnings;
-use crate::model::{Notice, Source, Table};
+use crate::model::problems::folder::{KEY_MISSING, NOTHING_DELETED, VIEW_BLOCKED};
+use crate::model::{Source, Table};
 use crate::naming::MAX_NAME_BYTES;
 use crate::output::{LATEST_TYPED, Latest, OutputSchema, TYPED, View};
+use crate::problem::Problem;
 use crate::settings::Update;
 
 /// Glue's limit on a view's text.
@@ -26,7 +28,7 @@ impl ViewMaker<'_> {
     pub(super) fn views(
         &self,
         taken: &BTreeSet<String>,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> Vec<Table> {
         let (settings, database) =
@@ -66,7 +68,7 @@ impl ViewMaker<'_> {
             {
                 defined.push(view);
             } else {
-                notices.push(Notice::ViewBlocked(view.name));
+                notices.push(VIEW_BLOCKED.with("name", view.name));
             }
         }
         defined
@@ -76,9 +78,9 @@ impl ViewMaker<'_> {
     fn latest(
         &self,
         typer: &Typer,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
-    ) -> Result<Latest<'_>, Notice> {
+    ) -> Result<Latest<'_>, Problem> {
         let settings = self.inputs.settings;
         let key =
             settings.key.iter().map(|name| Ok(self.find(name)?.1)).collect::<Result<_, _>>()?;
@@ -89,8 +91,7 @@ impl ViewMaker<'_> {
                 .delete_when
                 .keys()
                 .filter(|name| self.find(name).is_err())
-                .cloned()
-                .map(Notice::NothingDeleted),
+                .map(|name| NOTHING_DELETED.in_column(name)),
         );
         let tests = settings
             .delete_when
@@ -104,12 +105,10 @@ impl ViewMaker<'_> {
     }
 
     /// A column's place, and its name in the catalog, which differs in an adopted table.
-    fn find(&self, name: &str) -> Result<(usize, String), Notice> {
+    fn find(&self, name: &str) -> Result<(usize, String), Problem> {
         match self.schema.columns.iter().position(|column| column.name == name) {
             Some(at) => Ok((at, self.table.columns[at].name.clone())),
-            None => {
-                Err(Notice::KeyMissing { table: self.table.name.clone(), column: name.to_owned() })
-            }
+            None => Err(KEY_MISSING.in_column(name).with("table", &self.table.name)),
         }
     }
 

@@ -6,31 +6,30 @@ use std::rc::Rc;
 use super::overlap::overlaps;
 use super::sifted::Sifted;
 use crate::digest::digest;
-use crate::model::{FileReport, Source, StoredSchema, Table, Warning};
+use crate::model::problems::doubts::{EMPTY_SNAPSHOT, HEADING_CHANGED, OVERLAP};
+use crate::model::{FileReport, Source, StoredSchema, Table};
+use crate::problem::{Cure, Problem, Renaming};
 use crate::settings::{Settings, Update};
 
 /// Each with the position of its file among those kept.
-pub(super) type Warnings = Vec<(usize, Warning)>;
+pub(super) type Warnings = Vec<(usize, Problem)>;
 
 pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
     let (sources, mut warnings) = (&files.kept, Warnings::new());
     if settings.update == Update::Append && !settings.allow_overlap {
         let pairs = overlaps(sources).into_iter();
         warnings.extend(
-            pairs.map(|(later, earlier)| (later, Warning::Overlaps(sources[earlier].file.name()))),
+            pairs.map(|(later, earlier)| {
+                (later, OVERLAP.with("other", sources[earlier].file.name()))
+            }),
         );
     }
     if stored.emptied_by.is_some() || (is_empty_snapshot(sources, settings) && follows_rows(files))
     {
-        warnings.push((0, Warning::EmptySnapshot));
+        warnings.push((0, EMPTY_SNAPSHOT.problem()));
     }
     if settings.matches_by_name() {
         warnings.extend(changed_headings(sources));
-    }
-    for (at, source) in
-        sources.iter().enumerate().filter(|(_, source)| !source.sheets_left_out.missed.is_empty())
-    {
-        warnings.push((at, Warning::SheetsMissed(source.sheets_left_out.clone())));
     }
     warnings
 }
@@ -79,14 +78,11 @@ fn changed_headings(sources: &[Rc<Source>]) -> Warnings {
             before.iter().filter(|name| !names.contains(name) && !name.starts_with("unnamed_"));
         let new = names.iter().filter(|name| !seen.contains(name) && !name.starts_with("unnamed_"));
         for (old, new) in gone.zip(new).take(5) {
-            warnings.push((
-                at + 1,
-                Warning::HeadingChanged {
-                    old: old.clone(),
-                    new: new.clone(),
-                    other: pair[0].file.name(),
-                },
-            ));
+            let typed = [new, old].map(String::clone);
+            let cure = Cure::Rename(vec![Renaming { from: new.clone(), to: old.clone(), typed }]);
+            let problem =
+                HEADING_CHANGED.in_column(new).with("old", old).with("other", pair[0].file.name());
+            warnings.push((at + 1, problem.cured_by([cure])));
         }
     }
     warnings

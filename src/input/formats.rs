@@ -2,8 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Delimiter, FileError};
+use super::Delimiter;
+use super::rejections::{ENDING_IN_CAPITALS, FORMAT_SWITCHED_OFF, OTHER_SPREADSHEET, OTHER_TYPE};
+use crate::digest::to_json;
 use crate::naming::file_name;
+use crate::problem::{Cure, Problem};
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Format {
@@ -94,33 +97,40 @@ impl Format {
     }
 
     /// The format of the file at `path`, or why it is not read.
-    pub(crate) fn of(path: &str, enabled: &OptIns) -> Result<&'static Self, FileError> {
+    pub(crate) fn of(path: &str, enabled: &OptIns) -> Result<&'static Self, Problem> {
         let Some(format) = Self::named_by(path) else {
             let lowercase = path.to_ascii_lowercase();
             let is_spreadsheet =
                 OTHER_SPREADSHEETS.iter().any(|ending| lowercase.ends_with(ending));
             return Err(if is_spreadsheet {
-                FileError::OtherSpreadsheet
+                OTHER_SPREADSHEET.problem()
             } else {
-                FileError::OtherType
+                OTHER_TYPE.with("endings", enabled.endings())
             });
         };
-        let ending = format.ending.to_owned();
         if !enabled.allow(format) {
-            let packed = Self::named_by(&path[..path.len() - ending.len()])
-                .filter(|packed| format.contents == Contents::Gzip && !packed.ending.is_empty());
-            let packed_needs = packed
-                .filter(|packed| !enabled.allow(packed))
-                .map_or(&[][..], |packed| packed.needs);
-            let wanted = OptIns::new(&[&enabled.names, format.needs, packed_needs].concat());
-            let formats = wanted.names.into_iter().map(str::to_owned).collect();
-            return Err(FileError::SwitchedOff { ending, formats });
+            return Err(format.switched_off(path, enabled));
         }
         if enabled.any_case || path.ends_with(format.ending) {
             Ok(format)
         } else {
-            Err(FileError::ExtensionCase { ending })
+            Err(ENDING_IN_CAPITALS.with("ending", format.ending).cured_by([Cure::AnyCase]))
         }
+    }
+
+    fn switched_off(&self, path: &str, enabled: &OptIns) -> Problem {
+        let packed = Self::named_by(&path[..path.len() - self.ending.len()])
+            .filter(|packed| self.contents == Contents::Gzip && !packed.ending.is_empty());
+        let packed_needs =
+            packed.filter(|packed| !enabled.allow(packed)).map_or(&[][..], |packed| packed.needs);
+        let wanted = OptIns::new(&[&enabled.names, self.needs, packed_needs].concat()).names;
+        let new = wanted.iter().filter(|name| !enabled.names.contains(name));
+        let cure = Cure::Formats(new.map(ToString::to_string).collect());
+        let files = match self.ending {
+            "" => "Files with no extension".to_owned(),
+            ending => format!("{ending} files"),
+        };
+        FORMAT_SWITCHED_OFF.with("files", files).with("formats", to_json(&wanted)).cured_by([cure])
     }
 
     /// Whether it is read with no settings.
@@ -181,6 +191,15 @@ impl OptIns {
     fn allow(&self, format: &Format) -> bool {
         let has_excel = self.names.contains(&"excel");
         format.needs.iter().all(|name| self.names.contains(name) || (*name == "xlsx" && has_excel))
+    }
+
+    /// Those that are read, for a sentence.
+    fn endings(&self) -> String {
+        let allowed =
+            FORMATS.iter().filter(|format| self.allow(format) && !format.ending.is_empty());
+        let mut endings: Vec<&str> = allowed.map(|format| format.ending).collect();
+        let last = endings.pop().unwrap_or_default();
+        format!("{} and {last}", endings.join(", "))
     }
 
     pub(crate) fn has_workbooks(&self) -> bool {

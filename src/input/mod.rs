@@ -1,42 +1,49 @@
 //! Is a file readable, and what does it hold? Nothing here knows about other files or about AWS.
 
 mod archive;
+pub(crate) mod checks;
 mod csv;
 mod delimiter;
-mod error;
 mod formats;
+mod header;
+mod judge;
+mod layout;
 mod limits;
-mod marks;
+mod mask_guard;
 mod options;
 mod privacy;
+mod reader;
 mod records;
-mod remark;
-mod row_reader;
+pub(crate) mod rejections;
+pub(crate) mod remarks;
+mod row;
 mod sketch;
 mod spool;
+mod spooled;
+mod stored_problems;
+mod table;
 mod unpack;
 mod verdict;
 mod workbook;
 
 pub(crate) use delimiter::Delimiter;
-pub(crate) use error::FileError;
 pub(crate) use formats::{Format, OptIns};
+pub(crate) use header::{Header, HeaderEvidence};
+pub(crate) use judge::Judge;
 pub(crate) use limits::{MAX_COLUMNS, MAX_FILE_BYTES, SAMPLE_BYTES};
 #[cfg(test)]
 pub(crate) use options::SCANNER_VERSION;
 pub(crate) use options::{HeaderRow, Quote, ReadOptions, Sheets, Totals};
 pub(crate) use privacy::Privacy;
-pub(crate) use records::{RecordPlace, RecordScanner, usual_places};
-pub(crate) use remark::{Remark, RemarkKind, Weight};
-pub(crate) use row_reader::RowReader;
+pub(crate) use reader::{Layout, Reader};
+pub(crate) use records::{RecordPlace, usual_places};
+pub(crate) use row::Row;
 pub(crate) use sketch::Sketch;
-pub(crate) use spool::{Layout, Piece, Role, Unpacked};
+pub(crate) use spool::{Piece, Role, Unpacked};
+#[cfg(test)]
+pub(crate) use stored_problems::kinds_of_reading;
 pub(crate) use unpack::unpack;
-pub(crate) use verdict::{
-    Header, HeaderEvidence, Part, PartVerdict, Rejection, Scan, Settled, SheetsLeftOut, Verdict,
-};
-
-pub(crate) use self::csv::{DialectHints, Judge, Row};
+pub(crate) use verdict::{Part, PartVerdict, Rejection, Scan, Settled, Verdict};
 
 #[cfg(fuzzing)]
 pub(crate) use self::csv::reference::check_reading;

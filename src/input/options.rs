@@ -6,9 +6,11 @@ use encoding_rs::Encoding;
 use regex::Regex;
 use serde::Serialize;
 
-use super::{Delimiter, FileError, OptIns, Privacy, RecordPlace};
+use super::rejections::RENAME_CLASH;
+use super::{Delimiter, OptIns, Privacy, RecordPlace};
 use crate::digest::digest;
 use crate::naming::column_names;
+use crate::problem::Problem;
 use crate::types::Typing;
 
 /// Raise this whenever the same bytes could get another verdict or another copy.
@@ -125,13 +127,13 @@ impl ReadOptions {
     }
 
     /// Normalised, distinct and renamed.
-    pub(super) fn column_names(&self, headings: &[String]) -> Result<Vec<String>, FileError> {
+    pub(super) fn column_names(&self, headings: &[String]) -> Result<Vec<String>, Problem> {
         let renamed = column_names(headings)
             .into_iter()
             .map(|name| self.rename.get(&name).cloned().unwrap_or(name));
         let names: Vec<String> = renamed.collect();
         match self.rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1) {
-            Some(name) => Err(FileError::RenameClash { name: name.clone() }),
+            Some(name) => Err(RENAME_CLASH.in_column(name)),
             None => Ok(names),
         }
     }

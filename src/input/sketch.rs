@@ -101,7 +101,7 @@ impl Sketcher {
     }
 
     /// A larger file keeps more keys, so that a small one inside it can still be found.
-    pub(super) fn finish(self, rows: u64) -> Sketch {
+    pub(super) fn into_sketch(self, rows: u64) -> Sketch {
         let kept = (2 * rows.isqrt() as usize).max(FEWEST_KEYS);
         Sketch(self.keys.into_iter().take(kept).collect())
     }

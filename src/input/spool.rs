@@ -3,12 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::rc::Rc;
 
 use tokio::task::yield_now;
 
-use super::records::RecordLayout;
-use super::{DialectHints, FileError, Part, Remark};
+use super::rejections::TOO_BIG;
+use super::{Layout, Part};
+use crate::problem::Problem;
 
 const CHUNK_BYTES: usize = 256 << 10;
 
@@ -17,29 +17,22 @@ const CHUNK_BYTES: usize = 256 << 10;
 pub(crate) struct Piece {
     pub part: Part,
     /// Where its text is, and how to read it.
-    pub text: Result<(Range<u64>, Layout), FileError>,
-    pub remarks: Vec<Remark>,
+    pub text: Result<(Range<u64>, Layout), Problem>,
+    /// What was found as it was unpacked.
+    pub problems: Vec<Problem>,
     pub role: Role,
 }
 
-#[derive(Clone)]
-pub(crate) enum Layout {
-    Text(DialectHints),
-    Records(Rc<RecordLayout>),
-}
-
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(crate) enum Role {
-    Read {
-        sheets_left_out: Vec<String>,
-    },
+    Read,
     /// A sheet that is left out, but is compared with the last one read.
     Compared,
 }
 
 impl Piece {
-    pub(super) fn new(part: Part, text: Result<(Range<u64>, Layout), FileError>) -> Self {
-        Self { part, text, remarks: Vec::new(), role: Role::Read { sheets_left_out: Vec::new() } }
+    pub(super) fn new(part: Part, text: Result<(Range<u64>, Layout), Problem>) -> Self {
+        Self { part, text, problems: Vec::new(), role: Role::Read }
     }
 }
 
@@ -62,12 +55,12 @@ impl Unpacked {
 
 /// Keeps our own disk's failures, which a retry may cure, apart from the upload's.
 pub(super) enum UnpackError {
-    Upload(FileError),
+    Upload(Problem),
     Disk(io::Error),
 }
 
-impl From<FileError> for UnpackError {
-    fn from(problem: FileError) -> Self {
+impl From<Problem> for UnpackError {
+    fn from(problem: Problem) -> Self {
         Self::Upload(problem)
     }
 }
@@ -84,8 +77,8 @@ impl Spool {
         Ok(Self { file: tempfile::tempfile()?, written: 0, allowance })
     }
 
-    pub(super) fn spend(&mut self, bytes: u64) -> Result<(), FileError> {
-        self.allowance = self.allowance.checked_sub(bytes).ok_or(FileError::TooBig)?;
+    pub(super) fn spend(&mut self, bytes: u64) -> Result<(), Problem> {
+        self.allowance = self.allowance.checked_sub(bytes).ok_or(TOO_BIG.problem())?;
         Ok(())
     }
 
@@ -108,7 +101,7 @@ impl Spool {
     pub(super) async fn copy(
         &mut self,
         from: &mut dyn Read,
-        damaged: FileError,
+        damaged: Problem,
     ) -> Result<Range<u64>, UnpackError> {
         let start = self.written;
         let mut chunk = vec![0; CHUNK_BYTES];

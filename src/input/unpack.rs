@@ -8,9 +8,14 @@ use std::io::{self, BufReader, Read, Seek};
 use super::archive::{Gunzip, MemberSink, read_tar, read_zip};
 use super::formats::{Book, Contents, Records};
 use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
-use super::spool::{Layout, Piece, Spool, UnpackError, Unpacked};
-use super::{DialectHints, FileError, Format, Part, ReadOptions, records, workbook};
+use super::rejections::{
+    ARCHIVE_DAMAGED, EMPTY_FILE, HIDDEN_NAME, MEMBER_UNREADABLE, NESTED_ARCHIVE, REPEATED_MEMBER,
+    TOO_BIG, TOO_MANY_MEMBERS,
+};
+use super::spool::{Piece, Spool, UnpackError, Unpacked};
+use super::{Format, Layout, Part, ReadOptions, records, workbook};
 use crate::naming::{file_name, is_hidden, is_litter, shorten};
+use crate::problem::Problem;
 
 /// A member can be a workbook of many sheets.
 const MAX_PIECES: usize = MAX_MEMBERS * 10;
@@ -34,7 +39,7 @@ pub(crate) async fn unpack(
     let spool = Spool::new(MAX_FILE_BYTES)?;
     let mut unpacker = Unpacker { options, spool, pieces: Vec::new(), members: HashSet::new() };
     let pieces = match unpacker.upload(upload, path, format).await {
-        Ok(()) if unpacker.pieces.is_empty() => vec![whole(FileError::Empty)],
+        Ok(()) if unpacker.pieces.is_empty() => vec![whole(EMPTY_FILE.problem())],
         Ok(()) => unpacker.pieces,
         Err(UnpackError::Upload(error)) => vec![whole(error)],
         Err(UnpackError::Disk(error)) => return Err(error),
@@ -42,7 +47,7 @@ pub(crate) async fn unpack(
     Ok(Unpacked { pieces, text: unpacker.spool.file })
 }
 
-fn whole(error: FileError) -> Piece {
+fn whole(error: Problem) -> Piece {
     Piece::new(Part::default(), Err(error))
 }
 
@@ -55,7 +60,7 @@ impl Unpacker<'_> {
     ) -> Result<(), UnpackError> {
         match format.contents {
             Contents::Text(_) => {
-                self.add(None, format, &mut upload, FileError::ArchiveDamaged).await
+                self.add(None, format, &mut upload, ARCHIVE_DAMAGED.problem()).await
             }
             Contents::Workbook(kind) => self.workbook(None, kind, upload).await,
             Contents::Records(kind) => self.records(None, kind, upload).await,
@@ -73,7 +78,7 @@ impl Unpacker<'_> {
         let is_named = ending.is_some_and(|ending| ending.chars().all(|c| c.is_ascii_alphabetic()));
         let format =
             if is_named { Format::of(inner, &self.options.formats)? } else { Format::csv() };
-        self.add(None, format, &mut Gunzip::new(upload), FileError::ArchiveDamaged).await
+        self.add(None, format, &mut Gunzip::new(upload), ARCHIVE_DAMAGED.problem()).await
     }
 
     async fn workbook(
@@ -102,7 +107,7 @@ impl Unpacker<'_> {
     async fn extract(
         &mut self,
         from: &mut dyn Read,
-        damaged: FileError,
+        damaged: Problem,
     ) -> Result<File, UnpackError> {
         let mut own = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
         own.copy(from, damaged).await?;
@@ -116,14 +121,13 @@ impl Unpacker<'_> {
         member: Option<&str>,
         format: &Format,
         from: &mut dyn Read,
-        damaged: FileError,
+        damaged: Problem,
     ) -> Result<(), UnpackError> {
         match format.contents {
             Contents::Text(_) => {
                 let range = self.spool.copy(from, damaged).await?;
                 let part = Part { member: member.map(str::to_owned), sheet: None };
-                self.pieces
-                    .push(Piece::new(part, Ok((range, Layout::Text(DialectHints::of(format))))));
+                self.pieces.push(Piece::new(part, Ok((range, Layout::of(format)))));
                 Ok(())
             }
             Contents::Workbook(kind) => {
@@ -135,7 +139,7 @@ impl Unpacker<'_> {
                 self.records(member, kind, file).await
             }
             Contents::Gzip | Contents::Zip | Contents::Tar | Contents::GzippedTar => {
-                Err(FileError::NestedArchive.into())
+                Err(NESTED_ARCHIVE.problem().into())
             }
         }
     }
@@ -159,19 +163,19 @@ impl MemberSink for Unpacker<'_> {
         }
         let repeated = !self.members.insert(name.clone());
         if self.members.len() > MAX_MEMBERS || self.pieces.len() > MAX_PIECES {
-            return Err(FileError::TooManyMembers.into());
+            return Err(TOO_MANY_MEMBERS.problem().into());
         }
         let added = match (Format::of(&name, &self.options.formats), contents) {
-            _ if repeated => Err(FileError::RepeatedMember.into()),
-            _ if is_hidden(file_name(&name)) => Err(FileError::Hidden.into()),
+            _ if repeated => Err(REPEATED_MEMBER.problem().into()),
+            _ if is_hidden(file_name(&name)) => Err(HIDDEN_NAME.problem().into()),
             (Err(error), _) => Err(error.into()),
-            (Ok(_), None) => Err(FileError::MemberUnreadable.into()),
+            (Ok(_), None) => Err(MEMBER_UNREADABLE.problem().into()),
             (Ok(format), Some(contents)) => {
-                self.add(Some(&name), format, contents, FileError::MemberUnreadable).await
+                self.add(Some(&name), format, contents, MEMBER_UNREADABLE.problem()).await
             }
         };
         match added {
-            Err(UnpackError::Upload(error)) if error != FileError::TooBig => {
+            Err(UnpackError::Upload(error)) if !error.is(&TOO_BIG) => {
                 self.pieces.push(Piece::new(Part { member: Some(name), sheet: None }, Err(error)));
                 Ok(())
             }
@@ -179,7 +183,7 @@ impl MemberSink for Unpacker<'_> {
         }
     }
 
-    fn report(&mut self, error: FileError) {
+    fn report(&mut self, error: Problem) {
         self.pieces.push(whole(error));
     }
 }

@@ -1,66 +1,15 @@
 //! What a scan finds out. The cache stores these.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Delimiter, FileError, RecordPlace, Remark, RemarkKind, Sketch, Weight};
-use crate::naming::column_name;
+use super::remarks::SHEETS_MISSED;
+use super::{Delimiter, Header, HeaderEvidence, RecordPlace, Sketch, stored_problems};
+use crate::naming::listed;
+use crate::problem::{Cure, Effect, Kind, Problem};
 use crate::types::Profile;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Header {
-    /// As typed.
-    pub headings: Vec<String>,
-    /// Normalised, distinct and renamed.
-    pub names: Vec<String>,
-    /// What `rename` calls the columns with no heading that this file leaves unused.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub unused: Vec<String>,
-    /// For records: the normalised headings under which a masked field could be, each with that
-    /// field.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub personal: BTreeMap<String, String>,
-}
-
-impl Header {
-    /// Whether `columns` are these names, and then only columns with no heading, which a file may
-    /// leave unused.
-    pub(crate) fn fits(&self, columns: &[impl AsRef<str>]) -> bool {
-        let mut columns = columns.iter().map(AsRef::as_ref).enumerate();
-        self.names.iter().all(|name| columns.next().is_some_and(|(_, column)| column == name))
-            && columns.all(|(at, column)| {
-                column == column_name("", at) || self.unused.iter().any(|name| name == column)
-            })
-    }
-
-    /// The name of each heading that occurs once, whatever its case and padding.
-    pub(crate) fn names_by_heading(&self) -> BTreeMap<String, &String> {
-        let mut names = BTreeMap::new();
-        for (heading, name) in self.headings.iter().zip(&self.names) {
-            names
-                .entry(heading.trim().to_lowercase())
-                .and_modify(|only| *only = None)
-                .or_insert(Some(name));
-        }
-        names
-            .into_iter()
-            .filter(|(heading, _)| !heading.is_empty())
-            .filter_map(|(h, name)| Some((h, name?)))
-            .collect()
-    }
-}
-
-/// How sure it is, from the file alone, that its header is no row of data.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum HeaderEvidence {
-    /// Some heading is a number, a date, a code or an email address.
-    HasValues,
-    #[default]
-    AllWords,
-    BeyondDoubt,
-}
 
 /// What only a whole reading of a file can show. Each later reading starts from it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -106,8 +55,9 @@ pub(crate) struct Scan {
     pub depends_on_encoding: bool,
     pub rows: u64,
     pub sketch: Sketch,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub remarks: Vec<Remark>,
+    /// The gravest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "stored_problems")]
+    pub problems: Vec<Problem>,
     /// The first lines above the header, and the first rows that were dropped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<(u64, String)>,
@@ -119,32 +69,32 @@ pub(crate) struct Scan {
 impl Scan {
     /// Whether Athena would get other rows from the upload than were read here.
     pub(crate) fn needs_rewriting(&self) -> bool {
-        self.has(Weight::Repair) || self.settled.end_line.is_some_and(|end| end < u64::MAX)
+        self.problems.iter().any(|problem| problem.effect == Effect::Repair)
+            || self.settled.end_line.is_some_and(|end| end < u64::MAX)
     }
 
-    pub(crate) fn has_remark(&self, kind: RemarkKind) -> bool {
-        self.remarks.iter().any(|remark| remark.kind == kind)
+    pub(crate) fn has(&self, kind: &Kind) -> bool {
+        self.problems.iter().any(|problem| problem.is(kind))
     }
 
-    pub(crate) fn has(&self, weight: Weight) -> bool {
-        self.remarks.iter().any(|remark| remark.weight() == weight)
+    /// The delimiter and the header's line, which records do not have.
+    pub(crate) fn sniffed(&self) -> Option<(Delimiter, u64)> {
+        self.records.is_none().then_some((self.delimiter, self.header_line))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rejection {
     /// The first few.
-    pub problems: Vec<FileError>,
+    #[serde(with = "stored_problems")]
+    pub problems: Vec<Problem>,
     /// The delimiter and the header's line, if the scan got that far.
     pub sniffed: Option<(Delimiter, u64)>,
-    /// As in a [`Scan`].
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub likelier_header: Option<u64>,
 }
 
-impl From<FileError> for Rejection {
-    fn from(problem: FileError) -> Self {
-        Self { problems: vec![problem], sniffed: None, likelier_header: None }
+impl From<Problem> for Rejection {
+    fn from(problem: Problem) -> Self {
+        Self { problems: vec![problem], sniffed: None }
     }
 }
 
@@ -163,42 +113,31 @@ pub(crate) struct Part {
 pub(crate) struct PartVerdict {
     pub part: Part,
     pub verdict: Verdict,
-    #[serde(default, skip_serializing_if = "SheetsLeftOut::is_empty")]
-    pub sheets_left_out: SheetsLeftOut,
-}
-
-/// The other sheets of the workbook that a sheet was read from.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SheetsLeftOut {
-    pub all: Vec<String>,
-    /// Those that have the same header as the one read, or more data.
-    pub missed: Vec<String>,
-    /// Whether any has the same header.
-    pub are_alike: bool,
-}
-
-impl SheetsLeftOut {
-    fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
 }
 
 impl PartVerdict {
-    /// Notes another sheet of this one's workbook, if the uploader is likely to miss it.
-    pub(crate) fn compare_with(&mut self, sheet: &Part, verdict: &Verdict) {
-        let (Ok(read), Ok(other)) = (&self.verdict, verdict) else { return };
-        let [read_cells, other_cells] =
-            [read, other].map(|scan| scan.rows * scan.header.names.len() as u64);
-        let has_the_header = other.rows > 0
-            && other.header.names.iter().collect::<BTreeSet<_>>()
-                == read.header.names.iter().collect();
-        if has_the_header || other_cells > read_cells {
-            self.sheets_left_out.missed.extend(sheet.sheet.clone());
-            self.sheets_left_out.are_alike |= has_the_header;
-        }
+    /// Says if the uploader is likely to miss any of `others`, which are the sheets of this one's
+    /// workbook that are left out.
+    pub(crate) fn compare_with(&mut self, others: &[(String, Scan)]) {
+        let Ok(read) = &mut self.verdict else { return };
+        let missed =
+            others.iter().filter(|(_, other)| is_alike(read, other) || cells(other) > cells(read));
+        let names: Vec<&String> = missed.map(|(name, _)| name).collect();
+        let cure = match names[..] {
+            [] => return,
+            _ if others.iter().any(|(_, other)| is_alike(read, other)) => Some(Cure::EverySheet),
+            [only] => Some(Cure::Sheet(only.clone())),
+            _ => None,
+        };
+        read.problems.insert(0, SHEETS_MISSED.with("sheets", listed(&names)).cured_by(cure));
     }
+}
 
-    pub(crate) fn whole(verdict: Verdict) -> Self {
-        Self { part: Part::default(), verdict, sheets_left_out: SheetsLeftOut::default() }
-    }
+fn cells(scan: &Scan) -> u64 {
+    scan.rows * scan.header.names.len() as u64
+}
+
+fn is_alike(read: &Scan, other: &Scan) -> bool {
+    other.rows > 0
+        && BTreeSet::from_iter(&other.header.names) == BTreeSet::from_iter(&read.header.names)
 }

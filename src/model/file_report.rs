@@ -5,10 +5,12 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilePart, Reason, Source, Warning};
+use super::{FilePart, Source};
 use crate::digest::digest;
-use crate::input::{Delimiter, FileError, Rejection, Scan, Weight};
-use crate::naming::listed;
+use crate::input::rejections::MASKS_CANNOT_APPLY;
+use crate::input::remarks::{ROWS_TAKEN_FROM, SHEETS_LEFT_OUT};
+use crate::input::{Delimiter, Rejection, Scan};
+use crate::problem::{Cure, Effect, Kind, Problem, UnderMasks};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -47,19 +49,15 @@ pub(crate) struct FileReport {
     pub rows: u64,
     /// The delimiter and the header's line, which even a rejected file may have shown.
     pub sniffed: Option<(Delimiter, u64)>,
-    pub likelier_header: Option<u64>,
     pub scan: Option<Rc<Scan>>,
-    pub reasons: Vec<Reason>,
-    pub warnings: Vec<Warning>,
-    /// What would still be wrong once the settings had cured its first problems.
-    pub further_problems: Vec<String>,
-    pub notes: Vec<String>,
+    /// All that is said of it, the gravest first.
+    pub problems: Vec<Problem>,
 }
 
 impl FileReport {
     /// For a file that is not read in this pass.
     pub(crate) fn new(file: FilePart, status: Status, rows: u64) -> Self {
-        let (name, reasons, warnings, notes) = (file.name(), Vec::new(), Vec::new(), Vec::new());
+        let name = file.name();
         Self {
             file,
             name,
@@ -68,118 +66,83 @@ impl FileReport {
             rows,
             sniffed: None,
             scan: None,
-            likelier_header: None,
-            further_problems: Vec::new(),
-            reasons,
-            warnings,
-            notes,
+            problems: Vec::new(),
         }
     }
 
-    pub(crate) fn in_table(source: &Source) -> Self {
-        let Source { file, scan, sheets_left_out, .. } = source;
+    /// `doubts` are what the other files and the types say of it.
+    pub(crate) fn in_table(source: &Source, mut doubts: Vec<Problem>) -> Self {
+        let Source { file, scan, .. } = source;
         let status = if scan.needs_rewriting() { Status::Repaired } else { Status::Accepted };
-        let sniffed = scan.records.is_none().then_some((scan.delimiter, scan.header_line));
-        let place = scan.records.iter().filter(|place| !place.path.is_empty());
+        doubts.extend(scan.problems.iter().cloned());
+        doubts.sort_by_key(|problem| problem.effect);
         Self {
-            sniffed,
-            notes: place
-                .map(|place| format!("The rows are taken from {}.", place.path.join(".")))
-                .collect(),
-            likelier_header: scan.likelier_header,
+            sniffed: scan.sniffed(),
             scan: Some(scan.clone()),
+            problems: doubts,
             ..Self::new(file.clone(), status, scan.rows)
         }
-        .with_sheets_left_out(&sheets_left_out.all)
     }
 
-    pub(crate) fn unread(file: FilePart, reason: Reason) -> Self {
+    pub(crate) fn unread(file: FilePart, reason: Problem) -> Self {
         Self::new(file, Status::Rejected, 0).because(vec![reason])
     }
 
     pub(crate) fn unreadable(file: FilePart, rejection: &Rejection) -> Self {
-        let reasons = rejection.problems.iter().cloned().map(Reason::from).collect();
-        Self {
-            sniffed: rejection.sniffed,
-            likelier_header: rejection.likelier_header,
-            ..Self::new(file, Status::Rejected, 0)
-        }
-        .because(reasons)
+        let report = Self { sniffed: rejection.sniffed, ..Self::new(file, Status::Rejected, 0) };
+        report.because(rejection.problems.clone())
     }
 
     /// For a file that can be read, but has no place in a table.
-    pub(crate) fn left_out(source: &Source, reason: Reason) -> Self {
-        Self::in_table(source).because(vec![reason])
+    pub(crate) fn left_out(source: &Source, reason: Problem) -> Self {
+        Self::in_table(source, Vec::new()).because(vec![reason])
     }
 
-    pub(crate) fn because(self, reasons: Vec<Reason>) -> Self {
-        let is_ignored = reasons.first().is_some_and(Reason::means_ignored);
-        let status = if is_ignored { Status::Ignored } else { Status::Rejected };
-        Self { status, rows: 0, reasons, ..self }
+    /// Leaves it out. Of what was said before, only where its rows were looked for still matters.
+    pub(crate) fn because(self, mut reasons: Vec<Problem>) -> Self {
+        let is_rejected = reasons.first().is_some_and(|first| first.effect == Effect::Rejected);
+        let status = if is_rejected { Status::Rejected } else { Status::Ignored };
+        let earlier = self.problems.into_iter();
+        reasons.extend(earlier.filter(|own| own.is(&SHEETS_LEFT_OUT) || own.is(&ROWS_TAKEN_FROM)));
+        Self { status, rows: 0, problems: reasons, ..self }
     }
 
-    pub(crate) fn with_sheets_left_out(mut self, sheets: &[String]) -> Self {
-        self.notes
-            .extend((!sheets.is_empty()).then(|| format!("Sheets left out: {}.", listed(sheets))));
-        self
+    pub(crate) fn has(&self, kind: &Kind) -> bool {
+        self.problems.iter().any(|problem| problem.is(kind))
+    }
+
+    /// The problems that make it need attention.
+    pub(crate) fn to_put_right(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|problem| problem.needs_attention())
     }
 
     pub(crate) fn needs_attention(&self) -> bool {
-        if self.status.gives_rows() {
-            !self.warnings.is_empty() || self.may_be_misread()
-        } else {
-            !self.reasons.iter().any(Reason::was_asked_for)
-        }
+        self.to_put_right().next().is_some()
+    }
+
+    /// A file may be left out only because it was misread, so these are worth a trial too.
+    pub(crate) fn cures_of_reading(&self) -> impl Iterator<Item = &Cure> {
+        let scan = self.scan.iter().filter(|_| !self.status.gives_rows());
+        let cures = scan.flat_map(|scan| &scan.problems).flat_map(Problem::cures);
+        // Totals have no bearing on whether a file fits.
+        cures.filter(|cure| **cure != Cure::DropTotals)
     }
 
     pub(crate) fn is_unsafe_to_mask(&self) -> bool {
-        matches!(
-            self.reasons[..],
-            [Reason::Unreadable(FileError::MasksCannotApply | FileError::UnclearColumns { .. })]
-        )
+        self.has(&MASKS_CANNOT_APPLY)
+            || self.to_put_right().any(|own| {
+                own.effect == Effect::Rejected && own.kind.effect.is_unsafe_under_masks()
+            })
     }
 
+    /// Whether it is in the table with values that may be in the wrong columns, or in the header.
     pub(crate) fn may_be_misread(&self) -> bool {
-        self.status.gives_rows() && self.scan.as_ref().is_some_and(|scan| scan.has(Weight::Doubt))
-    }
-
-    pub(crate) fn has_messages(&self) -> bool {
-        !self.reasons.is_empty()
-            || !self.warnings.is_empty()
-            || !self.notes.is_empty()
-            || self.scan.iter().any(|scan| !scan.remarks.is_empty())
+        self.problems.iter().any(|problem| problem.effect == Effect::Doubt(UnderMasks::Unsafe))
     }
 
     /// Whole sentences, the gravest first, with no cell values.
     pub(crate) fn messages(&self) -> Vec<String> {
-        [self.problems(), self.remarks()].concat()
-    }
-
-    /// The messages that make it need attention.
-    pub(crate) fn problems(&self) -> Vec<String> {
-        let reasons = self.reasons.iter().filter(|reason| !reason.was_asked_for());
-        let mut problems: Vec<String> = reasons.map(ToString::to_string).collect();
-        problems.extend(self.warnings.iter().map(ToString::to_string));
-        problems.extend(self.of_reading(|weight| weight == Weight::Doubt));
-        problems.extend(self.further_problems.iter().cloned());
-        problems
-    }
-
-    /// The other messages.
-    pub(crate) fn remarks(&self) -> Vec<String> {
-        let asked_for = self.reasons.iter().filter(|reason| reason.was_asked_for());
-        let of_reading = self.of_reading(|weight| weight != Weight::Doubt);
-        asked_for
-            .map(ToString::to_string)
-            .chain(of_reading)
-            .chain(self.notes.iter().cloned())
-            .collect()
-    }
-
-    fn of_reading(&self, is_wanted: fn(Weight) -> bool) -> impl Iterator<Item = String> {
-        let remarks =
-            self.scan.iter().filter(|_| self.status.gives_rows()).flat_map(|scan| &scan.remarks);
-        remarks.filter(move |remark| is_wanted(remark.weight())).map(ToString::to_string)
+        self.problems.iter().map(ToString::to_string).collect()
     }
 
     /// Whether it gives no rows although nobody asked for that.
@@ -188,7 +151,7 @@ impl FileReport {
     }
 
     pub(crate) fn awaits_a_marker(&self) -> bool {
-        self.reasons.iter().any(Reason::is_a_wait)
+        self.problems.iter().any(|problem| problem.effect == Effect::Waiting)
     }
 
     pub(crate) fn result(&self) -> LastResult {

@@ -6,14 +6,12 @@ mod column;
 mod file_report;
 mod loose_file;
 mod mirror;
-mod notice;
 mod partition;
-mod reason;
+pub(crate) mod problems;
 mod snapshot;
 mod source;
 mod stored_schema;
 mod table;
-mod warning;
 
 pub(crate) use above::Above;
 pub(crate) use column::{Column, FileColumn, Mask, Origin};
@@ -23,11 +21,9 @@ pub(crate) use mirror::{
     Generation, Lineage, PLACEHOLDER, copy_name, file_id_of, has_room_for_copies, upload_id,
     upload_id_of,
 };
-pub(crate) use notice::Notice;
+
 pub(crate) use partition::{Partition, PartitionWrite};
-pub(crate) use reason::{Difference, Heading, Reason};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use table::{CatalogColumn, Counts, Storage, Table};
-pub(crate) use warning::Warning;

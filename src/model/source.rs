@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::mirror::file_id;
-use crate::input::{Delimiter, Format, Header, Part, RemarkKind, Scan, SheetsLeftOut};
+use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
+use crate::input::{Delimiter, Format, Header, Part, Scan};
 use crate::naming::Object;
 
 /// An upload, or one member or sheet of it.
@@ -59,7 +60,6 @@ pub(crate) struct Source {
     pub scan: Rc<Scan>,
     /// What the named groups of `name_pattern` matched.
     pub groups: Vec<String>,
-    pub sheets_left_out: SheetsLeftOut,
 }
 
 impl Source {
@@ -83,7 +83,7 @@ impl Source {
     }
 
     pub(crate) fn header_looks_like_data(&self) -> bool {
-        self.scan.has_remark(RemarkKind::HeaderLooksLikeData)
+        self.scan.has(&HEADER_LOOKS_LIKE_DATA)
     }
 }
 

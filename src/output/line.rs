@@ -2,7 +2,7 @@
 
 use crate::input::Delimiter;
 
-/// Appends one line. No cell may hold a line break.
+/// Appends one line. A line break in a cell becomes a space.
 #[inline]
 pub(crate) fn write_line<'a>(
     out: &mut Vec<u8>,
@@ -16,13 +16,17 @@ pub(crate) fn write_line<'a>(
             out.push(delimiter);
         }
         if !cell.iter().fold(false, |special, &byte| {
-            special | (byte == delimiter) | (byte == b'"') | (byte == b'\\')
+            special | (byte == delimiter) | (byte == b'"') | (byte == b'\\') | (byte < b' ')
         }) {
             out.extend_from_slice(cell);
             continue;
         }
         out.push(b'"');
-        for &byte in cell {
+        for (at, &byte) in cell.iter().enumerate() {
+            if matches!(byte, b'\r' | b'\n') {
+                out.extend((!cell[at..].starts_with(b"\r\n")).then_some(b' '));
+                continue;
+            }
             if byte == b'"' || byte == b'\\' {
                 out.push(b'\\');
             }

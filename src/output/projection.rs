@@ -64,8 +64,6 @@ pub(crate) struct Projection {
     masks: Vec<String>,
     #[serde(skip)]
     mask_key: Option<MaskKey>,
-    #[serde(skip)]
-    changes_nothing: bool,
     /// The current row's line number, where a column shows it.
     #[serde(skip)]
     line: Option<String>,
@@ -75,33 +73,18 @@ impl Projection {
     pub(crate) fn new(schema: &OutputSchema, source: &Source) -> Self {
         let cells: Vec<Cell> =
             (0..schema.columns.len()).map(|at| Cell::new(at, schema, source)).collect();
-        let is_in_place = cells.iter().enumerate().all(|(at, cell)| *cell == Cell::Own(at));
-        let changes_nothing = is_in_place && cells.len() == source.column_names().len();
         let line = schema
             .columns
             .iter()
             .any(|column| column.origin == Origin::Added(FileColumn::Line))
             .then(String::new);
-        Self {
-            line,
-            cells,
-            changes_nothing,
-            masks: schema.masks(),
-            mask_key: schema.mask_key.clone(),
-        }
+        Self { line, cells, masks: schema.masks(), mask_key: schema.mask_key.clone() }
     }
 
-    /// Appends the mirror's line for `row`. Most rows of a repaired file need no repair, and are
-    /// copied whole.
+    /// Appends the mirror's line for `row`.
     #[inline]
     pub(crate) fn write(&mut self, out: &mut Vec<u8>, row: &Row, delimiter: Delimiter) {
-        match self.changes_nothing.then(|| row.as_it_is(delimiter)).flatten() {
-            Some(text) => {
-                out.extend_from_slice(text.as_bytes());
-                out.push(b'\n');
-            }
-            None => write_line(out, self.apply(row), delimiter),
-        }
+        write_line(out, self.apply(row), delimiter);
     }
 
     /// The table's cells for `row`. Those missing at its end are left off, and so are NULL; others

@@ -10,7 +10,6 @@ use crate::naming::{
     ATTENTION_PAGE, DEFAULT_SETTINGS, Department, MIRROR_FOLDER, OVERVIEW_PAGE, Object,
     SHARED_FOLDER, is_litter, is_page,
 };
-
 use crate::report::{LastAlerted, Page, status};
 use crate::service_error::ServiceError;
 use crate::settings::{SettingsFile, check_defaults};
@@ -49,7 +48,6 @@ pub(super) async fn pass(
     };
 
     let is_shown = is_up_to_date(run, &page, there).await?;
-
     run.state
         .history()
         .last_alerted
@@ -71,7 +69,8 @@ pub(super) async fn pass(
                 table = "",
                 key,
                 outcome = "rejected",
-                reason = problem,
+                code = problem.kind.code(),
+                reason = problem.to_string(),
                 "file"
             );
         }

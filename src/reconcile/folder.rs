@@ -8,7 +8,7 @@ use super::pace::Halt;
 use super::page::update_folder_page;
 use super::run::{Run, RunLog};
 use super::trial::offer_cures;
-use crate::desired::DesiredFolder;
+use crate::desired::{DesiredFolder, Offer};
 use crate::model::{FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, Object, TableFolder, is_page};
 use crate::plan::{Plan, plan};
@@ -18,6 +18,7 @@ use crate::settings::Settings;
 
 pub(crate) struct Preview {
     pub desired: DesiredFolder,
+    pub offer: Option<Offer>,
     pub plan: Plan,
     pub settings: Settings,
 }
@@ -28,8 +29,9 @@ pub(super) async fn pass(
     log: &mut RunLog,
 ) -> Result<(), Halt> {
     let snapshot = observe(run, folder, None).await?;
-    let settings;
-    (settings, log.desired) = decide(run, &snapshot).await?;
+    let settings = read_settings(run, &snapshot).await?;
+    log.desired = work_out(run, &snapshot, &settings).await?;
+    let offer = offer_cures(run, &snapshot, &settings, &log.desired).await?;
     // The function has the key, so a command that lacks it must not turn the folder red.
     let has_hashes =
         snapshot.own_tables().any(|table| !StoredSchema::inferred(table).hashed.is_empty());
@@ -47,7 +49,7 @@ pub(super) async fn pass(
         run.state.save(&run.writer).await?;
     }
     // The page does not wait for an alert that cannot be published.
-    let shown = show(run, &snapshot, &settings, log).await;
+    let shown = show(run, &snapshot, &settings, offer.as_ref(), log).await;
     Ok(announced.and(shown)?)
 }
 
@@ -74,10 +76,11 @@ async fn show(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
     settings: &Settings,
+    offer: Option<&Offer>,
     log: &mut RunLog,
 ) -> Result<(), ServiceError> {
     let (folder, desired) = (&snapshot.folder, &log.desired);
-    update_folder_page(run, desired, snapshot, settings).await?;
+    update_folder_page(run, desired, offer, snapshot, settings).await?;
     if !snapshot.objects.iter().any(|object| is_page(folder.path(object))) {
         run.status.note_new_place();
     }
@@ -94,8 +97,10 @@ pub(super) async fn preview(
     only: Option<Vec<Object>>,
 ) -> Result<Preview, Halt> {
     let snapshot = observe(run, folder, only).await?;
-    let (settings, desired) = decide(run, &snapshot).await?;
-    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, settings })
+    let settings = read_settings(run, &snapshot).await?;
+    let desired = work_out(run, &snapshot, &settings).await?;
+    let offer = offer_cures(run, &snapshot, &settings, &desired).await?;
+    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, offer, settings })
 }
 
 /// The folder is listed last. So a copy with no upload in that listing has really lost it, and a
@@ -154,20 +159,6 @@ async fn observe(
     Ok(snapshot)
 }
 
-/// The settings in force, and the desired folder.
-async fn decide(
-    run: &mut Run<'_>,
-    snapshot: &FolderSnapshot,
-) -> Result<(Settings, DesiredFolder), Halt> {
-    let settings = read_settings(run, snapshot).await?;
-    let mut desired = work_out(run, snapshot, &settings).await?;
-    offer_cures(run, snapshot, &settings, &mut desired).await?;
-    if let Some(interval) = settings.expect_every {
-        desired.note_if_overdue(interval, run.services.now());
-    }
-    Ok((settings, desired))
-}
-
 async fn plan_writes(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
@@ -217,9 +208,20 @@ fn log_file(folder: &TableFolder, report: &FileReport) {
         (folder.department().name(), report.table.clone().unwrap_or(folder.table_name()));
     let (key, file) = (&report.file.object.key, &report.name);
     let (outcome, reason) = (report.status.to_string(), report.messages().join(" "));
+    let code = report.problems.first().map(|problem| problem.kind.code());
     if report.status == Status::Rejected {
-        tracing::error!(department, table, key, file, outcome, reason, "file");
+        tracing::error!(department, table, key, file, outcome, code, reason, "file");
     } else {
-        tracing::info!(department, table, key, file, outcome, reason, rows = report.rows, "file");
+        tracing::info!(
+            department,
+            table,
+            key,
+            file,
+            outcome,
+            code,
+            reason,
+            rows = report.rows,
+            "file"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps exactly one status page in a folder that has uploads.
 
 use super::run::Run;
-use crate::desired::{DesiredFolder, DesiredTable};
+use crate::desired::{DesiredFolder, DesiredTable, Offer};
 use crate::model::FolderSnapshot;
 use crate::naming::{ATTENTION_PAGE, Object, READY_PAGE};
 use crate::plan::MirrorRecord;
@@ -13,11 +13,12 @@ use crate::store::{Target, chunks_of};
 pub(super) async fn update_folder_page(
     run: &mut Run<'_>,
     desired: &DesiredFolder,
+    offer: Option<&Offer>,
     snapshot: &FolderSnapshot,
     settings: &Settings,
 ) -> Result<(), ServiceError> {
     let folder = &snapshot.folder;
-    let page = Page::of_folder(folder, desired, settings);
+    let page = Page::of_folder(folder, desired, offer, settings);
     let wanted = page.as_ref().map(Page::name);
     if let Some(mut page) = page
         && let there = snapshot.object(page.name())
@@ -29,12 +30,13 @@ pub(super) async fn update_folder_page(
         write_page(run, &folder.prefix(), &page, there).await?;
         let (department, table, key) =
             (folder.department().name(), folder.table_name(), folder.prefix());
-        for notice in desired.notices.iter().filter(|notice| notice.needs_attention()) {
+        for notice in desired.problems.iter().filter(|notice| notice.needs_attention()) {
             tracing::warn!(
                 department,
                 table,
                 key,
                 outcome = "needs attention",
+                code = notice.kind.code(),
                 reason = notice.to_string(),
                 "folder"
             );

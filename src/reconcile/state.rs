@@ -10,7 +10,8 @@ use super::services::{REQUESTS_AT_ONCE, Services, Writer};
 use super::shared::Pool;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::{FileError, PartVerdict, RecordPlace};
+use crate::input::rejections::MASKED_RECORDS;
+use crate::input::{PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
@@ -214,7 +215,7 @@ impl<'a> State<'a> {
             .flatten()
             .filter_map(|part| part.verdict.as_ref().err());
         rejections
-            .any(|rejection| matches!(rejection.problems[..], [FileError::MaskedRecords { .. }]))
+            .any(|rejection| rejection.problems.iter().any(|problem| problem.is(&MASKED_RECORDS)))
     }
 
     pub(super) fn forget_verdicts(&mut self) {
@@ -231,6 +232,7 @@ impl<'a> State<'a> {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,
             refused: &self.refused,
+            now: self.services.now(),
         }
     }
 

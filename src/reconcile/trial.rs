@@ -7,10 +7,11 @@ use super::inspect::{settings_for, work_out};
 use super::pace::Halt;
 use super::run::Run;
 use crate::desired::{
-    DesiredFolder, Offer, add_further_problems, is_borne_out, possible_cures, suits_the_rest,
+    DesiredFolder, Offer, is_borne_out, next_problems, possible_cures, suits_the_rest,
 };
 use crate::model::{FolderSnapshot, is_upload};
-use crate::settings::{Cure, Settings, SettingsTexts};
+use crate::problem::Cure;
+use crate::settings::{Settings, SettingsTexts};
 
 const MAX_TRIALS: usize = 12;
 const FILES_TRIED: usize = 24;
@@ -20,10 +21,10 @@ pub(super) async fn offer_cures(
     run: &mut Run<'_>,
     snapshot: &FolderSnapshot,
     settings: &Settings,
-    desired: &mut DesiredFolder,
-) -> Result<(), Halt> {
+    desired: &DesiredFolder,
+) -> Result<Option<Offer>, Halt> {
     if !settings.mistakes.is_empty() || possible_cures(desired, settings).is_empty() {
-        return Ok(());
+        return Ok(None);
     }
     let sample = sample(snapshot, desired, settings);
     let (mut settings, mut trial) = (settings.clone(), None);
@@ -37,20 +38,16 @@ pub(super) async fn offer_cures(
             break;
         };
         tried.push((cure.clone(), file.file.path.clone()));
-        let Some(cured) = cure.added_to(&settings) else { break };
+        let Some(cured) = settings.table_file_with(&cure) else { break };
         let texts = SettingsTexts { table: Some(Ok(cured.clone())), ..settings.texts.clone() };
         let changed = settings_for(run, &sample, &texts);
         let after = work_out(run, &sample, &changed).await?;
         if changed.mistakes.is_empty() && is_borne_out(file, before, &after) {
-            if !desired.has_masks {
-                add_further_problems(desired, &after);
-            }
             cures.push(cure);
             (settings, trial, text) = (changed, Some(after), cured);
         }
     }
-    desired.offer = (!cures.is_empty()).then_some(Offer { text, cures });
-    Ok(())
+    Ok(trial.map(|last| Offer { text, cures, next_problems: next_problems(desired, &last) }))
 }
 
 /// The folder with only a few of its uploads: the oldest and newest that each table has, one for

@@ -12,8 +12,8 @@ use tokio::sync::SemaphorePermit;
 
 use super::services::Services;
 use crate::input::{
-    DialectHints, Format, Judge, Layout, PartVerdict, Piece, ReadOptions, RecordScanner, Role, Row,
-    RowReader, SAMPLE_BYTES, SheetsLeftOut, Unpacked, Verdict, unpack,
+    Format, Judge, Layout, Part, PartVerdict, Piece, Privacy, ReadOptions, Reader, Role, Row,
+    SAMPLE_BYTES, Unpacked, Verdict, unpack,
 };
 use crate::model::Source;
 use crate::naming::Object;
@@ -126,35 +126,24 @@ impl<'a> Uploads<'a> {
         options: &ReadOptions,
     ) -> Result<Vec<PartVerdict>, ServiceError> {
         if format.is_text() {
-            let verdict =
-                judge(async || self.bytes(object).await, DialectHints::of(format), options).await?;
-            return Ok(vec![PartVerdict::whole(options.privacy.guard(verdict))]);
+            let judge = Judge::new(options, Layout::of(format), Vec::new());
+            let verdict = verdict_of(judge, async || self.bytes(object).await).await?;
+            return Ok(vec![PartVerdict { part: Part::default(), verdict }]);
         }
         let opened = self.open(object, format, options).await?;
-        let mut all: Vec<PartVerdict> = Vec::new();
-        for Piece { part, text, remarks, role } in opened.unpacked.pieces.clone() {
-            let mut verdict = match text {
-                Ok((range, Layout::Text(hints))) => {
-                    judge(async || Ok(piece_text(&opened, range.clone())), hints, options).await?
-                }
-                Ok((range, Layout::Records(layout))) => match RecordScanner::new(options, layout) {
-                    Ok(scanner) => scan_records(piece_text(&opened, range), scanner).await?,
-                    Err(error) => Err(error.into()),
-                },
-                Err(error) => Err(error.into()),
-            };
-            verdict.iter_mut().for_each(|scan| scan.remarks.extend(&remarks));
-            match role {
-                Role::Read { sheets_left_out: all_left_out } => {
-                    let sheets_left_out =
-                        SheetsLeftOut { all: all_left_out, ..SheetsLeftOut::default() };
-                    let verdict = options.privacy.guard(verdict);
-                    all.push(PartVerdict { part, verdict, sheets_left_out });
-                }
-                Role::Compared => {
-                    all.last_mut().into_iter().for_each(|read| read.compare_with(&part, &verdict))
-                }
+        let mut all = Vec::new();
+        // A sheet that is read comes just before those that are compared with it.
+        for pieces in opened.unpacked.pieces.chunk_by(|_, next| next.role == Role::Compared) {
+            let verdict = verdict_of_piece(&opened, &pieces[0], options).await?;
+            let mut read = PartVerdict { part: pieces[0].part.clone(), verdict };
+            let unmasked = ReadOptions { privacy: Privacy::default(), ..options.clone() };
+            let mut others = Vec::new();
+            for piece in &pieces[1..] {
+                let scan = verdict_of_piece(&opened, piece, &unmasked).await?.ok();
+                others.extend(piece.part.sheet.clone().zip(scan));
             }
+            read.compare_with(&others);
+            all.push(read);
         }
         Ok(all)
     }
@@ -165,7 +154,7 @@ impl<'a> Uploads<'a> {
         options: &'o ReadOptions,
     ) -> Result<RowFeed<'a, 'o>, ServiceError> {
         let (chunks, layout) = if source.format.is_text() {
-            (self.bytes(&source.file.object).await?, Layout::Text(DialectHints::of(source.format)))
+            (self.bytes(&source.file.object).await?, Layout::of(source.format))
         } else {
             let as_scanned = options.with_usual_places(&source.scan.settled.usual_places);
             let opened = self.open(&source.file.object, source.format, &as_scanned).await?;
@@ -174,7 +163,7 @@ impl<'a> Uploads<'a> {
                 piece.and_then(|piece| piece.text.clone().ok()).ok_or_else(|| stale(source))?;
             (piece_text(&opened, range), layout)
         };
-        let reader = Some(RowReader::new(options, layout, &source.scan.settled));
+        let reader = Some(Reader::of_rows(options, &layout, &source.scan.settled));
         // A short row can become a long line, so the text is taken in small steps.
         let chunks = chunks
             .map_ok(|chunk| stream::iter(in_steps(chunk).map(Ok)))
@@ -241,12 +230,10 @@ fn piece_text<'a>(opened: &Rc<Opened<'a>>, range: Range<u64>) -> Chunks<'a> {
 }
 
 /// `open` gives the text from its start, as often as it is needed.
-async fn judge<'a>(
+async fn verdict_of<'a>(
+    mut judge: Judge<'_>,
     open: impl AsyncFn() -> Result<Chunks<'a>, ServiceError>,
-    hints: DialectHints,
-    options: &ReadOptions,
 ) -> Result<Verdict, ServiceError> {
-    let mut judge = Judge::new(options, hints);
     loop {
         let (mut chunks, mut reader) = (open().await?, judge.reader());
         while !reader.has_failed()
@@ -261,14 +248,17 @@ async fn judge<'a>(
     }
 }
 
-async fn scan_records(
-    mut text: Chunks<'_>,
-    mut scanner: RecordScanner<'_>,
+async fn verdict_of_piece(
+    opened: &Rc<Opened<'_>>,
+    piece: &Piece,
+    options: &ReadOptions,
 ) -> Result<Verdict, ServiceError> {
-    while let Some(chunk) = text.try_next().await? {
-        scanner.feed(&chunk);
-    }
-    Ok(scanner.finish())
+    let (range, layout) = match &piece.text {
+        Ok(text) => text,
+        Err(problem) => return Ok(Err(problem.clone().into())),
+    };
+    let judge = Judge::new(options, layout.clone(), piece.problems.clone());
+    verdict_of(judge, async || Ok(piece_text(opened, range.clone()))).await
 }
 
 fn in_steps(mut chunk: Bytes) -> impl Iterator<Item = Bytes> {
@@ -284,7 +274,7 @@ fn stale(source: &Source) -> ServiceError {
 /// A second reading of a file that has its verdict.
 struct RowFeed<'a, 'o> {
     chunks: Chunks<'a>,
-    reader: Option<RowReader<'o>>,
+    reader: Option<Reader<'o>>,
     key: String,
     expected_rows: u64,
 }
@@ -296,7 +286,11 @@ impl RowFeed<'_, '_> {
         match self.chunks.try_next().await? {
             Some(chunk) => reader.feed(&chunk, &mut each),
             None => {
-                let rows = self.reader.take().and_then(|reader| reader.finish(&mut each));
+                let rows = self
+                    .reader
+                    .take()
+                    .and_then(|reader| reader.finish(&mut each).verdict.ok())
+                    .map(|scan| scan.rows);
                 if rows != Some(self.expected_rows) {
                     return Err(ServiceError::StaleVerdict { key: self.key.clone() });
                 }

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::problems::more;
-use super::status::first_sentence;
+use super::paragraphs::more;
 use crate::desired::DesiredFolder;
 use crate::digest::digest;
 use crate::model::{CatalogColumn, FolderSnapshot, LooseFile, Table};
@@ -40,8 +39,8 @@ pub(crate) struct LastAlerted {
     /// The type of each column of each typed view.
     #[serde(default)]
     types: BTreeMap<String, BTreeMap<String, String>>,
-    /// A digest of each problem. `None` if they were not recorded.
-    #[serde(default)]
+    /// The id of each problem. `None` if they were not recorded.
+    #[serde(default, rename = "problem_ids")]
     problems: Option<BTreeSet<String>>,
 }
 
@@ -126,7 +125,7 @@ impl LastAlerted {
     }
 
     /// A folder that was red before problems were recorded is taken to have been told of them all.
-    fn untold(&self, desired: &DesiredFolder) -> Vec<Problem> {
+    fn untold(&self, desired: &DesiredFolder) -> Vec<Concern> {
         let is_untracked = self.attention && self.problems.is_none();
         problems(desired).filter(|problem| !is_untracked && !self.has_told(&problem.id)).collect()
     }
@@ -227,35 +226,33 @@ impl LastAlerted {
     }
 }
 
-struct Problem {
+/// One line of an alert.
+struct Concern {
     id: String,
     text: String,
     /// When its file was uploaded, if it has one.
     uploaded: Option<i64>,
 }
 
-fn problems(desired: &DesiredFolder) -> impl Iterator<Item = Problem> {
-    let notices = desired
-        .notices
-        .iter()
-        .filter(|notice| notice.needs_attention() && desired.needs_attention())
-        .map(ToString::to_string);
-    let files = desired.files.iter().filter(|file| file.needs_attention()).map(|file| {
-        let text = file.problems().into_iter().next().unwrap_or_default();
-        // The later sentences can name other files, which come and go.
-        Problem {
-            id: digest(&(&file.file.id, first_sentence(&text)), 12),
-            text: format!("{}: {text}", file.name),
+/// Each problem of the whole folder, and the first of each file.
+fn problems(desired: &DesiredFolder) -> impl Iterator<Item = Concern> {
+    let of_folder =
+        desired.problems.iter().filter(|own| own.needs_attention() && desired.needs_attention());
+    let of_files = desired.files.iter().filter_map(|file| {
+        let problem = file.to_put_right().next()?;
+        Some(Concern {
+            id: digest(&(&file.file.id, problem.id()), 12),
+            text: format!("{}: {problem}", file.name),
             uploaded: Some(file.file.object.modified),
-        }
+        })
     });
-    notices
-        .map(|text| Problem { id: digest(&first_sentence(&text), 12), text, uploaded: None })
-        .chain(files)
+    of_folder
+        .map(|own| Concern { id: own.id(), text: own.to_string(), uploaded: None })
+        .chain(of_files)
 }
 
 fn loose_problem_id(file: &LooseFile) -> String {
-    digest(&(&file.object.key, first_sentence(&file.problem)), 12)
+    digest(&(&file.object.key, file.problem.id()), 12)
 }
 
 fn types_of(view: &Table) -> BTreeMap<String, String> {

@@ -6,7 +6,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::desired::DesiredFolder;
-use crate::model::{Mask, Notice, Warning};
+use crate::model::Mask;
+use crate::model::problems::doubts::MISFITS;
+use crate::model::problems::folder::DATES_EITHER_WAY;
 use crate::naming::column_names;
 use crate::output::TYPED;
 use crate::settings::{COLUMNS_HEADING, ColumnSetting, Settings};
@@ -18,9 +20,8 @@ pub(super) fn address(text: &str) -> String {
 
 /// `_columns.csv` as it stands, with a row and a type for every column, if types are in question.
 pub(super) fn columns_file(desired: &DesiredFolder, settings: &Settings) -> Option<String> {
-    let mut warnings = desired.files.iter().flat_map(|file| &file.warnings);
-    let is_wanted = warnings.any(|warning| matches!(warning, Warning::Misfits { .. }))
-        || desired.notices.iter().any(|notice| matches!(notice, Notice::EitherWay(_)));
+    let is_wanted =
+        desired.all_problems().any(|(_, own)| own.is(&MISFITS) || own.is(&DATES_EITHER_WAY));
     let rows = is_wanted.then(|| rows(desired, settings))?;
     // The mark makes Excel open it, and save it again, as UTF-8.
     let start = format!("\u{feff}{COLUMNS_HEADING}\r\n").into_bytes();

@@ -5,7 +5,7 @@ mod downloads;
 mod metrics;
 mod overview;
 mod page;
-mod problems;
+mod paragraphs;
 pub(crate) mod status;
 mod status_tables;
 

@@ -8,14 +8,15 @@ use chrono::DateTime;
 use serde::Serialize;
 
 use super::downloads::{address, columns_file};
-use super::problems::{Problem, Problems, more};
-use crate::desired::{DesiredFolder, DesiredTable};
+use super::paragraphs::{Paragraphs, more};
+use crate::desired::{DesiredFolder, DesiredTable, Offer};
 use crate::digest::digest;
-use crate::model::{FileReport, LooseFile, Mask, Notice, Status};
+use crate::model::{FileReport, LooseFile, Mask, Status};
 use crate::naming::{
     ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, grouped, shorten,
 };
 use crate::output::{Projection, TYPED, identifier};
+use crate::problem::Problem;
 use crate::settings::Settings;
 
 pub(crate) const SAMPLE_ROWS: usize = 5;
@@ -32,9 +33,12 @@ pub(crate) struct Page {
     attention: bool,
     folder: String,
     summary: String,
-    mistakes: Vec<String>,
-    notices: Vec<String>,
-    problems: Problems,
+    /// The code and the message of each problem of the whole folder that needs attention, and of the rest.
+    mistakes: Vec<(String, String)>,
+    notices: Vec<(String, String)>,
+    problems: Paragraphs,
+    /// What would be wrong once the offered `_table.toml` was in place.
+    next_problems: Paragraphs,
     /// What the offered `_table.toml` will do, and its link.
     cures: Vec<String>,
     table_link: Option<String>,
@@ -58,7 +62,8 @@ struct FileEntry {
     name: String,
     status: Status,
     facts: String,
-    messages: Vec<String>,
+    /// Each after its code.
+    messages: Vec<(String, String)>,
     skipped: Vec<(u64, String)>,
 }
 
@@ -94,10 +99,16 @@ impl Page {
     pub(crate) fn of_folder(
         folder: &TableFolder,
         desired: &DesiredFolder,
+        offer: Option<&Offer>,
         settings: &Settings,
     ) -> Option<Self> {
         let (mistakes, notices): (Vec<_>, Vec<_>) =
-            desired.notices.iter().partition(|notice| notice.needs_attention());
+            desired.problems.iter().partition(|problem| problem.needs_attention());
+        let of_files = desired
+            .files
+            .iter()
+            .flat_map(|file| file.to_put_right().map(|own| (file.name.as_str(), own)));
+        let next = offer.iter().flat_map(|offer| &offer.next_problems);
         let database = folder.department().database();
         let (detailed, more_tables) =
             desired.tables.split_at(desired.tables.len().min(DETAILED_TABLES));
@@ -107,14 +118,10 @@ impl Page {
             summary: summary(desired)?,
             mistakes: sentences(&mistakes),
             notices: sentences(&notices),
-            problems: Problems::of(&desired.files),
-            cures: desired
-                .offer
-                .iter()
-                .flat_map(|offer| &offer.cures)
-                .map(ToString::to_string)
-                .collect(),
-            table_link: desired.offer.as_ref().map(|offer| address(&offer.text)),
+            problems: Paragraphs::of(of_files),
+            next_problems: Paragraphs::of(next.map(|(name, problem)| (name.as_str(), problem))),
+            cures: offer.iter().flat_map(|offer| &offer.cures).map(ToString::to_string).collect(),
+            table_link: offer.map(|offer| address(&offer.text)),
             columns_link: columns_file(desired, settings).map(|text| address(&text)),
             settings: settings
                 .lines()
@@ -128,10 +135,6 @@ impl Page {
 
     /// For the files outside any table folder. `None` if none needs attention.
     pub(crate) fn of_department(department: &Department, loose: &[LooseFile]) -> Option<Self> {
-        let shown = loose
-            .iter()
-            .take(FILES_OF_EACH_SORT)
-            .map(|file| Problem::of_one_file(&file.name, &file.problem));
         let summary = match loose.first()?.defaults {
             Some(_) => "The default settings have a mistake.",
             None => "Some files are not in a table folder, so no table has them.",
@@ -140,10 +143,7 @@ impl Page {
             attention: true,
             folder: department.prefix(),
             summary: summary.to_owned(),
-            problems: Problems {
-                shown: shown.collect(),
-                rest: more(loose.len().saturating_sub(FILES_OF_EACH_SORT), "more file"),
-            },
+            problems: Paragraphs::of(loose.iter().map(|file| (file.name.as_str(), &file.problem))),
             ..Self::default()
         })
     }
@@ -195,8 +195,8 @@ fn summary(desired: &DesiredFolder) -> Option<String> {
     })
 }
 
-fn sentences(notices: &[&Notice]) -> Vec<String> {
-    notices.iter().take(40).map(ToString::to_string).collect()
+fn sentences(problems: &[&Problem]) -> Vec<(String, String)> {
+    problems.iter().take(40).map(|problem| (problem.kind.code(), problem.to_string())).collect()
 }
 
 fn sampled_cells(row: &[String], width: usize) -> Vec<String> {
@@ -222,7 +222,7 @@ impl FileList {
         let mut counts = BTreeMap::new();
         files.retain(|file| {
             let count = counts
-                .entry((file.status.gives_rows(), file.needs_attention(), file.has_messages()))
+                .entry((file.status.gives_rows(), file.needs_attention(), file.problems.is_empty()))
                 .or_insert(0);
             *count += 1;
             *count <= FILES_OF_EACH_SORT
@@ -257,7 +257,9 @@ impl FileEntry {
             name: file.name.clone(),
             status: file.status,
             facts: format!("{rows}, {}", uploaded(&file.file.object)),
-            messages: file.remarks().into_iter().take(20).collect(),
+            messages: sentences(&Vec::from_iter(
+                file.problems.iter().filter(|own| !own.needs_attention()),
+            )),
             skipped: skipped.collect(),
         }
     }

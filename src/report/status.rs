@@ -10,6 +10,7 @@ use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::to_json;
 use crate::model::{FileReport, LooseFile, Status};
 use crate::naming::{TableFolder, shorten};
+use crate::problem::Problem;
 
 const PROBLEM_BYTES: usize = 300;
 /// Enough for the summary of a folder with the most tables.
@@ -43,14 +44,13 @@ impl TableStatus {
     }
 }
 
-/// It names the cause. The folder's page has the cure, and any headings that it quotes.
-pub(super) fn first_sentence(text: &str) -> String {
-    shorten(text.split_inclusive(". ").next().unwrap_or_default().trim_end(), PROBLEM_BYTES)
+/// The folder's page has the advice, and any headings that it quotes.
+fn cause(problem: &Problem) -> String {
+    shorten(&problem.cause(), PROBLEM_BYTES)
 }
 
 fn problem_of(file: &FileReport) -> Option<String> {
-    file.needs_attention()
-        .then(|| first_sentence(&file.problems().into_iter().next().unwrap_or_default()))
+    file.to_put_right().next().map(cause)
 }
 
 /// `None` for a folder with no uploads.
@@ -107,11 +107,7 @@ fn summarise(
                 .iter()
                 .all(|other| Some(&other.definition.name) != file.table.as_ref())
     });
-    let notice = desired
-        .notices
-        .iter()
-        .find(|notice| notice.needs_attention())
-        .map(|notice| first_sentence(&notice.to_string()));
+    let notice = desired.problems.iter().find(|problem| problem.needs_attention()).map(cause);
     let of_a_file = files
         .clone()
         .find_map(|file| Some(format!("{}: {}", shorten(&file.name, 200), problem_of(file)?)));
@@ -137,11 +133,11 @@ pub(crate) fn of_loose_files(loose: &[LooseFile]) -> Option<String> {
     let summary = TableStatus {
         files_left_out: loose.len(),
         last_upload: loose.iter().map(|file| file.object.modified).max(),
-        problem: Some(format!("{}: {}", shorten(&first.name, 200), first_sentence(&first.problem))),
+        problem: Some(format!("{}: {}", shorten(&first.name, 200), cause(&first.problem))),
         ..TableStatus::default()
     };
     let rows = loose.iter().map(|file| {
-        let (status, problem) = (Status::Rejected.to_string(), first_sentence(&file.problem));
+        let (status, problem) = (Status::Rejected.to_string(), cause(&file.problem));
         line([
             None,
             Some(file.name.clone()),

@@ -2,10 +2,11 @@
 
 use super::masks::{is_hashed, is_personal};
 use super::{ColumnSetting, Settings, SettingsError, SettingsFile};
-use crate::input::{
-    DialectHints, FileError, Format, Judge, ReadOptions, Rejection, RemarkKind, Scan, Totals,
-};
+use crate::input::checks::stray_quotes::SWALLOWED_ROWS;
+use crate::input::rejections::EMPTY_FILE;
+use crate::input::{Format, Judge, Layout, ReadOptions, Rejection, Scan, Totals};
 use crate::naming::{column_names, shorten};
+use crate::problem::{At, Problem};
 use crate::types::{Declared, MomentForm, Type};
 
 const FILE: SettingsFile = SettingsFile::Columns;
@@ -68,16 +69,16 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
     FILE.check_encoding(text).map_err(|mistake| vec![mistake])?;
     let options =
         ReadOptions { totals: Totals::Keep, keeps_every_row: true, ..ReadOptions::default() };
-    let verdict =
-        Judge::read_all(&options, DialectHints::of(Format::csv()), text.as_bytes(), |row| {
-            rows.push((
-                row.line,
-                row.cells().map(|cell| cell.trim().replace('\u{a0}', " ")).collect(),
-            ));
-        });
+    let verdict = Judge::read_all(&options, Layout::of(Format::csv()), text.as_bytes(), |row| {
+        rows.push((row.line, row.cells().map(|cell| cell.trim().replace('\u{a0}', " ")).collect()));
+    });
     let scan = match verdict {
         Ok(scan) => scan,
-        Err(Rejection { problems, .. }) if problems == [FileError::Empty] => return Ok(Vec::new()),
+        Err(Rejection { problems, .. })
+            if problems.iter().all(|problem| problem.is(&EMPTY_FILE)) =>
+        {
+            return Ok(Vec::new());
+        }
         Err(Rejection { problems, .. }) => {
             return Err(problems
                 .iter()
@@ -113,8 +114,8 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
 /// A line that is skipped or swallowed could be the one with a `Y`.
 fn lost_line(scan: &Scan) -> Option<u64> {
     let skipped = scan.skipped.iter().find(|(_, text)| !text.to_lowercase().contains("sep="));
-    let swallowed = scan.remarks.iter().find(|remark| remark.kind == RemarkKind::SwallowedRows);
-    skipped.map(|&(line, _)| line).or(swallowed.map(|remark| remark.line))
+    let swallowed = scan.problems.iter().find(|problem| problem.is(&SWALLOWED_ROWS));
+    skipped.map(|&(line, _)| line).or(swallowed.and_then(Problem::place).map(At::number))
 }
 
 /// A `Y` that is a comma short must not pass for a column with nothing to mask.

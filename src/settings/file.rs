@@ -110,12 +110,19 @@ pub(crate) struct SettingsError {
     text: String,
 }
 
+impl SettingsError {
+    /// The message, with `file` for the name of the file.
+    pub(crate) fn said_of(&self, file: impl fmt::Display) -> String {
+        match self.line {
+            Some(line) => format!("{file}, line {line}: {}", self.text),
+            None => format!("{file}: {}", self.text),
+        }
+    }
+}
+
 impl fmt::Display for SettingsError {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(out, "{}, line {line}: {}", self.file, self.text),
-            None => write!(out, "{}: {}", self.file, self.text),
-        }
+        out.write_str(&self.said_of(self.file))
     }
 }
 

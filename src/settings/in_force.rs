@@ -98,7 +98,6 @@ pub(crate) struct Settings {
     pub allow_overlap: bool,
     /// For dates whose order the files do not show.
     pub dates: Option<DateOrder>,
-
     pub columns: Vec<ColumnSetting>,
     /// Those of the masked columns that are hashed, and the key for that, if there is one.
     pub hashed: BTreeSet<String>,

@@ -6,7 +6,7 @@ use super::SettingsError;
 use super::conflicts::conflicts;
 use super::in_force::{Matching, Settings, Split, Update};
 use super::layer::{Entry, Layer};
-use super::values::{self, Cure, choice, list, regex, switch, text};
+use super::values::{self, Advice, choice, list, regex, switch, text};
 use crate::input::{Quote, Sheets, Totals};
 use crate::naming::shorten;
 use crate::types::{DateOrder, DecimalMark};
@@ -94,7 +94,7 @@ pub(super) fn apply(mut layer: Layer) -> Settings {
     settings
 }
 
-fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Cure> {
+fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Advice> {
     let read = &mut settings.read;
     match key {
         "encoding" => read.encoding = values::encoding(value)?,
@@ -154,7 +154,7 @@ fn add_implied(settings: &mut Settings) {
     }
 }
 
-fn unknown(key: &str) -> Cure {
+fn unknown(key: &str) -> Advice {
     let likenesses =
         KEYS.iter().map(|known| (known, strsim::jaro_winkler(&key.to_lowercase(), known)));
     match likenesses.max_by(|a, b| a.1.total_cmp(&b.1)) {

@@ -15,7 +15,6 @@ mod tests;
 mod values;
 
 pub(crate) use columns_file::HEADING as COLUMNS_HEADING;
-pub(crate) use cure::{Cure, Renaming};
 pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsTexts};
 pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
 pub(crate) use interval::Interval;

@@ -15,14 +15,14 @@ use crate::naming::{FILE_COLUMNS, column_name, normalise, shorten};
 const MAX_PATTERN_BYTES: usize = 4 << 20;
 
 /// What a value must be instead, worded to follow its key.
-pub(super) type Cure = String;
+pub(super) type Advice = String;
 
-pub(super) fn text(value: &Value) -> Result<&str, Cure> {
+pub(super) fn text(value: &Value) -> Result<&str, Advice> {
     Ok(value.as_str().ok_or("must be text in quotes.")?)
 }
 
 /// A list, or one text by itself.
-pub(super) fn texts(value: &Value) -> Result<Vec<&str>, Cure> {
+pub(super) fn texts(value: &Value) -> Result<Vec<&str>, Advice> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     Ok(items
         .iter()
@@ -31,11 +31,11 @@ pub(super) fn texts(value: &Value) -> Result<Vec<&str>, Cure> {
         .ok_or("must be a list of texts, like [\"a\", \"b\"].")?)
 }
 
-pub(super) fn switch(value: &Value) -> Result<bool, Cure> {
+pub(super) fn switch(value: &Value) -> Result<bool, Advice> {
     Ok(value.as_bool().ok_or("must be true or false, with no quotes round it.")?)
 }
 
-pub(super) fn choice<T: Copy>(given: &str, choices: &[(&str, T)]) -> Result<T, Cure> {
+pub(super) fn choice<T: Copy>(given: &str, choices: &[(&str, T)]) -> Result<T, Advice> {
     let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(given.trim()));
     chosen.map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<String> = choices.iter().map(|(name, _)| format!("\"{name}\"")).collect();
@@ -43,7 +43,7 @@ pub(super) fn choice<T: Copy>(given: &str, choices: &[(&str, T)]) -> Result<T, C
     })
 }
 
-pub(super) fn formats(value: &Value) -> Result<OptIns, Cure> {
+pub(super) fn formats(value: &Value) -> Result<OptIns, Advice> {
     let known: Vec<_> = OptIns::names().into_iter().map(|name| (name, name)).collect();
     let given = texts(value)?.into_iter().map(|name| name.trim_start_matches('.'));
     // These two are always read, and it is no mistake to list them.
@@ -52,7 +52,7 @@ pub(super) fn formats(value: &Value) -> Result<OptIns, Cure> {
     Ok(OptIns::new(&chosen.collect::<Result<Vec<_>, _>>()?))
 }
 
-pub(super) fn header_row(value: &Value) -> Result<HeaderRow, Cure> {
+pub(super) fn header_row(value: &Value) -> Result<HeaderRow, Advice> {
     match value.as_integer().and_then(|line| u64::try_from(line).ok()) {
         Some(0) => Ok(HeaderRow::Absent),
         Some(line) => Ok(HeaderRow::Line(line)),
@@ -61,17 +61,20 @@ pub(super) fn header_row(value: &Value) -> Result<HeaderRow, Cure> {
 }
 
 /// Reads each text of a list with `read`.
-pub(super) fn list<T>(value: &Value, read: fn(&str) -> Result<T, Cure>) -> Result<Vec<T>, Cure> {
+pub(super) fn list<T>(
+    value: &Value,
+    read: fn(&str) -> Result<T, Advice>,
+) -> Result<Vec<T>, Advice> {
     texts(value)?.into_iter().map(read).collect()
 }
 
-pub(super) fn encoding(value: &Value) -> Result<&'static Encoding, Cure> {
+pub(super) fn encoding(value: &Value) -> Result<&'static Encoding, Advice> {
     Encoding::for_label_no_replacement(text(value)?.as_bytes()).ok_or_else(|| {
         "is not one that is known. Try \"windows-1252\", \"utf-8\" or \"utf-16le\".".into()
     })
 }
 
-pub(super) fn delimiter(value: &Value) -> Result<Delimiter, Cure> {
+pub(super) fn delimiter(value: &Value) -> Result<Delimiter, Advice> {
     let given = text(value)?;
     let named = [Delimiter::COMMA, Delimiter::TAB, Delimiter::PIPE, Delimiter::SEMICOLON];
     let named =
@@ -86,7 +89,7 @@ pub(super) fn delimiter(value: &Value) -> Result<Delimiter, Cure> {
     })
 }
 
-pub(super) fn quote(value: &Value) -> Result<Option<u8>, Cure> {
+pub(super) fn quote(value: &Value) -> Result<Option<u8>, Advice> {
     match text(value)?.as_bytes() {
         [] => Ok(None),
         &[quote] if quote.is_ascii_punctuation() && !b"\\,;|".contains(&quote) => Ok(Some(quote)),
@@ -97,19 +100,19 @@ pub(super) fn quote(value: &Value) -> Result<Option<u8>, Cure> {
     }
 }
 
-pub(super) fn regex(pattern: &str) -> Result<Regex, Cure> {
+pub(super) fn regex(pattern: &str) -> Result<Regex, Advice> {
     RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().map_err(regex_cure)
 }
 
 /// The patterns of a list share one limit.
-pub(super) fn regex_set(value: &Value) -> Result<RegexSet, Cure> {
+pub(super) fn regex_set(value: &Value) -> Result<RegexSet, Advice> {
     RegexSetBuilder::new(texts(value)?)
         .size_limit(MAX_PATTERN_BYTES * 2)
         .build()
         .map_err(regex_cure)
 }
 
-fn regex_cure(error: regex::Error) -> Cure {
+fn regex_cure(error: regex::Error) -> Advice {
     if let regex::Error::CompiledTooBig(bytes) = error {
         return format!(
             "is over the limit of {} MiB once it is compiled. Use fewer or simpler patterns, such \
@@ -125,7 +128,7 @@ fn regex_cure(error: regex::Error) -> Cure {
     )
 }
 
-pub(super) fn wildcard(pattern: &str) -> Result<Pattern, Cure> {
+pub(super) fn wildcard(pattern: &str) -> Result<Pattern, Advice> {
     // `*` already crosses folders, and the library gives `**` another meaning.
     let mut letters: Vec<char> = pattern.chars().collect();
     letters.dedup_by(|a, b| *a == '*' && *b == '*');
@@ -134,7 +137,7 @@ pub(super) fn wildcard(pattern: &str) -> Result<Pattern, Cure> {
     })
 }
 
-pub(super) fn moment(value: &Value) -> Result<i64, Cure> {
+pub(super) fn moment(value: &Value) -> Result<i64, Advice> {
     let written = value
         .as_datetime()
         .map(ToString::to_string)
@@ -152,7 +155,7 @@ pub(super) fn moment(value: &Value) -> Result<i64, Cure> {
 }
 
 /// A column as a setting names it: by heading or by name. The added columns keep their leading `_`.
-pub(super) fn column(given: &str) -> Result<String, Cure> {
+pub(super) fn column(given: &str) -> Result<String, Advice> {
     if FILE_COLUMNS.contains(&given) {
         return Ok(given.to_owned());
     }
@@ -165,7 +168,7 @@ pub(super) fn column(given: &str) -> Result<String, Cure> {
     Ok(column_name(given, 0))
 }
 
-pub(super) fn renames(value: &Value) -> Result<BTreeMap<String, String>, Cure> {
+pub(super) fn renames(value: &Value) -> Result<BTreeMap<String, String>, Advice> {
     const FORM: &str = "must look like { old_name = \"new_name\" }.";
     let mut renames = BTreeMap::new();
     for (old, new) in value.as_table().ok_or(FORM)? {
@@ -174,7 +177,7 @@ pub(super) fn renames(value: &Value) -> Result<BTreeMap<String, String>, Cure> {
     Ok(renames)
 }
 
-pub(super) fn row_pattern(value: &Value) -> Result<Regex, Cure> {
+pub(super) fn row_pattern(value: &Value) -> Result<Regex, Advice> {
     let pattern = regex(text(value)?)?;
     if pattern.is_match("") && pattern.is_match("\u{1}") {
         return Err(
@@ -186,7 +189,7 @@ pub(super) fn row_pattern(value: &Value) -> Result<Regex, Cure> {
     Ok(pattern)
 }
 
-pub(super) fn sheets(value: &Value) -> Result<Sheets, Cure> {
+pub(super) fn sheets(value: &Value) -> Result<Sheets, Advice> {
     // Excel allows no `*` in a sheet's name.
     Ok(match text(value)? {
         "*" => Sheets::All,
@@ -208,12 +211,12 @@ pub(super) fn hidden_cause(value: &Value) -> &'static str {
 }
 
 /// Keys or elements, with full stops or slashes between them. A full stop alone is the whole file.
-pub(super) fn path(value: &Value) -> Result<Vec<String>, Cure> {
+pub(super) fn path(value: &Value) -> Result<Vec<String>, Advice> {
     let steps = text(value)?.split(['.', '/']).filter(|step| !step.is_empty());
     Ok(steps.map(str::to_owned).collect())
 }
 
-pub(super) fn marker(value: &Value) -> Result<String, Cure> {
+pub(super) fn marker(value: &Value) -> Result<String, Advice> {
     match text(value)? {
         name if name.is_empty() || name.contains('/') => {
             Err("must be a file's name with no folder, like \"_SUCCESS\".".into())
@@ -223,7 +226,7 @@ pub(super) fn marker(value: &Value) -> Result<String, Cure> {
 }
 
 /// Each column with its value, or a list of them.
-pub(super) fn conditions(value: &Value) -> Result<BTreeMap<String, Vec<String>>, Cure> {
+pub(super) fn conditions(value: &Value) -> Result<BTreeMap<String, Vec<String>>, Advice> {
     const FORM: &str = "must look like { op = \"D\" }, or { op = [\"D\", \"X\"] }.";
     let mut conditions = BTreeMap::new();
     for (name, value) in value.as_table().filter(|table| !table.is_empty()).ok_or(FORM)? {
@@ -241,7 +244,7 @@ pub(super) fn conditions(value: &Value) -> Result<BTreeMap<String, Vec<String>>,
     Ok(conditions)
 }
 
-pub(super) fn interval(value: &Value) -> Result<Interval, Cure> {
+pub(super) fn interval(value: &Value) -> Result<Interval, Advice> {
     Ok(value.as_str().and_then(Interval::read).ok_or(
         "must be a number of days, weeks or months in quotes, like \"1 day\" or \"2 weeks\".",
     )?)

@@ -230,23 +230,50 @@ impl Rig {
         Some(String::from_utf8(STANDARD.decode(encoded).unwrap()).unwrap())
     }
 
+    /// The page must be green, and have a note with each of `codes`.
     #[track_caller]
-    pub(crate) fn assert_ready(&self, words: &[&str]) {
-        self.assert_page(READY_PAGE, ATTENTION_PAGE, words);
+    pub(crate) fn assert_ready(&self, codes: &[&str]) -> PageBody {
+        self.assert_page(READY_PAGE, ATTENTION_PAGE, codes)
+    }
+
+    /// The page must be red, and have a problem with each of `codes`.
+    #[track_caller]
+    pub(crate) fn assert_attention(&self, codes: &[&str]) -> PageBody {
+        self.assert_page(ATTENTION_PAGE, READY_PAGE, codes)
     }
 
     #[track_caller]
-    pub(crate) fn assert_attention(&self, words: &[&str]) {
-        self.assert_page(ATTENTION_PAGE, READY_PAGE, words);
-    }
-
-    #[track_caller]
-    fn assert_page(&self, name: &str, other: &str, words: &[&str]) {
+    fn assert_page(&self, name: &str, other: &str, codes: &[&str]) -> PageBody {
         if let Some(page) = self.text(other) {
-            panic!("the page is {other}: {}", page.split_once("<body>").unwrap().1);
+            panic!("the page is {other}: {}", PageBody::of(&page).problems());
         }
-        let page = self.text(name).expect("no page").replace("&#34;", "\"").replace("&#39;", "'");
-        let body = page.split_once("<body>").unwrap().1;
-        words.iter().for_each(|words| assert!(body.contains(words), "{words:?} is not in {body}"));
+        let body = PageBody::of(&self.text(name).expect("no page"));
+        for code in codes {
+            let is_there = body.0.contains(&format!("data-code=\"{code}\""));
+            assert!(is_there, "{code} is not among: {}", body.problems());
+        }
+        body
+    }
+}
+
+pub(crate) struct PageBody(String);
+
+impl PageBody {
+    fn of(page: &str) -> Self {
+        Self(page.split_once("<body>").unwrap().1.replace("&#34;", "\"").replace("&#39;", "'"))
+    }
+
+    /// The start of each, for a failure's message.
+    fn problems(&self) -> String {
+        let items = self.0.split("data-code=").skip(1);
+        items.map(|item| item.split("</li>").next().unwrap().replace('\n', " ")).collect()
+    }
+
+    /// For names, lines and figures. What a problem is, its code says.
+    #[track_caller]
+    pub(crate) fn says(&self, words: &[&str]) {
+        for words in words {
+            assert!(self.0.contains(words), "{words:?} is not in {}", self.0.replace('\n', " "));
+        }
     }
 }

@@ -12,7 +12,6 @@ use super::{DateOrder, NumberForm, OwnType};
 pub(super) enum Reading {
     Boolean,
     Number,
-
     /// A date or time that needs no order of day and month, or that fits the declared format.
     Moment,
     DayFirst,

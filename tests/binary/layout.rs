@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 use syn::{ItemMod, ItemUse, UseTree, Visibility};
 
 /// A module may use only those on later rows. docs/architecture.md describes each.
-const LAYERS: [&[&str]; 16] = [
+const LAYERS: [&[&str]; 17] = [
     &["lambda", "no_lambda", "cli"],
     &["worker", "connect"],
     &["config", "reconcile"],
@@ -23,6 +23,7 @@ const LAYERS: [&[&str]; 16] = [
     &["settings"],
     &["input"],
     &["types"],
+    &["problem"],
     &["naming"],
     &["digest", "mask_key", "service_error"],
 ];

@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use crate::input::FileError;
 use crate::input::limits::MAX_MEMBERS;
 use crate::input::spool::UnpackError;
+use crate::problem::Problem;
 
 /// Folders and litter are cheap, but not free.
 pub(super) const MAX_ENTRIES: usize = MAX_MEMBERS * 10;
@@ -19,5 +19,5 @@ pub(in crate::input) trait MemberSink {
         contents: Option<&mut dyn Read>,
     ) -> Result<(), UnpackError>;
     /// Reports something about the archive that does not stop its members being read.
-    fn report(&mut self, error: FileError);
+    fn report(&mut self, error: Problem);
 }

@@ -5,8 +5,10 @@ use std::io::{self, Read};
 
 use super::members::{MAX_ENTRIES, MemberSink};
 use super::metered::Metered;
+use crate::input::MAX_FILE_BYTES;
+use crate::input::rejections::{ARCHIVE_DAMAGED, MEMBER_NAME_TOO_LONG, TOO_BIG, TOO_MANY_MEMBERS};
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_FILE_BYTES};
+use crate::problem::Problem;
 
 /// The library holds a member's name and attributes in memory.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
@@ -20,15 +22,15 @@ pub(in crate::input) async fn read_tar(
         tar::Archive::new(Metered { inner: stream.take(MAX_FILE_BYTES * 2), left: &left });
     for (count, entry) in archive.entries().map_err(damaged)?.enumerate() {
         let mut entry = entry.map_err(|error| {
-            if left.get() == 0 { FileError::MemberNameTooLong } else { damaged(error) }
+            if left.get() == 0 { MEMBER_NAME_TOO_LONG.problem() } else { damaged(error) }
         })?;
         left.set(u64::MAX);
         if count == MAX_ENTRIES {
-            return Err(FileError::TooManyMembers.into());
+            return Err(TOO_MANY_MEMBERS.problem().into());
         }
         // Skipping a member of a .tar.gz means unpacking it, so each counts.
         if entry.size() > sink.allowance() {
-            return Err(FileError::TooBig.into());
+            return Err(TOO_BIG.problem().into());
         }
         let kind = entry.header().entry_type();
         if !kind.is_dir() && !kind.is_pax_global_extensions() {
@@ -43,6 +45,6 @@ pub(in crate::input) async fn read_tar(
     Ok(io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(damaged)?)
 }
 
-fn damaged(_: io::Error) -> FileError {
-    FileError::ArchiveDamaged
+fn damaged(_: io::Error) -> Problem {
+    ARCHIVE_DAMAGED.problem()
 }

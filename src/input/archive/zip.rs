@@ -8,8 +8,10 @@ use zip::ZipArchive;
 
 use super::members::{MAX_ENTRIES, MemberSink};
 use super::metered::Metered;
+use crate::input::MAX_FILE_BYTES;
+use crate::input::rejections::{ARCHIVE_DAMAGED, HIDDEN_BY_NAMESAKE, TOO_BIG, TOO_MANY_MEMBERS};
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_FILE_BYTES};
+use crate::problem::Problem;
 
 /// The library holds the index in memory. One that is larger lists far more files than are taken.
 const MAX_INDEX_BYTES: u64 = 16 << 20;
@@ -18,11 +20,11 @@ pub(in crate::input) async fn read_zip(
     sink: &mut impl MemberSink,
     upload: File,
 ) -> Result<(), UnpackError> {
-    let mut archive = open_zip(&upload, FileError::ArchiveDamaged)?;
+    let mut archive = open_zip(&upload, ARCHIVE_DAMAGED.problem())?;
     for index in 0..archive.len() {
-        let entry = archive.by_index_raw(index).map_err(|_| FileError::ArchiveDamaged)?;
+        let entry = archive.by_index_raw(index).map_err(|_| ARCHIVE_DAMAGED.problem())?;
         let (name, is_file) =
-            (entry.name().map_err(|_| FileError::ArchiveDamaged)?.to_string(), entry.is_file());
+            (entry.name().map_err(|_| ARCHIVE_DAMAGED.problem())?.to_string(), entry.is_file());
         drop(entry);
         if is_file {
             let mut entry = archive.by_index(index).ok();
@@ -31,7 +33,7 @@ pub(in crate::input) async fn read_zip(
     }
     // The library keeps the last of each name, and does not say which names were repeated.
     if archive.has_duplicate_names() {
-        sink.report(FileError::HiddenByNamesake);
+        sink.report(HIDDEN_BY_NAMESAKE.problem());
     }
     Ok(())
 }
@@ -39,16 +41,16 @@ pub(in crate::input) async fn read_zip(
 /// Opens our own copy of a zip, and refuses it at once if its index is past a limit.
 pub(in crate::input) fn open_zip(
     file: &File,
-    damaged: FileError,
-) -> Result<ZipArchive<BufReader<&File>>, FileError> {
+    damaged: Problem,
+) -> Result<ZipArchive<BufReader<&File>>, Problem> {
     let left = Cell::new(MAX_INDEX_BYTES);
     let archive = ZipArchive::new(Metered { inner: BufReader::new(file), left: &left })
         .map_err(|_| damaged.clone())?;
     if archive.len() > MAX_ENTRIES {
-        return Err(FileError::TooManyMembers);
+        return Err(TOO_MANY_MEMBERS.problem());
     }
     if archive.decompressed_size().is_some_and(|size| size > MAX_FILE_BYTES.into()) {
-        return Err(FileError::TooBig);
+        return Err(TOO_BIG.problem());
     }
     for index in 0..archive.len() {
         let entry = archive.by_index_data(index).map_err(|_| damaged.clone())?;

@@ -1,9 +1,10 @@
 //! Recognises a file that was only renamed to look like text.
 
-use crate::input::FileError;
+use crate::input::rejections::DISGUISED;
+use crate::problem::Problem;
 
 /// `opening` is the first bytes of the file.
-pub(super) fn disguised(opening: &[u8]) -> Option<FileError> {
+pub(super) fn disguised(opening: &[u8]) -> Option<Problem> {
     let text = opening
         .strip_prefix(b"\xEF\xBB\xBF")
         .unwrap_or(opening)
@@ -21,7 +22,7 @@ pub(super) fn disguised(opening: &[u8]) -> Option<FileError> {
         _ if is_json(&text) => "JSON",
         _ => return None,
     };
-    Some(FileError::Disguised { what: what.to_owned() })
+    Some(DISGUISED.with("what", what))
 }
 
 /// An object with a quoted key, or a list of objects or lists. `[Ref],[Name]` and `{guid},1` are

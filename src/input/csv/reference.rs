@@ -1,7 +1,13 @@
 //! Holds the reader to a plain tokenizer. The tests and the fuzz target in `fuzz/` share it.
 
-use super::{DialectHints, Judge, Reader, Row, is_filled};
-use crate::input::{Delimiter, Format, HeaderRow, Quote, ReadOptions, RemarkKind, Totals};
+use crate::input::remarks::{
+    DECORATION, ESCAPED_QUOTES, INVISIBLE_MARK, REPEATED_HEADER, SPACE_AFTER_DELIMITER,
+    TEXT_AS_FORMULA,
+};
+use crate::input::row::is_filled;
+use crate::input::{
+    Delimiter, Format, HeaderRow, Judge, Layout, Quote, ReadOptions, Reader, Row, Totals,
+};
 
 /// The rows of strict CSV, with each line break in a cell as a space. `None` for anything else.
 fn plain_rows(text: &str) -> Option<Vec<Vec<String>>> {
@@ -39,12 +45,14 @@ fn cells(row: &Row) -> Vec<String> {
 
 /// Panics if `bytes` are misread, or are read differently when they come in pieces.
 pub(crate) fn check_reading(bytes: &[u8]) {
-    let hints = DialectHints::of(Format::csv());
+    let layout = Layout::of(Format::csv());
     let mut detecting = ReadOptions { totals: Totals::Drop, ..ReadOptions::default() };
     detecting.typing.detect = true;
     let (mut whole, mut in_pieces) = (Vec::new(), Vec::new());
-    if let Ok(scan) = Judge::read_all(&detecting, hints, bytes, |row| whole.push(cells(row))) {
-        let mut reader = Reader::new(&detecting, hints, &scan.settled);
+    if let Ok(scan) =
+        Judge::read_all(&detecting, layout.clone(), bytes, |row| whole.push(cells(row)))
+    {
+        let mut reader = Reader::of_rows(&detecting, &layout, &scan.settled);
         bytes.chunks(7).for_each(|piece| reader.feed(piece, &mut |row| in_pieces.push(cells(row))));
         reader.finish(&mut |row| in_pieces.push(cells(row)));
         assert_eq!((whole.len() as u64, &whole), (scan.rows, &in_pieces));
@@ -59,23 +67,22 @@ pub(crate) fn check_reading(bytes: &[u8]) {
         ..ReadOptions::default()
     };
     let mut read = Vec::new();
-    let scan = Judge::read_all(&literal, hints, bytes, |row| read.push(cells(row)));
+    let scan = Judge::read_all(&literal, layout, bytes, |row| read.push(cells(row)));
     let expected = str::from_utf8(bytes)
         .ok()
         .filter(|text| !text.starts_with('\u{feff}'))
         .and_then(plain_rows);
     let (Ok(scan), Some(expected)) = (scan, expected) else { return };
     // Each of these is a repair that the page reports, and that strict CSV does not have.
-    use RemarkKind::*;
     let repairs = [
-        SpaceAfterDelimiter,
-        EscapedQuotes,
-        RepeatedHeader,
-        Decoration,
-        InvisibleMark,
-        TextAsFormula,
+        &SPACE_AFTER_DELIMITER,
+        &ESCAPED_QUOTES,
+        &REPEATED_HEADER,
+        &DECORATION,
+        &INVISIBLE_MARK,
+        &TEXT_AS_FORMULA,
     ];
-    if !repairs.into_iter().any(|kind| scan.has_remark(kind)) {
+    if !repairs.into_iter().any(|kind| scan.has(kind)) {
         assert_eq!(read, expected[1..]);
     }
 }

@@ -2,16 +2,16 @@
 
 use std::cmp::Reverse;
 
-use super::decoration::is_decoration;
-use super::dialect::{Dialect, DialectHints};
-use super::header::{self, ColumnKinds, Doubts, SampleRow};
-use super::stacked::TableSpan;
-use super::tokens::{Tokenizer, is_filled, split_line};
-use crate::input::{Delimiter, FileError, HeaderEvidence, HeaderRow, Quote, ReadOptions, Settled};
+use super::dialect::Dialect;
+use super::tokens::{Tokenizer, split_line};
+use crate::input::layout::{SKIPPED_LINES_KEPT, Sample, SampleRow, TableStart};
+use crate::input::rejections::NO_HEADER_THERE;
+use crate::input::row::is_filled;
+use crate::input::table::Plan;
+use crate::input::{Delimiter, HeaderRow, Quote};
 use crate::naming::shorten;
+use crate::problem::Problem;
 
-const SAMPLE_ROWS: usize = 200;
-const SKIPPED_LINES_KEPT: usize = 30;
 /// On a tie the later wins: a comma is the likeliest to be there by accident.
 const CANDIDATES: [Delimiter; 6] = [
     Delimiter::COMMA,
@@ -26,18 +26,7 @@ pub(super) struct Sniffed {
     pub dialect: Dialect,
     /// Where the header starts, or the data if there is no header.
     pub offset: usize,
-    pub line: u64,
-    pub skipped: Vec<(u64, String)>,
-    pub doubts: Doubts,
-    pub evidence: HeaderEvidence,
-    pub kinds: ColumnKinds,
-    /// A table among the lines that were taken for titles.
-    pub table_above: Option<TableSpan>,
-    /// Whether the file is one column that plainly holds several.
-    pub is_unsplit: bool,
-    /// The number of cells in most rows, and in the widest.
-    pub usual_len: usize,
-    pub max_len: usize,
+    pub start: TableStart,
     /// Whether the sample held the header and a row under it, or a fault that more text cannot
     /// mend.
     pub is_conclusive: bool,
@@ -58,11 +47,10 @@ struct Attempt {
 pub(super) fn sniff(
     sample: &str,
     last: bool,
-    options: &ReadOptions,
-    hints: DialectHints,
-    settled: &Settled,
-) -> Result<Option<Sniffed>, FileError> {
-    let header_row = settled.header_line.map_or(options.header_row, HeaderRow::Line);
+    plan: Plan,
+    delimiter: Option<Delimiter>,
+) -> Result<Option<Sniffed>, Problem> {
+    let header_row = plan.header_row();
     let (mut text, mut line) = (sample, 1);
     let mut announced = None;
     if let Some((first, rest)) = split_line(sample)
@@ -75,67 +63,43 @@ pub(super) fn sniff(
     {
         match split_line(text) {
             Some((_, rest)) => (text, line) = (rest, line + 1),
-            None if last => return Err(FileError::NoHeaderAt { line: wanted }),
+            None if last => return Err(NO_HEADER_THERE.on_line(wanted)),
             None => return Ok(None),
         }
     }
-    let best = Sample { text, line, last, options, header_row, hints, escapes: settled.escapes }
-        .best_attempt(announced);
+    let fixed = plan.options.delimiter.or(delimiter).or(announced);
+    let best = Opening { text, line, last, plan }.best_attempt(fixed);
 
     let table = &best.rows[best.header..];
-    let body = table.get(usize::from(!options.is_headerless())..).unwrap_or_default();
     let (start, line) = table.first().map_or((0, line), |row| (row.offset, row.line));
     if let HeaderRow::Line(wanted) = header_row
         && wanted != line
     {
-        return Err(FileError::NoHeaderAt { line: wanted });
+        return Err(NO_HEADER_THERE.on_line(wanted));
     }
     let offset = sample.len() - text.len() + start;
-    let lens: Vec<usize> = table.iter().map(|row| row.len).collect();
+    let skipped = skipped_lines(&sample[..offset], best.dialect.delimiter);
     Ok(Some(Sniffed {
         dialect: best.dialect,
         offset,
-        line,
-        skipped: skipped_lines(&sample[..offset], best.dialect.delimiter),
-        doubts: if header_row != HeaderRow::Detect {
-            Doubts::default()
-        } else {
-            header::doubts(&best.rows[..best.header], table)
-        },
-        evidence: header::evidence(table),
-        kinds: ColumnKinds::of(body),
-        table_above: TableSpan::among(&best.rows[..best.header]),
-        is_unsplit: header::is_unsplit(table),
-        usual_len: lens
-            .iter()
-            .copied()
-            .rev()
-            .max_by_key(|&len| lens.iter().copied().filter(|&other| other == len).count())
-            .unwrap_or(0),
-        max_len: lens.iter().copied().max().unwrap_or(0),
+        start: TableStart { line, skipped, ..TableStart::new(&best.rows, best.header, header_row) },
         is_conclusive: table.len() >= 2 || best.broke,
         found: !table.is_empty(),
     }))
 }
 
 /// The start of a file, from the first line that the header could be on.
-struct Sample<'a> {
+struct Opening<'a> {
     text: &'a str,
     line: u64,
     /// Whether the file ends where `text` does.
     last: bool,
-    options: &'a ReadOptions,
-    header_row: HeaderRow,
-    hints: DialectHints,
-    escapes: bool,
+    plan: Plan<'a>,
 }
 
-impl Sample<'_> {
-    fn best_attempt(&self, announced: Option<Delimiter>) -> Attempt {
-        let of_a_sheet = self.hints.sheet.map(|_| Delimiter::COMMA);
-        if let Some(fixed) =
-            of_a_sheet.or(self.options.delimiter).or(self.hints.delimiter).or(announced)
-        {
+impl Opening<'_> {
+    fn best_attempt(&self, fixed: Option<Delimiter>) -> Attempt {
+        if let Some(fixed) = fixed {
             return self.attempt(fixed);
         }
         let present =
@@ -146,14 +110,11 @@ impl Sample<'_> {
     }
 
     fn attempt(&self, delimiter: Delimiter) -> Attempt {
-        let sheet = self.hints.sheet;
-        let quote = if sheet.is_some() { Some(b'"') } else { self.options.quote.byte() };
-        let dialect = Dialect { delimiter, quote, spaced: false, escapes: self.escapes, sheet };
+        let quote = self.plan.options.quote.byte();
+        let dialect =
+            Dialect { delimiter, quote, spaced: false, escapes: self.plan.settled.escapes };
         let usual = self.spaced_or_not(dialect);
-        if sheet.is_some()
-            || self.options.quote != Quote::Detect
-            || !usual.has_cells_that_start_with("'")
-        {
+        if self.plan.options.quote != Quote::Detect || !usual.has_cells_that_start_with("'") {
             return usual;
         }
         let single = self.spaced_or_not(Dialect { quote: Some(b'\''), ..dialect });
@@ -162,9 +123,8 @@ impl Sample<'_> {
 
     fn spaced_or_not(&self, dialect: Dialect) -> Attempt {
         let (plain, delimiter) = (Attempt::new(self, dialect), dialect.delimiter.as_str());
-        let may_be_spaced = dialect.sheet.is_none()
-            && !delimiter.contains(' ')
-            && self.text.contains(&format!("{delimiter} "));
+        let may_be_spaced =
+            !delimiter.contains(' ') && self.text.contains(&format!("{delimiter} "));
         let spaced = may_be_spaced.then(|| Attempt::new(self, Dialect { spaced: true, ..dialect }));
         spaced.filter(|spaced| spaced.is_spaced_throughout(&plain)).unwrap_or(plain)
     }
@@ -209,35 +169,22 @@ fn is_padding(character: char, delimiter: Delimiter) -> bool {
 }
 
 impl Attempt {
-    fn new(sample: &Sample, dialect: Dialect) -> Self {
-        let Sample { text, line, last, header_row, .. } = *sample;
-        let mut tokenizer = Tokenizer::new(dialect, line);
-        let mut reader = tokenizer.rows(text, last);
-        let (mut rows, mut blanks_before, mut blanks, mut broke) =
-            (Vec::new(), Vec::new(), 0, false);
-        while rows.len() < SAMPLE_ROWS {
+    fn new(opening: &Opening, dialect: Dialect) -> Self {
+        let mut tokenizer = Tokenizer::new(dialect, opening.line);
+        let mut reader = tokenizer.rows(opening.text, opening.last);
+        let mut sample = Sample::default();
+        let mut broke = false;
+        while !sample.is_full() {
             let offset = reader.consumed;
             match reader.next() {
-                Ok(Some(row)) if row.extent() == 0 => blanks += 1,
-                Ok(Some(row)) if is_decoration(&row) => {}
-                Ok(Some(row)) => {
-                    rows.push(SampleRow::new(&row, offset, blanks > 0));
-                    blanks_before.push(std::mem::take(&mut blanks));
-                }
+                Ok(Some(row)) => sample.add(&row, offset),
                 end => {
                     broke = end.is_err();
                     break;
                 }
             }
         }
-        // Line ends such as CR CR LF put a blank under every row, which then sets no row apart.
-        if let Some(usual) = blanks_before.iter().skip(1).min().filter(|_| rows.len() >= 4) {
-            rows.iter_mut()
-                .zip(&blanks_before)
-                .for_each(|(row, blanks)| row.after_blank = blanks > usual);
-        }
-
-        let header = if header_row != HeaderRow::Detect { 0 } else { header::find(&rows) };
+        let (rows, header) = sample.with_header(opening.plan.header_row());
         Self { dialect, rows, header, broke }
     }
 

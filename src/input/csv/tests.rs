@@ -1,9 +1,8 @@
 use fastrand::Rng;
 
-use super::check::ReadResult;
-use super::{DialectHints, Judge, Reader, Row};
-use crate::input::RemarkKind::{self, *};
-use crate::input::{Format, ReadOptions, Scan, Verdict};
+use crate::input::remarks::{HEADER_LOOKS_LIKE_DATA, STACKED_TABLES};
+use crate::input::table::ReadResult;
+use crate::input::{Format, Judge, Layout, ReadOptions, Reader, Row, Scan, Verdict};
 use crate::output::write_line;
 
 type Rows = Vec<Vec<String>>;
@@ -25,14 +24,14 @@ fn feed(
 }
 
 fn read_in(bytes: &[u8], mut chunk_size: impl FnMut() -> usize) -> (Verdict, Rows) {
-    let (options, hints) = (ReadOptions::default(), DialectHints::of(Format::csv()));
-    let mut judge = Judge::new(&options, hints);
+    let (options, layout) = (ReadOptions::default(), Layout::of(Format::csv()));
+    let mut judge = Judge::new(&options, layout.clone(), Vec::new());
     loop {
         let (result, _) = feed(judge.reader(), bytes, &mut chunk_size);
         match judge.consider(result) {
             Some(Ok(scan)) => {
                 let (_, rows) =
-                    feed(Reader::new(&options, hints, &scan.settled), bytes, &mut chunk_size);
+                    feed(Reader::of_rows(&options, &layout, &scan.settled), bytes, &mut chunk_size);
                 assert_eq!(rows.len() as u64, scan.rows);
                 return (Ok(scan), rows);
             }
@@ -64,11 +63,16 @@ fn table(text: &str) -> (Scan, String) {
     (scan, lines.join(" / "))
 }
 
+fn codes(scan: &Scan) -> Vec<String> {
+    scan.problems.iter().map(|problem| problem.kind.code()).collect()
+}
+
 #[track_caller]
-fn assert_reads(cases: &[(&str, &str, &[RemarkKind])]) {
+fn assert_reads(cases: &[(&str, &str, &[&str])]) {
     for &(text, expected, remarks) in cases {
         let (scan, found) = table(text);
-        let kinds: Vec<RemarkKind> = scan.remarks.iter().map(|remark| remark.kind).collect();
+        let codes = codes(&scan);
+        let kinds: Vec<&str> = codes.iter().map(String::as_str).collect();
         assert_eq!((found.as_str(), &kinds[..]), (expected, remarks), "{text:?}");
     }
 }
@@ -114,115 +118,122 @@ fn what_athena_reads_correctly_needs_no_repair() {
 #[test]
 fn what_is_clear_is_repaired() {
     assert_reads(&[
-        ("id,v\n1,a\n\n,\n \u{a0}\n2,b\n\x1a", "id|v / 1|a / 2|b", &[BlankRow, InvisibleMark]),
-        ("id,v\n1,\"a\r\nb\n\nc\"\n", "id|v / 1|a b  c", &[LineBreak]),
-        ("id,v\n1,\"D:\\old\\\"\n2,\\N\n", "id|v / 1|D:\\old\\ / 2|\\N", &[Backslash]),
-        ("id,v\n1,\"a\\\"\"b\"\n", "id|v / 1|a\\\"b", &[Backslash]),
+        (
+            "id,v\n1,a\n\n,\n \u{a0}\n2,b\n\x1a",
+            "id|v / 1|a / 2|b",
+            &["blank_row", "invisible_mark"],
+        ),
+        ("id,v\n1,\"a\r\nb\n\nc\"\n", "id|v / 1|a b  c", &["line_break"]),
+        ("id,v\n1,\"D:\\old\\\"\n2,\\N\n", "id|v / 1|D:\\old\\ / 2|\\N", &["backslash"]),
+        ("id,v\n1,\"a\\\"\"b\"\n", "id|v / 1|a\\\"b", &["backslash"]),
         (
             "id,v\n1,\"said \\\"no\\\", C:\\\\x\\y\"\n",
             "id|v / 1|said \"no\", C:\\x\\y",
-            &[EscapedQuotes],
+            &["escaped_quotes"],
         ),
-        ("id,v\n1,\"5\\\"\"\n2,\"6\\\"\"\n", "id|v / 1|5\" / 2|6\"", &[EscapedQuotes]),
+        ("id,v\n1,\"5\\\"\"\n2,\"6\\\"\"\n", "id|v / 1|5\" / 2|6\"", &["escaped_quotes"]),
         (
             "id,v\n1,3\" nail\n2,\"Big\" Dave\n3,\"a,b\" \n",
             "id|v / 1|3\" nail / 2|\"Big\" Dave / 3|a,b ",
-            &[LooseQuote],
+            &["loose_quote"],
         ),
         (
             "id, v, z\n1,   \"a, b\",  c\n2,, d\n",
             "id|v|z / 1|a, b| c / 2||d",
-            &[SpaceAfterDelimiter],
+            &["space_after_delimiter"],
         ),
         (
             "id, v, z\n1, a,\"b, c\"\n2,\"d, e\", f\n",
             "id|v|z / 1|a|b, c / 2|d, e|f",
-            &[SpaceAfterDelimiter],
+            &["space_after_delimiter"],
         ),
         ("\"id\",\"v\"\n\"1\",\"a, b\"\n", "id|v / 1|a, b", &[]),
-        ("id,v,z\n1, \"a, b\",\n2, c, d\n", "id|v|z / 1|a, b| / 2|c|d", &[SpaceAfterDelimiter]),
-        ("id,v,z\n1, \"a, b\",c\n", "id|v|z / 1|a, b|c", &[SpaceAfterDelimiter]),
-        ("sep=;\nid;v\n1;a\n", "id|v / 1|a", &[LinesAboveHeader]),
-        ("id,v\n1,a\nid,v\n2,b\n", "id|v / 1|a / 2|b", &[RepeatedHeader]),
+        ("id,v,z\n1, \"a, b\",\n2, c, d\n", "id|v|z / 1|a, b| / 2|c|d", &["space_after_delimiter"]),
+        ("id,v,z\n1, \"a, b\",c\n", "id|v|z / 1|a, b|c", &["space_after_delimiter"]),
+        ("sep=;\nid;v\n1;a\n", "id|v / 1|a", &["lines_above_header"]),
+        ("id,v\n1,a\nid,v\n2,b\n", "id|v / 1|a / 2|b", &["repeated_header"]),
         (
             "\"id\",v\n1,a\n\u{feff}\"id\",v\n\u{feff}2,b\n",
             "id|v / 1|a / 2|b",
-            &[RepeatedHeader, InvisibleMark],
+            &["repeated_header", "invisible_mark"],
         ),
-        ("id,v\r\n1,\"a\"\x1a", "id|v / 1|a", &[InvisibleMark]),
+        ("id,v\r\n1,\"a\"\x1a", "id|v / 1|a", &["invisible_mark"]),
         (
             "id,v\n=\"007\",\"=\"\"0,8\"\"\"\n=\"\",=1+2\n",
             "id|v / 007|0,8 / |=1+2",
-            &[TextAsFormula],
+            &["text_as_formula"],
         ),
-        ("n,v\n-,---\n1,a\n-,--\n(2 rows affected)\n", "n|v / 1|a / -|--", &[Decoration]),
+        ("n,v\n-,---\n1,a\n-,--\n(2 rows affected)\n", "n|v / 1|a / -|--", &["decoration"]),
         (
             "id,v\n1,a\\, b\\\r\nc\n2,\"\\\"x\\\"\"\n",
             "id|v / 1|a, b c / 2|\"x\"",
-            &[LineBreak, EscapedQuotes],
+            &["line_break", "escaped_quotes"],
         ),
-        ("'id','v'\n'1','a, b'\n'2','King''s'\n", "id|v / 1|a, b / 2|King's", &[SingleQuotes]),
-        ("id,v\n1,'a, b'\n2,c\n", "id|v / 1|a, b / 2|c", &[SingleQuotes]),
-        ("id||v\n1||a|b\n2||\n3||\"c||d\"\n", "id|v / 1|a|b / 2| / 3|c||d", &[LongDelimiter]),
-        ("id~|~v\n1~|~~a,b\n", "id|v / 1|~a,b", &[LongDelimiter]),
-        ("id,v\n1,a\n* estimated,\n", "id|v / 1|a", &[Footnote]),
+        ("'id','v'\n'1','a, b'\n'2','King''s'\n", "id|v / 1|a, b / 2|King's", &["single_quotes"]),
+        ("id,v\n1,'a, b'\n2,c\n", "id|v / 1|a, b / 2|c", &["single_quotes"]),
+        ("id||v\n1||a|b\n2||\n3||\"c||d\"\n", "id|v / 1|a|b / 2| / 3|c||d", &["long_delimiter"]),
+        ("id~|~v\n1~|~~a,b\n", "id|v / 1|~a,b", &["long_delimiter"]),
+        ("id,v\n1,a\n* estimated,\n", "id|v / 1|a", &["footnote"]),
         (
             "id,v,z\n1,a,b\n\nFigures are not final\nAsk the team\n",
             "id|v|z / 1|a|b",
-            &[BlankRow, Footnote],
+            &["blank_row", "footnote"],
         ),
     ]);
     let utf16: Vec<u8> =
         "\u{feff}fee\r\n£5\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
     let (verdict, rows) = read(utf16);
-    assert_eq!((verdict.unwrap().remarks[0].kind, &rows[0][0]), (Encoding, &"£5".to_owned()));
+    assert_eq!((codes(&verdict.unwrap()), rows[0][0].as_str()), (vec!["recoded".to_owned()], "£5"));
 }
 
 #[test]
 fn declared_encoding_needs_a_copy_only_when_it_changes_the_text() {
     let options = ReadOptions { encoding: encoding_rs::WINDOWS_1252, ..ReadOptions::default() };
-    let remarks = |bytes: &[u8]| -> Vec<RemarkKind> {
-        let scan =
-            Judge::read_all(&options, DialectHints::of(Format::csv()), bytes, |_| {}).unwrap();
-        scan.remarks.iter().map(|remark| remark.kind).collect()
+    let remarks = |bytes: &[u8]| -> Vec<String> {
+        let scan = Judge::read_all(&options, Layout::of(Format::csv()), bytes, |_| {}).unwrap();
+        codes(&scan)
     };
-    assert_eq!(remarks(b"id,fee\n1,5\n"), []);
-    assert_eq!(remarks(b"id,fee\n1,\xa35\n"), [Encoding]);
-    assert_eq!(remarks("\u{feff}id,fee\n1,£5\n".as_bytes()), []);
+    assert_eq!(remarks(b"id,fee\n1,5\n"), [""; 0]);
+    assert_eq!(remarks(b"id,fee\n1,\xa35\n"), ["recoded"]);
+    assert_eq!(remarks("\u{feff}id,fee\n1,£5\n".as_bytes()), [""; 0]);
 }
 
 #[test]
 fn what_is_suspicious_stays_and_is_doubted() {
     assert_reads(&[
-        ("id,v,z\n1,a\n2,b,c\n3,d,e\n", "id|v|z / 1|a / 2|b|c / 3|d|e", &[ShortRow]),
-        ("id,v,n\n1,a,4\n2,b\nc,5\n", "id|v|n / 1|a|4 / 2|b / c|5", &[ShortRow]),
-        ("id,,v\n1,a\n2,b\n", "id|unnamed_1|v / 1|a / 2|b", &[HeaderTooWide]),
+        ("id,v,z\n1,a\n2,b,c\n3,d,e\n", "id|v|z / 1|a / 2|b|c / 3|d|e", &["short_row"]),
+        ("id,v,n\n1,a,4\n2,b\nc,5\n", "id|v|n / 1|a|4 / 2|b / c|5", &["short_row"]),
+        ("id,,v\n1,a\n2,b\n", "id|unnamed_1|v / 1|a / 2|b", &["header_too_wide"]),
         (
             "name,fee\nTotally Ltd,5\nGrand Total,5\n",
             "name|fee / Totally Ltd|5 / Grand Total|5",
-            &[TotalDoesNotAddUp],
+            &["total_does_not_add_up"],
         ),
-        ("id,v,z\n1, \"a, b\"\n2,c,d\n", "id|v|z / 1| \"a| b\" / 2|c|d", &[SplitQuote, LooseQuote]),
-        ("id,v\n1,a\nV,ID\nb,2\n", "id|v / 1|a / V|ID / b|2", &[SecondHeader]),
-        ("n,cost\n,£000\n1,5\n2,6\n", "n|cost / |£000 / 1|5 / 2|6", &[SecondHeader]),
+        (
+            "id,v,z\n1, \"a, b\"\n2,c,d\n",
+            "id|v|z / 1| \"a| b\" / 2|c|d",
+            &["split_quote", "loose_quote"],
+        ),
+        ("id,v\n1,a\nV,ID\nb,2\n", "id|v / 1|a / V|ID / b|2", &["second_header"]),
+        ("n,cost\n,£000\n1,5\n2,6\n", "n|cost / |£000 / 1|5 / 2|6", &["second_header"]),
         (
             "Supplier,Net,VAT\nName,Amount,Amount\nAcme,5,1\n",
             "supplier|net|vat / Name|Amount|Amount / Acme|5|1",
-            &[SecondHeader],
+            &["second_header"],
         ),
-        ("id,v\n1.0002E+17,1E+3\n", "id|v / 1.0002E+17|1E+3", &[RuinedNumber]),
-        ("id,v\n1,Â£5\n2,itâ€™s\n", "id|v / 1|Â£5 / 2|itâ€™s", &[GarbledText]),
-        ("1,Ann\n2,Bo\n", "1|ann / 2|Bo", &[HeaderLooksLikeData]),
-        ("id,name,note\n1,Ann,\n2,Ray, Bo,\n", "id|name|note / 1|Ann| / 2|Ray| Bo", &[WideRow]),
-        ("id,v,z\n1,\",a\n2,\",b\n", "id|v|z / 1|,a 2,|b", &[SwallowedRows, LineBreak]),
-        ("id,v\n0,a\n1,\"b\n2,6\"\n", "id|v / 0|a / 1|b 2,6", &[SwallowedRows, LineBreak]),
-        ("id\n1\n\"2\n3\"\n", "id / 1 / 2 3", &[SwallowedRows, LineBreak]),
-        ("\"id,v\"\n\"1,a\"\n", "id_v / 1,a", &[OtherDelimiter]),
-        ("id   ward\n1    North\n", "id_ward / 1    North", &[OtherDelimiter]),
+        ("id,v\n1.0002E+17,1E+3\n", "id|v / 1.0002E+17|1E+3", &["ruined_number"]),
+        ("id,v\n1,Â£5\n2,itâ€™s\n", "id|v / 1|Â£5 / 2|itâ€™s", &["garbled_text"]),
+        ("1,Ann\n2,Bo\n", "1|ann / 2|Bo", &["header_looks_like_data"]),
+        ("id,name,note\n1,Ann,\n2,Ray, Bo,\n", "id|name|note / 1|Ann| / 2|Ray| Bo", &["wide_row"]),
+        ("id,v,z\n1,\",a\n2,\",b\n", "id|v|z / 1|,a 2,|b", &["swallowed_rows", "line_break"]),
+        ("id,v\n0,a\n1,\"b\n2,6\"\n", "id|v / 0|a / 1|b 2,6", &["swallowed_rows", "line_break"]),
+        ("id\n1\n\"2\n3\"\n", "id / 1 / 2 3", &["swallowed_rows", "line_break"]),
+        ("\"id,v\"\n\"1,a\"\n", "id_v / 1,a", &["other_delimiter"]),
+        ("id   ward\n1    North\n", "id_ward / 1    North", &["other_delimiter"]),
         (
             "Fees by zone,,\nNorth,1,2\nSouth,3,4\n",
             "fees_by_zone|unnamed_1|unnamed_2 / North|1|2 / South|3|4",
-            &[HeaderLooksLikeTitle],
+            &["header_looks_like_title"],
         ),
     ]);
 }
@@ -230,7 +241,7 @@ fn what_is_suspicious_stays_and_is_doubted() {
 #[test]
 fn what_is_only_unusual_raises_no_doubt() {
     assert_reads(&[
-        ("id,v,z\n1,a\n2,b,c\n3,d\n", "id|v|z / 1|a / 2|b|c / 3|d", &[OptionalCells]),
+        ("id,v,z\n1,a\n2,b,c\n3,d\n", "id|v|z / 1|a / 2|b|c / 3|d", &["optional_cells"]),
         ("id,v\n1,a\n2,\n", "id|v / 1|a / 2|", &[]),
         ("a,b,c\n1,,\n2,x,y\n3,,\n", "a|b|c / 1|| / 2|x|y / 3||", &[]),
         ("firm,fee\nAcme,5\nBolt and Nut Ltd,\n", "firm|fee / Acme|5 / Bolt and Nut Ltd|", &[]),
@@ -238,7 +249,7 @@ fn what_is_only_unusual_raises_no_doubt() {
         (
             "name,fee\nAnn,5\n\nBo,waived\nCy,6\n",
             "name|fee / Ann|5 / Bo|waived / Cy|6",
-            &[BlankRow],
+            &["blank_row"],
         ),
         (
             "id,v\n1,CAFÉ’S\n2,SÃO\n3,«\u{a0}été\u{a0}»\n",
@@ -248,12 +259,12 @@ fn what_is_only_unusual_raises_no_doubt() {
         (
             "id,v\n1,\"Fixed\nBack at 9, early\"\n2,b\n",
             "id|v / 1|Fixed Back at 9, early / 2|b",
-            &[LineBreak],
+            &["line_break"],
         ),
         ("\"Surname, forename\"\n\"Lee, Ann\"\n", "surname_forename / Lee, Ann", &[]),
         ("id,v\n'001,Mary's\n'002,'Twas\n", "id|v / '001|Mary's / '002|'Twas", &[]),
         ("id,v\n1,'Bo'\n2,Cy\n3,Di\n", "id|v / 1|'Bo' / 2|Cy / 3|Di", &[]),
-        ("id,a,b\n1,6\" pipe,3\"\n", "id|a|b / 1|6\" pipe|3\"", &[LooseQuote]),
+        ("id,a,b\n1,6\" pipe,3\"\n", "id|a|b / 1|6\" pipe|3\"", &["loose_quote"]),
         ("[Ref],[Name]\n{a1},Ann\n", "ref|name / {a1}|Ann", &[]),
         ("a||c\n1|2|3\n", "a|unnamed_1|c / 1|2|3", &[]),
     ]);
@@ -273,7 +284,7 @@ fn of_stacked_tables_the_longest_is_read() {
         (format!("{BUDGET}\n{BUDGET}"), "ward", 4, false),
     ] {
         let (scan, _) = table(&text);
-        let found = (scan.header.names[0].as_str(), scan.rows, scan.has_remark(StackedTables));
+        let found = (scan.header.names[0].as_str(), scan.rows, scan.has(&STACKED_TABLES));
         assert_eq!(found, (first_name, rows, is_doubted), "{text:?}");
         assert!(scan.needs_rewriting());
     }
@@ -289,7 +300,7 @@ fn title_that_cannot_be_told_from_a_header_is_doubted() {
         ",Permits issued in May\nWho,Where\nAnn,Mill Row\nBo,Elm Walk\n",
         ",Rota 2026\nWho,When\nAnn,Early\n",
     ] {
-        assert_eq!(table(text).0.remarks[0].kind, HeaderLooksLikeTitle, "{text:?}");
+        assert_eq!(codes(&table(text).0)[0], "header_looks_like_title", "{text:?}");
     }
 }
 
@@ -301,7 +312,7 @@ fn heading_beside_an_unnamed_column_is_not_doubted() {
         ",Permits issued in May\nHoxton,5\nDalston,6\n",
         ",What was done\n0,swept\n1,gritted\n",
     ] {
-        assert_eq!(table(text).0.remarks, [], "{text:?}");
+        assert_eq!(table(text).0.problems, [], "{text:?}");
     }
 }
 
@@ -385,7 +396,7 @@ fn data_row_is_never_skipped_for_an_odd_header() {
     ] {
         let (scan, _) = table(text);
         assert_eq!(scan.header_line, 1, "{text:?}");
-        assert!(scan.remarks.iter().all(|remark| remark.kind != HeaderLooksLikeData), "{text:?}");
+        assert!(!scan.has(&HEADER_LOOKS_LIKE_DATA), "{text:?}");
     }
 }
 

@@ -2,160 +2,21 @@
 //! it reports each thing that Athena would read differently, and stops where the meaning is
 //! unclear.
 
-use std::ops::Range;
-
 use memchr::{memchr2, memchr2_iter, memmem};
 
-use super::dialect::{Dialect, SheetColumns};
+use super::dialect::Dialect;
+use super::marks::Marks;
+use crate::input::Row;
 use crate::input::limits::MAX_ROW_BYTES;
-use crate::input::marks::Marks;
-use crate::input::{Delimiter, FileError};
+use crate::input::rejections::{
+    QUOTE_NEVER_CLOSED, QUOTE_NOT_DOUBLED, ROW_TOO_LONG, TOO_MANY_COLUMNS,
+};
+use crate::input::row::{Quirks, Spacing, Span, is_filled};
+use crate::problem::Problem;
 
 /// Excel can pad a row with empty cells as far as its own last column.
 const MAX_CELLS: usize = 16_384;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Quirks {
-    pub loose_quote: bool,
-    pub line_break: bool,
-    /// The row starts with a byte-order mark.
-    pub joined: bool,
-    /// A cell is written as `="007"`.
-    pub formula: bool,
-    spacing: Spacing,
-}
-
-/// What follows a row's delimiters in a spaced dialect. Each variant outweighs those above it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-enum Spacing {
-    #[default]
-    Unknown,
-    /// People who type `, ` leave the space out before a quote, which Excel would otherwise take
-    /// for text.
-    TightQuote,
-    Spaced,
-    Tight,
-}
-
-impl Quirks {
-    /// Whether Athena would read the row differently.
-    #[inline]
-    pub(super) fn any(self) -> bool {
-        self.loose_quote | self.line_break | self.joined | self.formula
-    }
-
-    pub(super) fn is_unspaced(self) -> bool {
-        matches!(self.spacing, Spacing::TightQuote | Spacing::Tight)
-    }
-}
-
-/// A cell's place. The text in hand is never much longer than one row, so 32 bits are plenty.
-#[derive(Clone, Copy, Default)]
-pub(in crate::input) struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    /// Set in `start` for a cell that is in the scratch text rather than the file's.
-    const REBUILT: u32 = 1 << 31;
-
-    #[inline(always)]
-    pub(in crate::input) fn in_text(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
-    }
-
-    fn in_scratch(start: usize, end: usize) -> Self {
-        Self { start: start as u32 | Self::REBUILT, end: end as u32 }
-    }
-
-    #[inline(always)]
-    fn range(self) -> Range<usize> {
-        (self.start & !Self::REBUILT) as usize..self.end as usize
-    }
-}
-
-pub(crate) struct Row<'a> {
-    /// The physical line on which the row starts.
-    pub line: u64,
-    /// As it is in the file, without its line end.
-    pub(in crate::input) raw: &'a str,
-    pub(super) quirks: Quirks,
-    dialect: &'a Dialect,
-    text: &'a str,
-    scratch: &'a str,
-    spans: &'a [Span],
-}
-
-impl<'a> Row<'a> {
-    /// A record's row, whose cells are `spans` of `text`.
-    #[inline]
-    pub(in crate::input) fn of_record(
-        line: u64,
-        text: &'a str,
-        raw: Range<usize>,
-        spans: &'a [Span],
-    ) -> Self {
-        Self {
-            line,
-            raw: &text[raw],
-            quirks: Quirks::default(),
-            dialect: &Dialect::UNQUOTED,
-            text,
-            scratch: "",
-            spans,
-        }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.spans.len()
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, column: usize) -> Option<&'a str> {
-        self.spans.get(column).map(|span| self.cell(span))
-    }
-
-    pub(crate) fn cells(&self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator {
-        self.spans.iter().map(|span| self.cell(span))
-    }
-
-    /// Whether each cell is empty, without looking at its text.
-    #[inline]
-    pub(super) fn gaps(&self) -> impl Iterator<Item = bool> {
-        self.spans.iter().map(|span| span.range().is_empty())
-    }
-
-    /// The row's own text, if Athena would read these same cells from it.
-    #[inline]
-    pub(crate) fn as_it_is(&self, delimiter: Delimiter) -> Option<&'a str> {
-        let Dialect { delimiter: own, quote, spaced, escapes, sheet } = *self.dialect;
-        let standard =
-            own == delimiter && quote == Some(b'"') && !spaced && !escapes && sheet.is_none();
-        let clean = !self.quirks.any();
-        (standard && clean && memchr::memchr(b'\\', self.raw.as_bytes()).is_none())
-            .then_some(self.raw)
-    }
-
-    /// The number of cells up to the last filled one: 0 for a blank row.
-    #[inline]
-    pub(super) fn extent(&self) -> usize {
-        self.cells().rposition(is_filled).map_or(0, |last| last + 1)
-    }
-
-    #[inline]
-    fn cell(&self, span: &Span) -> &'a str {
-        &(if span.start >= Span::REBUILT { self.scratch } else { self.text })[span.range()]
-    }
-}
-
-/// Old DOS tools end a file with Ctrl-Z, which nobody sees.
-#[inline]
-pub(in crate::input) fn is_filled(cell: &str) -> bool {
-    cell.as_bytes().first().is_some_and(u8::is_ascii_graphic)
-        || cell.chars().any(|c| !c.is_whitespace() && c != '\x1a')
-}
 
 /// LF, CRLF and CR each count once.
 pub(super) fn count_line_ends(bytes: &[u8]) -> u64 {
@@ -165,7 +26,7 @@ pub(super) fn count_line_ends(bytes: &[u8]) -> u64 {
 }
 
 /// The first line of `text` and what follows its end, if it has one.
-pub(super) fn split_line(text: &str) -> Option<(&str, &str)> {
+pub(in crate::input) fn split_line(text: &str) -> Option<(&str, &str)> {
     let (line, rest) = text.split_at(memchr2(b'\n', b'\r', text.as_bytes())?);
     Some((line, rest.strip_prefix("\r\n").unwrap_or(&rest[1..])))
 }
@@ -226,7 +87,7 @@ pub(super) struct Rows<'a> {
 impl Rows<'_> {
     /// Not to be called again after `None` or an error.
     #[inline(always)]
-    pub(super) fn next(&mut self) -> Result<Option<Row<'_>>, FileError> {
+    pub(super) fn next(&mut self) -> Result<Option<Row<'_>>, Problem> {
         let (start, line) = (self.consumed, self.tokenizer.line);
         if start == self.text.len() {
             return Ok(None);
@@ -234,17 +95,17 @@ impl Rows<'_> {
         let outcome = self.read_row();
         let raw = &self.text[start..self.at];
         if raw.len() > MAX_ROW_BYTES {
-            return Err(FileError::RowTooLong { line });
+            return Err(ROW_TOO_LONG.on_line(line));
         }
         match outcome {
             Err(Stop::NeedsMore) => Ok(None),
-            Err(Stop::TooManyCells) => Err(FileError::TooManyColumns { line }),
+            Err(Stop::TooManyCells) => Err(TOO_MANY_COLUMNS.on_line(line)),
             Err(stop @ (Stop::NeverClosed | Stop::NotDoubled)) => {
                 self.suspect_escapes(raw);
                 Err(if matches!(stop, Stop::NeverClosed) {
-                    FileError::QuoteNeverClosed { line }
+                    QUOTE_NEVER_CLOSED.on_line(line)
                 } else {
-                    FileError::QuoteNotDoubled { line }
+                    QUOTE_NOT_DOUBLED.on_line(line)
                 })
             }
             Ok(line_end_bytes) => {
@@ -254,19 +115,15 @@ impl Rows<'_> {
                 self.consumed = self.at + line_end_bytes;
                 self.tokenizer.line +=
                     1 + if self.quirks.line_break { count_line_ends(raw.as_bytes()) } else { 0 };
-                let Tokenizer { spans, scratch, dialect, .. } = &mut *self.tokenizer;
-                if let Some(SheetColumns { first, end }) = dialect.sheet {
-                    spans.resize(end, Span::default());
-                    spans.drain(..first);
-                }
+                let Tokenizer { spans, scratch, .. } = &*self.tokenizer;
                 Ok(Some(Row {
                     line,
                     raw,
                     quirks: self.quirks,
-                    dialect,
                     text: self.text,
                     scratch,
                     spans,
+                    known: &[],
                 }))
             }
         }

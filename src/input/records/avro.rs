@@ -13,14 +13,14 @@ use apache_avro::validator::{
 };
 use apache_avro::{Reader, Schema, util};
 
-use super::failure::{At, CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG};
+use super::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG};
 use super::flatten::{Field, Flattener};
 use super::json_text::{start_entry, start_item};
 use super::scalar::{MICROS, MILLIS, NANOS, Scalar};
-use crate::input::FileError;
 use crate::input::archive::Metered;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::spool::UnpackError;
+use crate::problem::{At, Problem};
 use crate::types::{OwnType, Type};
 
 const MAX_BLOCK_BYTES: usize = 64 << 20;
@@ -75,7 +75,7 @@ fn marker_before(mut file: &File, end: u64) -> io::Result<[u8; MARKER_BYTES]> {
 }
 
 /// The library's own words may hold a value.
-fn explain(details: &Details, at: At) -> FileError {
+fn explain(details: &Details, at: At) -> Problem {
     match details {
         Details::MemoryAllocation { .. } => at.over("64 MiB for one block"),
         Details::ReadIntoBuf(_)
@@ -131,7 +131,7 @@ impl<'a> Names<'a> {
         schema: &'a Schema,
         outer: &[&'a Schema],
         rows: &mut Flattener,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         let options = self.options(schema);
         if options.is_empty() {
             return rows.declare(field, None);
@@ -171,7 +171,7 @@ impl<'a> Names<'a> {
         value: &Value,
         schema: &'a Schema,
         rows: &mut Flattener,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         match self.chosen(value, schema) {
             (Value::Null, _) => Ok(()),
             (Value::Record(values), Schema::Record(record)) => {
@@ -199,7 +199,7 @@ struct JsonWriter<'a, 'w, 's> {
 }
 
 impl<'a> JsonWriter<'a, '_, '_> {
-    fn write(&mut self, value: &Value, schema: &'a Schema, depth: usize) -> Result<(), FileError> {
+    fn write(&mut self, value: &Value, schema: &'a Schema, depth: usize) -> Result<(), Problem> {
         if depth > MAX_DEPTH || self.out.len() > MAX_ROW_BYTES {
             return Err(self.rows.at().over(if depth > MAX_DEPTH { TOO_DEEP } else { TOO_LONG }));
         }
@@ -240,7 +240,7 @@ impl<'a> JsonWriter<'a, '_, '_> {
         &mut self,
         entries: Vec<(&String, &Value, &'a Schema)>,
         depth: usize,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         self.out.push('{');
         for (key, value, schema) in entries {
             start_entry(&mut self.out, key);

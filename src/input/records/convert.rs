@@ -10,8 +10,9 @@ use futures::FutureExt;
 use super::flatten::Flattener;
 use super::{RecordLayout, RecordPlace, avro, json, parquet, xml};
 use crate::input::formats::Records;
-use crate::input::spool::{Layout, Piece, Spool, UnpackError};
-use crate::input::{Part, ReadOptions};
+use crate::input::remarks::ROWS_TAKEN_FROM;
+use crate::input::spool::{Piece, Spool, UnpackError};
+use crate::input::{Layout, Part, ReadOptions};
 
 pub(in crate::input) async fn convert(
     mut file: File,
@@ -33,10 +34,11 @@ pub(in crate::input) async fn convert(
             break RecordPlace { is_empty: rows.rows() == 0, ..place };
         }
     };
+    let list = place.path.join(".");
+    let problems = Vec::from_iter((!list.is_empty()).then(|| ROWS_TAKEN_FROM.with("list", list)));
     let layout = Layout::Records(Rc::new(RecordLayout { columns: rows.columns(), place }));
-    let remarks = rows.remarks;
     let part = Part { member: member.map(str::to_owned), sheet: None };
-    Ok(Piece { remarks, ..Piece::new(part, Ok((start..spool.written, layout))) })
+    Ok(Piece { problems, ..Piece::new(part, Ok((start..spool.written, layout))) })
 }
 
 async fn read(

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, ErrorKind, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding};
 
-use super::failure::At;
 use crate::input::spool::UnpackError;
+use crate::problem::At;
 
 const CHUNK_BYTES: usize = 128 << 10;
 

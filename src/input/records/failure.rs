@@ -1,8 +1,11 @@
 //! Why a file of records is rejected, and where in it.
 
-use std::fmt;
-
-use crate::input::FileError;
+use crate::digest::to_json;
+use crate::input::rejections::{
+    NO_SUCH_RECORDS, RECORDS_DAMAGED, RECORDS_OVER_LIMIT, SEVERAL_LISTS,
+};
+use crate::naming::listed;
+use crate::problem::{At, Problem};
 
 /// Lists and objects may be nested this deep.
 pub(super) const MAX_DEPTH: usize = 64;
@@ -12,28 +15,22 @@ pub(super) const TOO_DEEP: &str = "64 levels of nesting";
 pub(super) const TOO_LONG: &str = "8 MiB for one record";
 pub(super) const TOO_WIDE: &str = "1,500 different keys";
 
-#[derive(Clone, Copy)]
-pub(super) enum At {
-    Line(u64),
-    Record(u64),
-}
-
-impl fmt::Display for At {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Line(line) => write!(out, "line {line}"),
-            Self::Record(record) => write!(out, "record {record}"),
-        }
-    }
-}
-
 impl At {
     /// `cause` must hold no text from the file.
-    pub(super) fn damaged(self, cause: &str) -> FileError {
-        FileError::RecordsDamaged { place: self.to_string(), cause: cause.to_owned() }
+    pub(in crate::input::records) fn damaged(self, cause: &str) -> Problem {
+        RECORDS_DAMAGED.at(self).with("cause", cause)
     }
 
-    pub(super) fn over(self, limit: &str) -> FileError {
-        FileError::RecordsOverLimit { place: self.to_string(), limit: limit.to_owned() }
+    pub(in crate::input::records) fn over(self, limit: &str) -> Problem {
+        RECORDS_OVER_LIMIT.at(self).with("limit", limit)
     }
+}
+
+pub(super) fn several_lists(found: &[String]) -> Problem {
+    SEVERAL_LISTS.with("lists", listed(found)).with("first", to_json(&found.first()))
+}
+
+pub(super) fn no_such_records(wanted: &str, found: &[String]) -> Problem {
+    let lists = if found.is_empty() { "no list of records".to_owned() } else { listed(found) };
+    NO_SUCH_RECORDS.with("wanted", wanted).with("lists", lists)
 }

@@ -1,18 +1,17 @@
 //! Turns nested records into rows. Each key gets a column when it first appears.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
-use memchr::memchr2;
-
-use super::failure::{At, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
-use super::layout::{CELL_END, ROW_END, RecordColumn};
+use super::failure::{MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
+use super::layout::RecordColumn;
 use super::scalar::{Scalar, is_printable};
+use crate::input::MAX_COLUMNS;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::spool::{Spool, UnpackError};
-use crate::input::{FileError, MAX_COLUMNS, Remark, RemarkKind};
+use crate::input::spooled::RowEncoder;
 use crate::naming::shorten;
-use crate::types::OwnType;
+use crate::problem::{At, Problem};
+use crate::types::{Known, OwnType};
 
 const FLUSH_BYTES: usize = 256 << 10;
 const KEY_BYTES_SHOWN: usize = 256;
@@ -47,14 +46,12 @@ pub(super) struct Flattener<'a> {
     nodes: Vec<Node>,
     last: Field,
     key_bytes: usize,
-    /// The current record's values, and where each cell's is.
-    values: String,
-    cells: Vec<Range<usize>>,
-    text: Vec<u8>,
+    encoder: RowEncoder,
+    /// For each column, the number of the last record that filled it.
+    filled_in: Vec<u64>,
     rows: u64,
     /// Whether some bytes went out as text before their column turned out to be binary.
     has_misjudged_bytes: bool,
-    pub remarks: Vec<Remark>,
 }
 
 impl<'a> Flattener<'a> {
@@ -65,12 +62,10 @@ impl<'a> Flattener<'a> {
             nodes: vec![Node::default()],
             last: Field::RECORD,
             key_bytes: 0,
-            values: String::new(),
-            cells: Vec::new(),
-            text: Vec::new(),
+            encoder: RowEncoder::default(),
+            filled_in: Vec::new(),
             rows: 0,
             has_misjudged_bytes: false,
-            remarks: Vec::new(),
         }
     }
 
@@ -84,7 +79,7 @@ impl<'a> Flattener<'a> {
     }
 
     #[inline]
-    pub(super) fn field(&mut self, parent: Field, key: &str) -> Result<Field, FileError> {
+    pub(super) fn field(&mut self, parent: Field, key: &str) -> Result<Field, Problem> {
         let guess = self.nodes[self.last.0].next;
         let guessed = &self.nodes[guess.0];
         if guess != Field::RECORD && guessed.parent == parent && guessed.key == key {
@@ -104,7 +99,7 @@ impl<'a> Flattener<'a> {
         Ok(field)
     }
 
-    fn add_node(&mut self, parent: Field, key: String) -> Result<Field, FileError> {
+    fn add_node(&mut self, parent: Field, key: String) -> Result<Field, Problem> {
         let depth = self.nodes[parent.0].depth + 1;
         self.key_bytes += key.len();
         if depth > MAX_DEPTH {
@@ -119,15 +114,15 @@ impl<'a> Flattener<'a> {
 
     /// Gives the field a column, even if it never has a value.
     #[inline]
-    pub(super) fn reserve(&mut self, field: Field) -> Result<usize, FileError> {
+    pub(super) fn reserve(&mut self, field: Field) -> Result<usize, Problem> {
         if let Some(cell) = self.nodes[field.0].cell {
             return Ok(cell);
         }
-        if self.cells.len() == MAX_COLUMNS {
+        if self.filled_in.len() == MAX_COLUMNS {
             return Err(self.at().over(TOO_WIDE));
         }
-        self.cells.push(0..0);
-        Ok(*self.nodes[field.0].cell.insert(self.cells.len() - 1))
+        self.filled_in.push(0);
+        Ok(*self.nodes[field.0].cell.insert(self.filled_in.len() - 1))
     }
 
     /// For a format that has a schema.
@@ -135,34 +130,34 @@ impl<'a> Flattener<'a> {
         &mut self,
         field: Field,
         own_type: Option<OwnType>,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         self.nodes[field.0].own_type = own_type;
         self.reserve(field).map(drop)
     }
 
     #[inline]
-    pub(super) fn put(&mut self, field: Field, text: &str) -> Result<(), FileError> {
-        let start = self.values.len();
-        self.values.push_str(text);
-        self.close_cell(field, start)
+    pub(super) fn put(&mut self, field: Field, text: &str) -> Result<(), Problem> {
+        let start = self.encoder.text.len();
+        self.encoder.text.push_str(text);
+        self.close_cell(field, start, Known::Nothing)
     }
 
     /// For a number with a decimal point.
     #[inline]
-    pub(super) fn put_number(&mut self, field: Field, text: &str) -> Result<(), FileError> {
-        let start = self.values.len();
-        self.values.push_str(text);
+    pub(super) fn put_number(&mut self, field: Field, text: &str) -> Result<(), Problem> {
+        let start = self.encoder.text.len();
+        self.encoder.text.push_str(text);
         self.close_number(field, start)
     }
 
     #[inline]
-    pub(super) fn put_scalar(&mut self, field: Field, scalar: Scalar) -> Result<(), FileError> {
-        let start = self.values.len();
-        self.readable(field, scalar)?.write(&mut self.values);
+    pub(super) fn put_scalar(&mut self, field: Field, scalar: Scalar) -> Result<(), Problem> {
+        let start = self.encoder.text.len();
+        self.readable(field, scalar)?.write(&mut self.encoder.text);
         if scalar.is_number() {
             self.close_number(field, start)
         } else {
-            self.close_cell(field, start)
+            self.close_cell(field, start, scalar.known())
         }
     }
 
@@ -172,7 +167,7 @@ impl<'a> Flattener<'a> {
         &mut self,
         field: Field,
         scalar: Scalar<'s>,
-    ) -> Result<Scalar<'s>, FileError> {
+    ) -> Result<Scalar<'s>, Problem> {
         match scalar {
             _ if scalar.size() > MAX_ROW_BYTES => Err(self.at().over(TOO_LONG)),
             Scalar::Bytes(bytes) if !self.nodes[field.0].is_binary => {
@@ -186,33 +181,36 @@ impl<'a> Flattener<'a> {
     }
 
     #[inline]
-    fn close_number(&mut self, field: Field, start: usize) -> Result<(), FileError> {
+    fn close_number(&mut self, field: Field, start: usize) -> Result<(), Problem> {
         // Otherwise the typed view would read 1.125 as a number over a thousand.
         if self.has_decimal_commas
-            && let Some(point) = self.values[start..].find('.')
+            && let Some(point) = self.encoder.text[start..].find('.')
         {
-            self.values.replace_range(start + point..=start + point, ",");
+            self.encoder.text.replace_range(start + point..=start + point, ",");
         }
-        self.close_cell(field, start)
+        self.close_cell(field, start, Known::Number)
     }
 
     #[inline]
-    fn close_cell(&mut self, mut field: Field, start: usize) -> Result<(), FileError> {
-        if self.values.len() > MAX_ROW_BYTES {
+    fn close_cell(&mut self, mut field: Field, start: usize, known: Known) -> Result<(), Problem> {
+        if self.encoder.text.len() > MAX_ROW_BYTES {
             return Err(self.at().over(TOO_LONG));
         }
         let mut cell = self.reserve(field)?;
-        while !self.cells[cell].is_empty() {
+        while self.filled_in[cell] > self.rows {
             field = self.twin(field)?;
             cell = self.reserve(field)?;
         }
-        self.cells[cell] = start..self.values.len();
-        self.nodes[field.0].has_values |= start < self.values.len();
+        if start < self.encoder.text.len() {
+            self.filled_in[cell] = self.rows + 1;
+            self.nodes[field.0].has_values = true;
+            self.encoder.end_cell(cell, known);
+        }
         Ok(())
     }
 
     #[cold]
-    fn twin(&mut self, field: Field) -> Result<Field, FileError> {
+    fn twin(&mut self, field: Field) -> Result<Field, Problem> {
         let Node { twin, parent, key, .. } = &self.nodes[field.0];
         let twin = match *twin {
             Some(twin) => twin,
@@ -223,27 +221,13 @@ impl<'a> Flattener<'a> {
 
     pub(super) async fn end_record(&mut self) -> Result<(), UnpackError> {
         self.rows += 1;
-        let has_line_break = memchr2(CELL_END, ROW_END, self.values.as_bytes()).is_some();
-        if has_line_break {
-            Remark::add(&mut self.remarks, RemarkKind::LineBreak, self.rows);
-        }
-        for cell in self.cells.iter_mut().map(std::mem::take) {
-            if has_line_break {
-                let value = self.values[cell].replace("\r\n", " ").replace(['\r', '\n'], " ");
-                self.text.extend_from_slice(value.as_bytes());
-            } else {
-                self.text.extend_from_slice(&self.values.as_bytes()[cell]);
-            }
-            self.text.push(CELL_END);
-        }
-        self.text.push(ROW_END);
-        self.values.clear();
-        if self.text.len() >= FLUSH_BYTES { self.flush().await } else { Ok(()) }
+        self.encoder.end_row(self.rows);
+        if self.encoder.bytes.len() >= FLUSH_BYTES { self.flush().await } else { Ok(()) }
     }
 
     pub(super) async fn flush(&mut self) -> Result<(), UnpackError> {
-        self.spool.write(&self.text).await?;
-        self.text.clear();
+        self.spool.write(&self.encoder.bytes).await?;
+        self.encoder.bytes.clear();
         Ok(())
     }
 
@@ -253,7 +237,8 @@ impl<'a> Flattener<'a> {
             return Ok(false);
         }
         self.spool.go_back_to(start)?;
-        (self.rows, self.remarks) = (0, Vec::new());
+        self.rows = 0;
+        self.filled_in.fill(0);
         Ok(true)
     }
 

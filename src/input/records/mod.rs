@@ -10,15 +10,10 @@ mod json;
 mod json_text;
 mod layout;
 mod parquet;
-mod personal;
 mod place;
-mod reader;
 mod scalar;
-mod scan;
 mod xml;
 
 pub(super) use convert::convert;
 pub(crate) use layout::RecordLayout;
 pub(crate) use place::{RecordPlace, usual_places};
-pub(crate) use reader::RecordReader;
-pub(crate) use scan::RecordScanner;

@@ -8,6 +8,7 @@ use chrono::{Datelike, NaiveDate};
 use num_bigint::BigInt;
 
 use crate::digest::to_json;
+use crate::types::Known;
 
 const SECOND: i128 = 1_000_000_000;
 pub(super) const DAY: i128 = 86_400 * SECOND;
@@ -62,6 +63,13 @@ impl<'a> Scalar<'a> {
     #[inline]
     pub(super) fn is_number(self) -> bool {
         matches!(self, Self::Exact(..) | Self::Decimal(..) | Self::Float(_) | Self::Double(_))
+    }
+
+    /// What the checks can be told of one that is no number.
+    #[inline]
+    pub(super) fn known(self) -> Known {
+        let is_a_moment = matches!(self, Self::Date(_) | Self::Time(_) | Self::Timestamp(_));
+        if is_a_moment { Known::Moment } else { Known::Nothing }
     }
 
     /// Enough to tell one that is over the limit of a record.

@@ -3,6 +3,8 @@
 use calamine::{DataRef, ExcelDateTime, Style};
 use chrono::{DurationRound, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
+use crate::types::Known;
+
 /// The number formats that change what a cell means.
 pub(super) enum CellFormat {
     /// Such as `000` for a reference or `00-00-00` for a sort code.
@@ -61,6 +63,16 @@ pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String 
         DataRef::Bool(truth) => (if *truth { "TRUE" } else { "FALSE" }).to_owned(),
         DataRef::DateTime(moment) => moment_text(moment, format),
         DataRef::Error(_) | DataRef::Empty => String::new(),
+    }
+}
+
+/// A number that is laid out as a reference is no quantity.
+pub(super) fn known(value: &DataRef, format: Option<&CellFormat>) -> Known {
+    match (value, format) {
+        (_, Some(CellFormat::Digits(_))) => Known::Nothing,
+        (DataRef::Int(_) | DataRef::Float(_), _) => Known::Number,
+        (DataRef::DateTime(_) | DataRef::DateTimeIso(_), _) => Known::Moment,
+        _ => Known::Nothing,
     }
 }
 

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use crate::input::FileError;
+use crate::input::rejections::{TOO_MANY_STYLES, WORKBOOK_TOO_BIG};
+use crate::problem::Problem;
 
 const MAX_TEXT_BYTES: usize = 128 << 20;
 const MAX_TEXTS: usize = 3_000_000;
@@ -48,10 +49,10 @@ impl Size {
 
 impl Held {
     /// Takes the next whole tags of the part called `name`, in lowercase.
-    pub(super) fn add(&mut self, name: &str, xml: &[u8]) -> Result<(), FileError> {
+    pub(super) fn add(&mut self, name: &str, xml: &[u8]) -> Result<(), Problem> {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         if stem.ends_with("styles") && self.styles.add(xml).is_too_much_markup() {
-            return Err(FileError::TooManyStyles);
+            return Err(TOO_MANY_STYLES.problem());
         }
         let is_too_big = if stem.ends_with("sharedstrings") {
             let texts = self.texts.add(xml);
@@ -60,7 +61,7 @@ impl Held {
             (stem.ends_with("workbook") || name.ends_with(".rels"))
                 && self.index.add(xml).is_too_much_markup()
         };
-        if is_too_big { Err(FileError::WorkbookTooBig) } else { Ok(()) }
+        if is_too_big { Err(WORKBOOK_TOO_BIG.problem()) } else { Ok(()) }
     }
 }
 

@@ -1,11 +1,11 @@
-//! Workbooks. Each chosen sheet becomes a piece of CSV text.
+//! Workbooks. The rows of each chosen sheet go to the spool.
 
 mod cell;
 mod held;
 mod ods;
 mod package;
 mod readers;
-mod sheet_text;
+mod sheet_rows;
 mod sheets;
 mod xls;
 

@@ -6,9 +6,10 @@ use std::io::BufReader;
 
 use quick_xml::events::{BytesStart, Event};
 
-use crate::input::FileError;
 use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_LOADED_CELLS, MAX_LOADED_TEXT_BYTES};
+use crate::input::rejections::{TOO_BIG_TO_LOAD, WORKBOOK_DAMAGED};
+use crate::problem::Problem;
 
 #[derive(Default)]
 struct Measure {
@@ -23,9 +24,9 @@ struct Measure {
     is_in_a_cell: bool,
 }
 
-pub(super) fn check_size(file: &File) -> Result<(), FileError> {
-    let mut archive = open_zip(file, FileError::WorkbookDamaged)?;
-    let content = archive.by_name("content.xml").map_err(|_| FileError::WorkbookDamaged)?;
+pub(super) fn check_size(file: &File) -> Result<(), Problem> {
+    let mut archive = open_zip(file, WORKBOOK_DAMAGED.problem())?;
+    let content = archive.by_name("content.xml").map_err(|_| WORKBOOK_DAMAGED.problem())?;
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(content));
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut measure) = (Vec::new(), Measure::default());
@@ -41,7 +42,7 @@ pub(super) fn check_size(file: &File) -> Result<(), FileError> {
             Ok(text) => measure.fill(text.len()),
         }
     }
-    Err(FileError::TooBigToLoad)
+    Err(TOO_BIG_TO_LOAD.problem())
 }
 
 fn count(element: &BytesStart, attribute: &str) -> usize {

@@ -13,7 +13,9 @@ use tokio::task::yield_now;
 use super::held::{Held, binary_limit};
 use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES};
-use crate::input::{FileError, Remark, RemarkKind};
+use crate::input::rejections::{TOO_BIG, WORKBOOK_DAMAGED, WORKBOOK_TOO_BIG};
+use crate::input::remarks::HIDDEN_ROWS;
+use crate::problem::{At, Problem, Problems};
 
 const CHUNK_BYTES: u64 = 256 << 10;
 static ROW_TAG: LazyLock<Regex> = LazyLock::new(|| {
@@ -21,11 +23,11 @@ static ROW_TAG: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// By sheet name.
-pub(super) type HiddenRows = HashMap<String, Remark>;
+pub(super) type HiddenRows = HashMap<String, Problem>;
 
 /// The sizes that a zip declares can be false, so this unpacks it.
-pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
-    let mut archive = open_zip(file, FileError::WorkbookDamaged)?;
+pub(super) async fn survey(file: &File) -> Result<HiddenRows, Problem> {
+    let mut archive = open_zip(file, WORKBOOK_DAMAGED.problem())?;
     let (mut total, mut held) = (0, Held::default());
     let mut hidden_by_part = HashMap::new();
     for index in 0..archive.len() {
@@ -34,7 +36,7 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
         if let Some(limit) = binary_limit(&name)
             && io::copy(&mut (&mut entry).take(limit), &mut io::sink()).map_err(damaged)? == limit
         {
-            return Err(FileError::WorkbookTooBig);
+            return Err(WORKBOOK_TOO_BIG.problem());
         }
         if !name.ends_with(".xml") && !name.ends_with(".rels") {
             continue;
@@ -52,18 +54,18 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
             held.add(&name, &text[..whole])?;
             text.drain(..whole);
             if total > MAX_FILE_BYTES {
-                return Err(FileError::TooBig);
+                return Err(TOO_BIG.problem());
             }
             // A row has its tags as well as its text.
             if text.len() > MAX_ROW_BYTES || rows.open_bytes > Some(MAX_ROW_BYTES * 2) {
-                return Err(FileError::WorkbookTooBig);
+                return Err(WORKBOOK_TOO_BIG.problem());
             }
             if length == 0 {
                 break;
             }
             yield_now().await;
         }
-        hidden_by_part.extend(rows.hidden.pop().map(|remark| (name, remark)));
+        hidden_by_part.extend(rows.hidden.0.pop().map(|problem| (name, problem)));
     }
     if hidden_by_part.is_empty() {
         return Ok(HiddenRows::new());
@@ -77,19 +79,22 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, FileError> {
         pairs(BufReader::new(archive.by_name("xl/workbook.xml").map_err(damaged)?), "name", "id");
     let hidden = sheets.into_iter().filter_map(|(sheet, id)| {
         let part = targets.get(&id)?.to_ascii_lowercase();
-        Some((sheet, *hidden_by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?))
+        Some((
+            sheet,
+            hidden_by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?.clone(),
+        ))
     });
     Ok(hidden.collect())
 }
 
-fn damaged<E>(_: E) -> FileError {
-    FileError::WorkbookDamaged
+fn damaged<E>(_: E) -> Problem {
+    WORKBOOK_DAMAGED.problem()
 }
 
 #[derive(Default)]
 struct RowTags {
     line: u64,
-    hidden: Vec<Remark>,
+    hidden: Problems,
     /// The length so far of the row that is open.
     open_bytes: Option<usize>,
 }
@@ -105,7 +110,7 @@ impl RowTags {
             self.line = number.unwrap_or(self.line.saturating_add(1));
             let is_empty = tag.ends_with("/>");
             if !is_empty && (tag.contains(" hidden=\"1\"") || tag.contains(" hidden=\"true\"")) {
-                Remark::add(&mut self.hidden, RemarkKind::HiddenRows, self.line);
+                self.hidden.note(&HIDDEN_ROWS, At::Line(self.line));
             }
         }
     }

@@ -11,11 +11,13 @@ use tokio::task::yield_now;
 
 use super::cell::CellFormat;
 use super::package::{HiddenRows, survey};
-use super::sheet_text::SheetText;
+use super::sheet_rows::SheetRows;
 use super::{ods, xls};
 use crate::input::formats::Book;
+use crate::input::rejections::{WORKBOOK_DAMAGED, WORKBOOK_PASSWORD};
+use crate::input::remarks::UNSAVED_FORMULA;
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, RemarkKind};
+use crate::problem::Problem;
 
 const CELLS_IN_A_TURN: u64 = 50_000;
 
@@ -29,7 +31,7 @@ pub(super) enum Workbook {
 }
 
 /// Each cell in reading order, with the place of its format.
-type Cells<'a> = Box<dyn Iterator<Item = Result<(Cell<DataRef<'a>>, usize), FileError>> + 'a>;
+type Cells<'a> = Box<dyn Iterator<Item = Result<(Cell<DataRef<'a>>, usize), Problem>> + 'a>;
 
 impl Workbook {
     pub(super) async fn open(
@@ -46,7 +48,7 @@ impl Workbook {
         let hidden_rows = match signature {
             _ if is_a_zip => survey(&file).await?,
             [0xD0, 0xCF] => HiddenRows::new(),
-            _ => return Err(FileError::WorkbookDamaged.into()),
+            _ => return Err(WORKBOOK_DAMAGED.problem().into()),
         };
         if kind == Book::Ods {
             ods::check_size(&file)?;
@@ -81,7 +83,7 @@ impl Workbook {
     pub(super) fn cells(
         &mut self,
         sheet: &str,
-    ) -> Result<(Vec<Option<CellFormat>>, Cells<'_>), FileError> {
+    ) -> Result<(Vec<Option<CellFormat>>, Cells<'_>), Problem> {
         let cells: Cells = match self {
             Self::Xlsx(book) => {
                 let mut reader = book.worksheet_cells_reader(sheet).map_err(damaged)?;
@@ -106,8 +108,8 @@ impl Workbook {
     pub(super) async fn note_unsaved_formulas(
         &mut self,
         name: &str,
-        sheet: &mut SheetText,
-    ) -> Result<(), FileError> {
+        sheet: &mut SheetRows,
+    ) -> Result<(), Problem> {
         let Self::Xlsx(book) = self else { return Ok(()) };
         let mut cells = book.worksheet_cells_reader(name).map_err(damaged)?;
         for count in 1_u64.. {
@@ -115,7 +117,7 @@ impl Workbook {
                 break;
             };
             if matches!(cell.value, DataRef::Empty) && cell.formula.is_some() {
-                sheet.remark(RemarkKind::UnsavedFormula, u64::from(cell.pos.0) + 1);
+                sheet.note(&UNSAVED_FORMULA, cell.pos.0);
             }
             if count.is_multiple_of(CELLS_IN_A_TURN) {
                 yield_now().await;
@@ -125,12 +127,12 @@ impl Workbook {
     }
 }
 
-fn damaged<E>(_: E) -> FileError {
-    FileError::WorkbookDamaged
+fn damaged<E>(_: E) -> Problem {
+    WORKBOOK_DAMAGED.problem()
 }
 
-fn unopened(has_a_password: bool) -> FileError {
-    if has_a_password { FileError::WorkbookPassword } else { FileError::WorkbookDamaged }
+fn unopened(has_a_password: bool) -> Problem {
+    if has_a_password { WORKBOOK_PASSWORD.problem() } else { WORKBOOK_DAMAGED.problem() }
 }
 
 fn loaded<'a>(mut sheet: Range<Data>) -> Cells<'a> {

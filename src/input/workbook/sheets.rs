@@ -1,4 +1,4 @@
-//! Chooses the sheets of a workbook, and turns each into text.
+//! Chooses the sheets of a workbook, and writes their rows to the spool.
 
 use std::fs::File;
 use std::panic::AssertUnwindSafe;
@@ -6,12 +6,15 @@ use std::panic::AssertUnwindSafe;
 use calamine::{CellErrorType, DataRef, SheetType, SheetVisible};
 use futures::FutureExt;
 
-use super::cell::cell_text;
+use super::cell::{cell_text, known};
 use super::readers::Workbook;
-use super::sheet_text::SheetText;
+use super::sheet_rows::SheetRows;
 use crate::input::formats::Book;
-use crate::input::spool::{Layout, Piece, Role, Spool, UnpackError};
-use crate::input::{DialectHints, FileError, Part, ReadOptions, RemarkKind, Sheets};
+use crate::input::rejections::{EMPTY_FILE, NO_SUCH_SHEET, WORKBOOK_DAMAGED};
+use crate::input::remarks::{BROKEN_FORMULA, ERROR_CELL, SHEETS_LEFT_OUT};
+use crate::input::spool::{Piece, Role, Spool, UnpackError};
+use crate::input::{Layout, Part, ReadOptions, Sheets};
+use crate::naming::listed;
 
 const FLUSH_BYTES: usize = 256 << 10;
 
@@ -26,7 +29,7 @@ pub(in crate::input) async fn convert(
     // A malformed workbook must not take the other folders of a batch down with it.
     let converted =
         AssertUnwindSafe(convert_sheets(file, kind, member, options, spool)).catch_unwind().await;
-    converted.unwrap_or(Err(FileError::WorkbookDamaged.into()))
+    converted.unwrap_or(Err(WORKBOOK_DAMAGED.problem().into()))
 }
 
 async fn convert_sheets(
@@ -46,9 +49,8 @@ async fn convert_sheets(
             let found = names
                 .iter()
                 .find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase());
-            vec![found.ok_or_else(|| FileError::NoSuchSheet {
-                wanted: wanted.clone(),
-                sheets: names.clone(),
+            vec![found.ok_or_else(|| {
+                NO_SUCH_SHEET.with("wanted", wanted).with("sheets", listed(&names))
             })?]
         }
         _ => sheets
@@ -65,7 +67,7 @@ async fn convert_sheets(
         match convert_sheet(&mut book, name, part, options, spool).await {
             Ok(Some(piece)) if is_compared => pieces.push(Piece { role: Role::Compared, ..piece }),
             Ok(Some(mut piece)) => {
-                piece.remarks.extend(hidden_rows.get(name));
+                piece.problems.extend(hidden_rows.get(name).cloned());
                 pieces.push(piece);
                 left_out.retain(|other| other != name);
             }
@@ -75,7 +77,10 @@ async fn convert_sheets(
             Err(error) => return Err(error),
         }
     }
-    pieces.first_mut().ok_or(FileError::Empty)?.role = Role::Read { sheets_left_out: left_out };
+    let first = pieces.first_mut().ok_or(EMPTY_FILE.problem())?;
+    if !left_out.is_empty() {
+        first.problems.push(SHEETS_LEFT_OUT.with("sheets", listed(&left_out)));
+    }
     Ok(pieces)
 }
 
@@ -89,7 +94,7 @@ async fn convert_sheet(
 ) -> Result<Option<Piece>, UnpackError> {
     let (formats, mut cells) = book.cells(name)?;
     let start = spool.written;
-    let mut sheet = SheetText::default();
+    let mut sheet = SheetRows::default();
 
     let mut has_blanks = false;
     while let Some((cell, style)) = cells.next().transpose()? {
@@ -97,34 +102,31 @@ async fn convert_sheet(
         has_blanks |= matches!(value, DataRef::Empty);
         if let DataRef::Error(error) = value {
             let means_no_value = matches!(error, CellErrorType::NA | CellErrorType::Div0);
-            let kind =
-                if means_no_value { RemarkKind::ErrorCell } else { RemarkKind::BrokenFormula };
-            sheet.remark(kind, u64::from(position.0) + 1);
+            sheet.note(if means_no_value { &ERROR_CELL } else { &BROKEN_FORMULA }, position.0);
         }
-        let mut text = cell_text(value, formats.get(style).and_then(Option::as_ref));
+        let format = formats.get(style).and_then(Option::as_ref);
+        let mut text = cell_text(value, format);
         // Otherwise 1.125 would be read back as a number over a thousand.
         if options.typing.has_decimal_commas() && matches!(value, DataRef::Float(_)) {
             text = text.replace('.', ",");
         }
-        if let Err(problem) = sheet.put(position, &text) {
+        if let Err(problem) = sheet.put(position, &text, known(value, format)) {
             return Ok(Some(Piece::new(part, Err(problem))));
         }
-        if sheet.text.len() >= FLUSH_BYTES {
-            spool.write(sheet.text.as_bytes()).await?;
-            sheet.text.clear();
+        if sheet.encoder.bytes.len() >= FLUSH_BYTES {
+            spool.write(&std::mem::take(&mut sheet.encoder.bytes)).await?;
         }
     }
-    spool.write(sheet.text.as_bytes()).await?;
+    sheet.end_row();
+    spool.write(&sheet.encoder.bytes).await?;
     drop(cells);
-    if !sheet.has_data {
-        return Ok(None);
-    }
+    let (true, Some(columns)) = (sheet.has_data, sheet.columns) else { return Ok(None) };
     if has_blanks {
         book.note_unsaved_formulas(name, &mut sheet).await?;
     }
-    let layout = Layout::Text(DialectHints::of_sheet(sheet.columns));
+    let layout = Layout::Sheet(columns);
     Ok(Some(Piece {
-        remarks: sheet.remarks,
+        problems: sheet.problems.0,
         ..Piece::new(part, Ok((start..spool.written, layout)))
     }))
 }

@@ -5,8 +5,9 @@ use std::io::{BufReader, Read, Seek};
 
 use calamine::{Xls, XlsError, XlsOptions};
 
-use crate::input::FileError;
 use crate::input::limits::{MAX_LOADED_CELLS, MAX_LOADED_TEXT_BYTES};
+use crate::input::rejections::{TOO_BIG_TO_LOAD, WORKBOOK_DAMAGED, WORKBOOK_PASSWORD};
+use crate::problem::Problem;
 
 const MAX_BYTES: u64 = 32 << 20;
 // The kinds of record that hold the shared texts, and a cell that has one of them.
@@ -14,18 +15,18 @@ const TEXTS: u16 = 0xFC;
 const CONTINUED: u16 = 0x3C;
 const TEXT_CELL: u16 = 0xFD;
 
-pub(super) fn open(mut input: BufReader<File>) -> Result<Xls<BufReader<File>>, FileError> {
+pub(super) fn open(mut input: BufReader<File>) -> Result<Xls<BufReader<File>>, Problem> {
     let is_too_long = input.get_ref().metadata().is_ok_and(|file| file.len() > MAX_BYTES);
     if is_too_long || loaded_text_bytes(&mut input) > Some(MAX_LOADED_TEXT_BYTES) {
-        return Err(FileError::TooBigToLoad);
+        return Err(TOO_BIG_TO_LOAD.problem());
     }
-    input.rewind().map_err(|_| FileError::WorkbookDamaged)?;
+    input.rewind().map_err(|_| WORKBOOK_DAMAGED.problem())?;
     let mut options = XlsOptions::default();
     options.max_cells = MAX_LOADED_CELLS;
     Xls::new_with_options(input, options).map_err(|error| match error {
-        XlsError::Password => FileError::WorkbookPassword,
-        XlsError::CellLimitExceeded { .. } => FileError::TooBigToLoad,
-        _ => FileError::WorkbookDamaged,
+        XlsError::Password => WORKBOOK_PASSWORD.problem(),
+        XlsError::CellLimitExceeded { .. } => TOO_BIG_TO_LOAD.problem(),
+        _ => WORKBOOK_DAMAGED.problem(),
     })
 }
 

@@ -12,7 +12,7 @@ fn folder(files: &[(&str, &[u8])]) -> Rig {
 #[track_caller]
 fn assert_cured(files: &[(&str, &[u8])], lines: &[&str], rows: &[&str]) {
     let rig = folder(files);
-    rig.assert_attention(&["Download this, and upload it to this folder."]);
+    rig.assert_attention(&[]).says(&["Download this, and upload it to this folder."]);
     let offered = rig.offered("_table.toml").unwrap();
     assert_eq!(Vec::from_iter(offered.lines()), lines);
     rig.upload("_table.toml", offered);
@@ -80,20 +80,14 @@ fn sheets_are_all_read_if_alike_and_otherwise_one_is_named() {
 }
 
 #[test]
-fn problems_behind_others_are_shown_and_cured_at_once() {
+fn problems_behind_others_are_cured_at_once() {
     let files = [
         ("/_defaults.toml", &b"rename = { payee = 'supplier' }"[..]),
         ("_table.toml", b"# ours\nany_case = false # for now\n"),
         ("jan.csv", b"Payee,Amount\nAcme,1\n"),
         ("jul.CSV", b"Supplier,Net Amount\nCaf\xe9,20\nBolt,35\nTotal,55\n"),
     ];
-    folder(&files).assert_attention(&[
-        "lowercase",
-        "not UTF-8",
-        "\"Net Amount\"",
-        "jan.csv",
-        "a total of other rows",
-    ]);
+    folder(&files).assert_attention(&["ending_in_capitals"]).says(&["\"Net Amount\""]);
     let lines = [
         "# ours",
         "any_case = true # for now",
@@ -152,7 +146,7 @@ fn page_about_types_offers_the_columns_file() {
 #[test]
 fn files_with_one_problem_share_a_paragraph() {
     let rig = folder(&[("b.csv", b"id\n1\n\xa3\n"), ("a.csv", b"id\n\xa3\n")]);
-    rig.assert_attention(&["a.csv (line 2), b.csv (line 3)"]);
+    rig.assert_attention(&["wrong_encoding"]).says(&["a.csv (line 2), b.csv (line 3)"]);
     assert_eq!(rig.text("_NEEDS_ATTENTION.html").unwrap().matches("not UTF-8").count(), 1);
 }
 
@@ -160,7 +154,7 @@ fn files_with_one_problem_share_a_paragraph() {
 fn ready_page_says_what_was_left_out_on_request() {
     let rig =
         Rig::with(&[("_table.toml", "exclude = ['*.pdf']"), ("a.csv", JANUARY), ("a.pdf", "x")]);
-    rig.assert_ready(&["1 file is left out on purpose"]);
+    rig.assert_ready(&[]).says(&["1 file is left out on purpose"]);
 }
 
 #[test]
@@ -170,6 +164,15 @@ fn what_cannot_be_seen_in_a_setting_is_named() {
         ("encoding = 'utf-8\u{a0}'", "no-break space"),
         ("header_row = '3'", "number in quotes"),
     ] {
-        Rig::with(&[("_table.toml", line), ("a.csv", JANUARY)]).assert_attention(&[words]);
+        Rig::with(&[("_table.toml", line), ("a.csv", JANUARY)])
+            .assert_attention(&[])
+            .says(&[words]);
     }
+}
+
+#[test]
+fn what_a_trial_found_is_kept_apart_from_the_present_problems() {
+    let rig = folder(&[("a.csv", b"Name,Ref\nCaf\xe9,1.0002E+17\n")]);
+    rig.assert_attention(&["wrong_encoding"]).says(&["data-next=\"ruined_number\""]);
+    assert_eq!(rig.text("_NEEDS_ATTENTION.html").unwrap().matches("data-code=").count(), 1);
 }

@@ -14,7 +14,7 @@ fn nearest_file_wins_and_false_resets() {
     rig.upload(DEPARTMENT, "rename = { v = 'near' }\nfile_columns = false");
     rig.upload("_table.toml", "drop_rows = false");
     assert_eq!(rig.query("t"), ["id|near", "1|a", "2|b"]);
-    rig.assert_ready(&["Settings in force", "_defaults.toml in the department's folder"]);
+    rig.assert_ready(&[]).says(&["Settings in force", "_defaults.toml in the department's folder"]);
     assert_eq!(rig.text("/parking/_NEEDS_ATTENTION.html"), None);
 }
 
@@ -42,7 +42,7 @@ fn mistake_freezes_every_table_and_alerts_once() {
         rig.upload("b.csv", "id\n2\n");
         rig.sweep();
         assert_eq!(rig.query("t"), ["id", "1"]);
-        rig.assert_attention(&["_defaults.toml", "line 2"]);
+        rig.assert_attention(&["settings_mistake"]).says(&["_defaults.toml", "line 2"]);
         let alerts = rig.world.alerts.take();
         assert_eq!(
             Vec::from_iter(alerts.iter().map(|alert| alert.department.as_str())),
@@ -67,10 +67,11 @@ fn default_that_does_not_apply_gives_way() {
 fn misnamed_defaults_are_told_their_name() {
     for path in ["/_table.toml", "/parking/_table.toml", "/_defaults.toml.txt"] {
         let rig = Rig::with(&[("a.csv", "id\n1\n"), (path, "typed = true")]);
-        rig.assert_ready(&["rename it to exactly _defaults.toml"]);
+        rig.assert_ready(&["misnamed_defaults"]);
     }
     Rig::with(&[("a.csv", "id\n1\n"), ("_defaults.toml", "")])
-        .assert_attention(&["exactly _table.toml"]);
+        .assert_attention(&["misnamed_settings"])
+        .says(&["exactly _table.toml"]);
 }
 
 #[test]
@@ -81,7 +82,7 @@ fn shipped_example_reads_what_excel_saves() {
         b"Day,Payee,Fee\n03/04/2026,Caf\xe9,\xa35\n04/04/2026,Bolt,\xa37\nTotal,,\xa312\n",
     );
     rig.upload("b.XLSX", workbook(&[("S", "Day,Payee,Fee\n2026-05-01,Acme,9")]));
-    rig.assert_ready(&["3 rows from 2 files"]);
+    rig.assert_ready(&[]).says(&["3 rows from 2 files"]);
     assert_eq!(rig.query("t")[1], "03/04/2026|Café|£5");
     let view = rig.table("t__typed");
     assert_eq!(

@@ -67,7 +67,7 @@ fn archived_file_is_reported() {
     found_out.fail("read", "cold", |key| ServiceError::Archived { key: key.to_owned() });
     found_out.upload("cold.csv", "id,v\n2,b\n");
     for rig in [listed, found_out] {
-        rig.assert_attention(&["cold.csv", "Glacier"]);
+        rig.assert_attention(&["archived"]).says(&["cold.csv"]);
         assert_eq!(rig.query("t"), ["id|v", "1|a"]);
         assert!(!rig.nudge().1.iter().any(|call| call.writes()));
     }
@@ -82,7 +82,7 @@ fn table_that_the_catalog_refuses_is_shown_and_not_retried() {
         detail: "too odd".into(),
     });
     rig.upload(FILE.0, FILE.1);
-    rig.assert_attention(&["The catalog refused the table (too odd)"]);
+    rig.assert_attention(&["table_refused"]).says(&["The catalog refused the table (too odd)"]);
 }
 
 #[test]
@@ -155,11 +155,11 @@ fn file_past_a_limit_is_refused_without_being_read() {
     rig.world.objects.borrow_mut().get_mut("parking/t/huge.csv").unwrap().object.size =
         (5 << 30) + 1;
     assert!(!rig.nudge().1.iter().any(|call| call.verb == "read"));
-    rig.assert_attention(&["limit of 5 GiB"]);
+    rig.assert_attention(&["too_big"]);
 
     rig.put("_table.toml", "#".repeat(65 << 10));
     assert!(!rig.nudge().1.iter().any(|call| call.name.ends_with("_table.toml")));
-    rig.assert_attention(&["limit of 64 KiB"]);
+    rig.assert_attention(&["settings_mistake"]).says(&["limit of 64 KiB"]);
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn files_past_the_folder_limit_are_refused() {
     (0..=20_000).for_each(|file| rig.put(&format!("{file}.csv"), "id\n1\n"));
     assert!(!rig.nudge().1.iter().any(|call| call.name.ends_with("/20000.csv")));
     assert_eq!(rig.table("t").parameters["upload_catalog.files"], "20000");
-    rig.assert_attention(&["20000.csv", "limit of 20,000 files"]);
+    rig.assert_attention(&["too_many_files"]).says(&["20000.csv"]);
 }
 
 #[test]
@@ -183,7 +183,8 @@ fn table_that_cannot_be_updated_is_kept_as_it_is() {
         });
         rig.upload("b.csv", FILE.1);
         assert!(rig.table("t") == before && rig.query("t").len() > 1);
-        rig.assert_attention(&["The catalog refused a change to the table (odd)"]);
+        rig.assert_attention(&["change_refused"])
+            .says(&["The catalog refused a change to the table (odd)"]);
     }
 }
 

@@ -14,7 +14,7 @@ fn file_counts_once_the_marker_in_its_own_directory_is_as_new() {
         ("done.txt", ""),
     ]);
     assert_eq!(rig.names(), [""; 0]);
-    rig.assert_ready(&["Nothing needs attention", "1/a.csv", "Waiting for a done.txt"]);
+    rig.assert_ready(&[]).says(&["Nothing needs attention", "1/a.csv", "Waiting for a done.txt"]);
     rig.upload("1/done.txt", "");
     assert_eq!(rig.query("t"), ["id", "1"]);
 }
@@ -35,7 +35,7 @@ fn overwritten_file_keeps_its_old_rows_until_the_marker() {
         let before = (rig.query("t"), rig.table("t").rows());
         rig.upload("1/a.csv", "id\n2\n3\n");
         assert_eq!((rig.query("t"), rig.table("t").rows()), before, "{more}");
-        rig.assert_ready(&["waiting"]);
+        rig.assert_ready(&["awaits_marker"]);
         rig.upload("1/done.txt", "");
         assert_eq!(rig.query("t").len(), 3);
     }
@@ -55,7 +55,7 @@ fn other_batches_and_new_masks_do_not_wait_for_an_overwritten_file() {
     assert_eq!(rig.query("t"), ["id", "1", "2"]);
     rig.upload("_columns.csv", "Header Name,PII Data\nid,Y\n");
     assert_eq!(rig.query("t"), ["id", "***"]);
-    rig.assert_attention(&["The rows that 1/a.csv had"]);
+    rig.assert_attention(&["rows_withheld"]).says(&["The rows that 1/a.csv had"]);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn snapshot_is_every_file_with_the_greatest_value_once_all_can_be_used() {
         rig.put("11/a.csv", "id\n3\n");
         rig.upload("11/b.csv", broken);
         assert_eq!(rig.query("t"), ["id|day", "1|10", "2|10"]);
-        rig.assert_attention(&["because 11/b.csv"]);
+        rig.assert_attention(&["snapshot_broken"]).says(&["because 11/b.csv"]);
     }
     rig.upload("11/b.csv", "id\n4\n");
     assert_eq!(rig.query("t"), ["id|day", "3|11", "4|11"]);
@@ -106,7 +106,8 @@ fn settings_for_changes_must_name_columns_that_can_be_compared() {
             ("_table.toml", &settings),
             ("a.csv", "id,day,version\n1,01/02/2026,9\n2,03/02/2026,new\n"),
         ])
-        .assert_attention(&[words]);
+        .assert_attention(&[])
+        .says(&[words]);
     }
 }
 
@@ -144,13 +145,14 @@ fn folder_needs_attention_at_the_sweep_once_its_next_upload_is_late() {
             rig.wait(86_400);
             rig.sweep();
         }
-        rig.assert_attention(&["Nothing has been uploaded since 15 Jan 2026"]);
+        rig.assert_attention(&["overdue"]).says(&["Nothing has been uploaded since 15 Jan 2026"]);
         assert_eq!(rig.world.alerts.take().len(), 1);
         rig.upload("b.csv", "id\n2\n");
         rig.assert_ready(&[]);
     }
     Rig::with(&[("_table.toml", "expect_every = 'often'"), ("a.csv", "id\n1\n")])
-        .assert_attention(&["days, weeks or months"]);
+        .assert_attention(&["settings_mistake"])
+        .says(&["days, weeks or months"]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn folder(more: &str) -> Rig {
 #[test]
 fn page_says_how_to_switch_a_type_on() {
     let rig = Rig::with(&[("_table.toml", "formats = ['txt']"), ("a.xlsx", "x")]);
-    rig.assert_attention(&[r#"formats = ["xlsx","txt"]"#]);
+    rig.assert_attention(&[]).says(&[r#"formats = ["xlsx","txt"]"#]);
 }
 
 #[test]
@@ -30,7 +30,7 @@ fn enabled_types_share_a_table() {
         zip(&[("q/e.xlsx", &workbook(&[("S", "id,v\n5")])), ("__MACOSX/q/._e.xlsx", b"\0")]),
     );
     assert_eq!(rig.query("t"), ["id|v", "1|a", "2|b,c", "3|c;d", "4|d", "5|"]);
-    rig.assert_ready(&[
+    rig.assert_ready(&[]).says(&[
         "a.xlsx (sheet Data)",
         "Sheets left out: Empty, Notes.",
         "d.tgz/d.txt",
@@ -78,7 +78,7 @@ fn cells_come_out_as_they_were_seen() {
         "",
     ];
     assert_eq!(values, expected);
-    rig.assert_ready(&["Line 13: an Excel error", "Line 11: a line break"]);
+    rig.assert_ready(&[]).says(&["Line 13: an Excel error", "Line 11: a line break"]);
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn part_with_a_views_name_is_reported() {
     rig.upload("a.csv", "id\n1\n");
     rig.upload("b.xlsx", workbook(&[("Typed", "n\n2")]));
     assert_eq!(rig.query("t__typed"), ["n", "2"]);
-    rig.assert_attention(&["The view t__typed could not be made"]);
+    rig.assert_attention(&["view_blocked"]).says(&["t__typed"]);
 }
 
 #[test]
@@ -165,7 +165,8 @@ fn named_sheet_is_read_and_file_columns_say_which() {
     rig.upload("a.xlsx", workbook(&[("Permits", "id\n1"), ("Bays", "\nbay\n\nB1")]));
     assert!(rig.query("t")[1].ends_with("|a.xlsx|2026-01-15T09:00:02Z|4|Bays"));
     rig.upload("b.xlsx", workbook(&[("Permits", "id\n1")]));
-    rig.assert_attention(&["no sheet called bays. The workbook has: Permits."]);
+    rig.assert_attention(&["no_such_sheet"])
+        .says(&["no sheet called bays. The workbook has: Permits."]);
 }
 
 #[test]
@@ -191,7 +192,7 @@ fn damaged_upload_is_rejected_with_the_cause() {
         let rig = folder("");
         rig.upload(name, contents);
         assert!(rig.names().is_empty(), "{name}: {words}");
-        rig.assert_attention(&[name, words]);
+        rig.assert_attention(&[]).says(&[name, words]);
     }
 }
 
@@ -216,11 +217,10 @@ fn odd_members_fail_alone_and_their_names_stay_labels() {
             .iter()
             .all(|key| key.matches('/').count() <= 4 && !key.contains(".."))
     );
-    rig.assert_attention(&[
+    rig.assert_attention(&["repeated_member"]).says(&[
         "a.zip/in.zip",
         "a.zip/b.pdf",
         "Left out by exclude",
-        "two files of this name",
     ]);
     assert!(!rig.nudge().1.iter().any(|call| call.writes()));
 }
@@ -240,7 +240,7 @@ fn zip_member_hidden_by_a_namesake_is_reported() {
         let rig = folder(settings);
         rig.upload("a.zip", repeated.clone());
         assert_eq!(rig.query(table), rows);
-        rig.assert_attention(&["a later one has the same name"]);
+        rig.assert_attention(&["hidden_by_namesake"]);
         assert!(!rig.nudge().1.iter().any(|call| call.writes()));
     }
 }
@@ -258,7 +258,7 @@ fn each_sheet_makes_a_table_that_goes_with_its_last_file() {
         ["t__bay_list", "t__bay_list__typed", "t__permits", "t__permits__typed"]
     );
     assert_eq!([rig.query("t__permits").len(), rig.query("t__bay_list").len()], [3, 2]);
-    rig.assert_attention(&["would both make the table t__bay_list"]);
+    rig.assert_attention(&["table_name_clash"]).says(&["would both make the table t__bay_list"]);
     rig.upload("a.xlsx", "damaged");
     assert_eq!(rig.query("t__bay_list"), ["bay"]);
     rig.delete("a.xlsx");
@@ -277,7 +277,7 @@ fn split_by_file_reports_a_clash_and_the_first_keeps_the_name() {
     }
     rig.upload("q.zip", zip(&[("q/fees.csv", b"fee\n5\n")]));
     assert_eq!([rig.query("t__bay_list"), rig.query("t__fees")], [["bay", "B3"], ["fee", "5"]]);
-    rig.assert_attention(&["would both make"]);
+    rig.assert_attention(&["table_name_clash"]);
     rig.delete("Bay List.csv");
     assert_eq!(rig.query("t__bay_list"), ["bay", "B2"]);
 }
@@ -290,7 +290,7 @@ fn split_by_name_groups_by_what_comes_before_the_match() {
     }
     assert_eq!(rig.names(), ["t__client"]);
     assert_eq!(rig.query("t__client"), ["id|year", "1|2025", "1|2026"]);
-    rig.assert_attention(&["2026.csv", "No table name can be made"]);
+    rig.assert_attention(&["no_table_name"]).says(&["2026.csv"]);
 }
 
 #[test]
@@ -306,7 +306,7 @@ fn hidden_rows_are_read_and_noted() {
     let rig = folder("");
     rig.upload("a.xlsx", book.save_to_buffer().unwrap());
     assert_eq!(rig.query("t"), ["id", "4", "5"]);
-    rig.assert_ready(&["Line 3: hidden or filtered out"]);
+    rig.assert_ready(&["hidden_rows"]).says(&["Line 3: hidden or filtered out"]);
 }
 
 #[test]
@@ -316,7 +316,7 @@ fn date_stored_as_iso_text_gains_no_time_and_a_broken_formula_needs_attention() 
     let rig = folder("");
     rig.upload("a.xlsx", edited(&workbook(&[("S", "day,fee")]), "</sheetData>", cells));
     assert_eq!(rig.query("t"), ["day|fee", "2026-01-31|"]);
-    rig.assert_attention(&["Line 2: an Excel error such as #REF!"]);
+    rig.assert_attention(&["broken_formula"]).says(&["Line 2: an Excel error such as #REF!"]);
 }
 
 #[test]
@@ -359,6 +359,6 @@ fn what_a_library_would_hold_in_memory_is_limited() {
     ] {
         let rig = Rig::with(&[("_table.toml", "formats = ['xlsx', 'tar']")]);
         rig.upload(name, contents);
-        rig.assert_attention(&[limit]);
+        rig.assert_attention(&[]).says(&[limit]);
     }
 }

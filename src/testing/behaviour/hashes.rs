@@ -54,12 +54,13 @@ fn without_the_key_nothing_hashed_is_written_or_overwritten() {
     use_key(&mut rig, None);
     rig.upload("b.csv", "id,phone\n4,07700900222\n");
     assert_eq!(rig.query("t"), before);
-    rig.assert_attention(&["MASK_KEY"]);
+    rig.assert_attention(&["settings_mistake"]).says(&["MASK_KEY"]);
 }
 
 #[test]
 fn hashed_column_can_be_a_key() {
     let upsert = ("_table.toml", "update = 'upsert'\nkey = 'phone'");
     Rig::with(&[upsert, ("_columns.csv", &marked("hash")), CALLS])
-        .assert_ready(&["t__latest", "shown as a hash"]);
+        .assert_ready(&[])
+        .says(&["t__latest", "shown as a hash"]);
 }

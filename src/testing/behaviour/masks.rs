@@ -26,7 +26,7 @@ fn mask_stays_until_the_columns_file_says_n() {
     rig.delete("_columns.csv");
     rig.delete("/parking/athena-copies/t/_cache.json");
     assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
-    rig.assert_ready(&["plate stays masked"]);
+    rig.assert_ready(&[]).says(&["plate stays masked"]);
     assert_hidden(&rig);
     rig.upload("_columns.csv", "Header Name,PII Data\nplate,N\n");
     assert_eq!(rig.query("t"), ["id|plate", "1|AB12 CDE"]);
@@ -76,10 +76,8 @@ fn headerless_table_stays_masked_as_its_folder_is_deleted() {
 fn personal_column_that_is_not_there_is_a_mistake() {
     let rig = Rig::with(&[("_columns.csv", "Header Name,PII Data\nplat,Y\n"), FILE]);
     assert!(rig.names().is_empty());
-    rig.assert_attention(&[
-        "_columns.csv, line 2: plat is marked as PII",
-        "The columns are: id, plate.",
-    ]);
+    rig.assert_attention(&["settings_mistake"])
+        .says(&["_columns.csv, line 2: plat is marked as PII", "The columns are: id, plate."]);
 
     let rig = Rig::with(&[MASK, FILE, ("a.csv", "id,reg\n1,AB12 CDE\n")]);
     assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
@@ -94,7 +92,7 @@ fn names_that_may_be_data_are_not_offered_as_columns() {
         ("a.csv", "surname,ward\nLee,East\n"),
         ("a.csv", "Okafor,South\nPatel,East\n"),
     ]);
-    rig.assert_attention(&["masked columns cannot be found"]);
+    rig.assert_attention(&["masks_cannot_apply"]);
     assert!(!rig.text("_NEEDS_ATTENTION.html").unwrap().to_lowercase().contains("okafor"));
 }
 
@@ -108,7 +106,8 @@ fn mask_cannot_land_on_a_heading_with_the_same_name() {
             ("_columns.csv", &format!("Header Name,PII Data\n{rows}\n")),
             ("a.csv", &file),
         ]);
-        rig.assert_attention(&["_columns.csv, line 2", &format!("Write {name} under Header Name")]);
+        rig.assert_attention(&[])
+            .says(&["_columns.csv, line 2", &format!("Write {name} under Header Name")]);
         assert_hidden(&rig);
         rig.upload("_columns.csv", format!("Header Name,PII Data\n{name},Y\n"));
         assert_eq!(rig.query("t")[1], "yes|***");
@@ -123,14 +122,15 @@ fn headerless_file_with_a_column_that_is_not_listed_is_rejected() {
         ("a.csv", "1,x\n"),
         ("a.csv", "1,N,AB12 CDE\n"),
     ]);
-    rig.assert_attention(&["has 3 columns, but _columns.csv lists 2"]);
+    rig.assert_attention(&["columns_unlisted"]).says(&["has 3 columns, but _columns.csv lists 2"]);
     assert_hidden(&rig);
 }
 
 #[test]
 fn masked_column_cannot_be_a_key() {
     let rig = Rig::with(&[("_table.toml", "update = 'upsert'\nkey = ['plate']"), MASK, FILE]);
-    rig.assert_attention(&["_table.toml, line 2: The key column plate is masked"]);
+    rig.assert_attention(&["settings_mistake"])
+        .says(&["_table.toml, line 2: The key column plate is masked"]);
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn file_that_has_lost_its_header_adds_no_unmasked_columns() {
             FILE,
             ("b.csv", "2,AB12 CDE\n3,AB12 CDE\n"),
         ]);
-        rig.assert_attention(&["masked columns cannot be found"]);
+        rig.assert_attention(&["masks_cannot_apply"]);
         assert_hidden(&rig);
     }
 }
@@ -200,7 +200,7 @@ fn mistake_in_the_columns_file_still_applies_its_masks() {
         rig.upload(name, text);
         rig.upload("b.csv", "id,plate\n2,AB12 CDE\n");
         assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
-        rig.assert_attention(&["_columns.csv"]);
+        rig.assert_attention(&["settings_mistake"]).says(&["_columns.csv"]);
         assert_hidden(&rig);
     }
 }
@@ -221,7 +221,7 @@ fn file_without_the_masked_columns_needs_a_certain_or_a_listed_header() {
     rig.upload("trees.csv", "Genus,Habit\nOak,Broad\n");
     assert_eq!(rig.names(), ["t__a", "t__bays"]);
     rig.upload("_columns.csv", format!("{}Genus,N\nHabit,N\n", MASK.1));
-    rig.assert_ready(&["t__trees"]);
+    rig.assert_ready(&[]).says(&["t__trees"]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn repaired_file_is_read_from_a_copy() {
     let rig = repaired();
     assert_eq!(rig.query("t"), ROWS);
     assert!(!rig.is_direct());
-    rig.assert_ready(&["repaired", "backslash"]);
+    rig.assert_ready(&["backslash"]).says(&["repaired"]);
 }
 
 #[test]

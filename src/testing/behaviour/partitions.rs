@@ -65,7 +65,7 @@ fn no_query_misses_rows_while_partitions_are_switched() {
 fn frozen_table_keeps_its_partitions_and_still_loses_deleted_ones() {
     let rig = days(2, BY_DAY);
     rig.upload("_table.toml", "partition_by = ['month']");
-    rig.assert_attention(&["named groups of name_pattern"]);
+    rig.assert_attention(&["settings_mistake"]).says(&["named groups of name_pattern"]);
     rig.delete("0/a.csv");
     assert_eq!(values(&rig), ["1"]);
     assert_eq!(rig.query("t"), ["id|part|day", "1|a|1"]);
@@ -84,5 +84,5 @@ fn new_partition_costs_the_same_among_a_thousand_as_among_ten() {
 #[test]
 fn unnamed_group_gets_a_note() {
     Rig::with(&[("_table.toml", "name_pattern = '(\\d)'"), ("1.csv", "id\n1\n")])
-        .assert_ready(&["year"]);
+        .assert_ready(&["unnamed_group"]);
 }

@@ -29,7 +29,7 @@ fn json_values_stay_as_written() {
 fn json_objects_flatten_and_lists_are_text() {
     let text = r#"{"n": 2, "Items": [{"at": null, "tags": [ "a b", {"k": 1.0} ]}, {"at": {"ward": "N"}}, {}]}"#;
     assert_reads(&[("a.json", text)], &["tags|at_ward", "|", "|N", r#"["a b",{"k":1.0}]|"#]);
-    folder(&[("a.json", text)]).assert_ready(&["taken from Items"]);
+    folder(&[("a.json", text)]).assert_ready(&[]).says(&["taken from Items"]);
     assert_reads(&[("a.jsonl", r#"{"id":1,"to":[{"a":1}]}"#)], &["id|to", r#"1|[{"a":1}]"#]);
 }
 
@@ -132,9 +132,9 @@ fn records_setting_chooses_among_several_lists() {
         ("a.xml", "<data><bays id='1'/><bays id='2'/><zones id='Z'/><zones id='Y'/></data>"),
     ] {
         let rig = folder(&[(name, text)]);
-        rig.assert_attention(&["records = ", "bays", "zones"]);
+        rig.assert_attention(&["several_lists"]).says(&["bays", "zones"]);
         rig.upload("_table.toml", format!("{ON}\nrecords = 'data.zone'"));
-        rig.assert_attention(&["It has no data.zone,"]);
+        rig.assert_attention(&["no_such_records"]).says(&["It has no data.zone,"]);
         rig.upload("_table.toml", format!("{ON}\nrecords = 'data.zones'"));
         assert_eq!(rig.query("t"), ["id", "Y", "Z"]);
     }
@@ -174,7 +174,7 @@ fn damaged_or_outsized_file_is_rejected_whole_with_the_place() {
     ];
     for (name, text, words) in cases {
         let rig = folder(&[("a.jsonl", "{\"id\":1}"), (name, &text)]);
-        rig.assert_attention(&[name, words]);
+        rig.assert_attention(&[]).says(&[name, words]);
         assert_eq!(rig.query("t"), ["id", "1"]);
     }
 }
@@ -235,7 +235,7 @@ fn mask_follows_its_field_into_any_shape() {
             ("a.jsonl", r#"{"job":1,"contact":{"phone":"0","ward":"N"}}"#),
             ("b.jsonl", shape),
         ]);
-        rig.assert_ready(&["2 rows"]);
+        rig.assert_ready(&[]).says(&["2 rows"]);
         assert!(rig.query("t")[1].starts_with("1|***|N"), "{shape}");
         let ours = rig.keys("parking/").into_iter().filter(|key| !key.ends_with(".jsonl"));
         assert!(
@@ -259,7 +259,7 @@ fn mask_on_the_second_of_two_alike_keys_follows_it_into_an_object() {
 fn format_that_is_off_says_how_to_switch_it_on_in_one_step() {
     let rig = Rig::new();
     rig.upload("a.json.gz", gzip("{\"id\":1}"));
-    rig.assert_attention(&[r#"formats = ["gz","json"]"#]);
+    rig.assert_attention(&[]).says(&[r#"formats = ["gz","json"]"#]);
     rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
     assert_eq!(rig.query("t"), ["id", "1"]);
 }
@@ -270,7 +270,8 @@ fn plain_files_follow_the_rules_for_csv() {
         &[("0001_part_00", "id|v\n1|a\n"), ("2.dat", "id|v\n2|b\n"), ("x.2026", "id|v\n3|c\n")],
         &["id|v", "1|a", "2|b", "3|c"],
     );
-    folder(&[("a", "id|v\n1|a\n"), ("b.dat", "v|id\nb|2\n")]).assert_attention(&["does not match"]);
+    folder(&[("a", "id|v\n1|a\n"), ("b.dat", "v|id\nb|2\n")])
+        .assert_attention(&["header_mismatch"]);
 }
 
 #[test]
@@ -281,7 +282,9 @@ fn masked_list_never_becomes_the_rows() {
         &[mask, ("a.json", r#"[{"id":1,"contacts":[]}]"#), lone],
         &["id|contacts|day|ward", "1|***||", "3|***|d|N"],
     );
-    folder(&[mask, lone]).assert_attention(&["inside contacts, which is masked"]);
+    folder(&[mask, lone])
+        .assert_attention(&["masked_records"])
+        .says(&["inside contacts, which is masked"]);
 }
 
 #[test]
@@ -299,12 +302,15 @@ fn file_with_other_records_does_not_pass_for_an_empty_day() {
     let named = ("_table.toml", "formats = ['xml']\nrecords = 'job'");
     let full = ("a.xml", "<f><head n='1'/><job id='1'/></f>");
     assert_reads(&[named, full, ("b.xml", "<f><head n='0'/></f>")], &["id", "1"]);
-    folder(&[named, full, ("b.xml", "<f><Job id='2'/></f>")]).assert_attention(&["It has no job"]);
+    folder(&[named, full, ("b.xml", "<f><Job id='2'/></f>")])
+        .assert_attention(&["no_such_records"])
+        .says(&["It has no job"]);
     folder(&[
         ("a.json", r#"{"data":{"items":[{"id":1}]}}"#),
         ("b.json", r#"{"data":{"item":{"id":2}}}"#),
     ])
-    .assert_attention(&["b.json"]);
+    .assert_attention(&["no_column_in_common"])
+    .says(&["b.json"]);
 }
 
 #[test]
@@ -313,4 +319,13 @@ fn xml_text_with_elements_inside_stays_whole() {
         &[("a.xml", "<r><j><d>Fix <b>the</b> door</d></j><j/></r>")],
         &["d|d_b", "|", "Fix the door|the"],
     );
+}
+
+#[test]
+fn json_number_is_not_put_in_doubt_by_a_comma_in_other_text() {
+    let rig = Rig::with(&[
+        ("_table.toml", "formats = ['json']\ntyped = true"),
+        ("a.jsonl", r#"{"wards":"1,2","tonnes":1.125}"#),
+    ]);
+    assert_eq!(rig.table("t__typed").columns[1].kind, "decimal(38,3)");
 }

@@ -44,7 +44,7 @@ fn files_left_out_on_request_need_no_attention() {
         let name = if settings.contains("subfolders") { "a/x/a.csv" } else { "a.csv" };
         let rig = set(settings, &[(name, A.1), B, ("notes/é.txt", "x")]);
         assert_eq!(rig.query("t"), ["id|v", "1|a"], "{settings}");
-        rig.assert_ready(&["Left out by"]);
+        rig.assert_ready(&["not_chosen"]);
     }
     let rig = set("uploaded_after = 2026-01-15T09:00:02Z", &[A, B]);
     assert_eq!(rig.query("t"), ["id|v", "2|b"]);
@@ -62,7 +62,7 @@ fn added_columns_follow_the_files_own() {
         &format!("2|b|2026||{file}|5"),
     ];
     assert_eq!(rig.query("t"), expected);
-    rig.assert_attention(&["b.csv", "does not match name_pattern"]);
+    rig.assert_attention(&["name_mismatch"]).says(&["b.csv"]);
 }
 
 #[test]
@@ -71,11 +71,11 @@ fn replace_takes_the_latest_readable_file() {
     assert_eq!(rig.query("t"), ["x|y", "8|9"]);
     rig.upload("c.csv", "x,\"y\n");
     assert_eq!(rig.query("t"), ["x|y", "8|9"]);
-    rig.assert_attention(&["c.csv"]);
+    rig.assert_attention(&["quote_never_closed"]).says(&["c.csv"]);
     rig.delete("a.csv");
     assert_eq!(rig.query("t"), ["id|v", "2|b"]);
     rig.upload("d.csv", A.1);
-    rig.assert_ready(&["Replaced by a later file"]);
+    rig.assert_ready(&["replaced"]);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn file_with_no_key_column_is_rejected() {
         &[A, ("b.csv", "ref,v\n7,x\n8,y\n")],
     );
     assert_eq!(rig.query("t").len(), 2);
-    rig.assert_attention(&["b.csv", "no column id"]);
+    rig.assert_attention(&["no_key_column"]).says(&["b.csv", "no column id"]);
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn page_counts_misfits_and_explains_unclear_dates() {
     let columns = "Header Name,Header Type,Header Desc\nn,Int,A count\nday,Date,\nnope,Text,\n";
     let rig =
         Rig::with(&[("_columns.csv", columns), ("a.csv", "n,day\n1,01/02/2026\nx,\n-,\n1.5,\n")]);
-    rig.assert_attention(&[
+    rig.assert_attention(&["misfits", "unused_column"]).says(&[
         "2 values do not fit the type of n",
         "line 3, line 5",
         "dates in day could be",
@@ -136,7 +136,7 @@ fn mistake_holds_the_table_until_it_is_mended() {
             rig.put("_table.toml", mistake);
             rig.upload("c.csv", "id,v\n3,c\n");
             assert_eq!((rig.names(), rig.query("t")), (names, rows.clone()), "{before}, {mistake}");
-            rig.assert_attention(&["_table.toml, line", "Waiting until"]);
+            rig.assert_attention(&["awaits_mending"]).says(&["_table.toml, line"]);
             assert_eq!(rig.table("t").parameters["upload_catalog.rejected_files"], "1");
 
             rig.upload("a.csv", "id,v\n9,new\n");
@@ -167,7 +167,8 @@ fn held_table_needs_no_cache_and_still_goes_with_its_last_file() {
 fn mistake_never_falls_back_to_the_defaults() {
     let rig = set("exclude = ['a*'", &[A]);
     assert!(rig.names().is_empty());
-    rig.assert_attention(&["_table.toml, line 1"]);
+    rig.assert_attention(&["settings_mistake"]).says(&["_table.toml, line 1"]);
     Rig::with(&[A, ("_table.toml.txt", "typed = true")])
-        .assert_attention(&["rename it to exactly _table.toml"]);
+        .assert_attention(&["misnamed_settings"])
+        .says(&["rename it to exactly _table.toml"]);
 }

@@ -27,10 +27,10 @@ fn totals_stay_and_need_attention_until_they_are_dropped_or_kept() {
         let text = format!("ward,firm,amount\n{rows}");
         let all = rows.lines().filter(|line| !line.is_empty()).count();
         let rig = Rig::with(&[("a.csv", &text)]);
-        rig.assert_attention(&[&format!("ine {first_line}: a total of other rows")]);
+        rig.assert_attention(&[]).says(&[&format!("ine {first_line}: a total of other rows")]);
         assert_eq!(rig.query("t").len() - 1, all);
         rig.upload("_table.toml", "totals = 'drop'");
-        rig.assert_ready(&[&format!("Skipped line {first_line}:")]);
+        rig.assert_ready(&[]).says(&[&format!("Skipped line {first_line}:")]);
         assert_eq!(rig.query("t").len() - 1, all - totals, "{rows}");
         rig.upload("_table.toml", "totals = 'keep'");
         rig.assert_ready(&[]);
@@ -58,16 +58,20 @@ fn data_is_never_dropped_for_a_total() {
 #[test]
 fn total_that_does_not_add_up_stays_unless_drop_rows_takes_it() {
     let file = ("a.csv", "firm,amount\nAcme,100\nBolt,200\nTotal,950\n");
-    set("totals = 'drop'", &[file]).assert_attention(&["Line 4: labelled as a total, but not"]);
+    set("totals = 'drop'", &[file])
+        .assert_attention(&["total_does_not_add_up"])
+        .says(&["Line 4: labelled as a total, but not"]);
     set("totals = 'keep'", &[file]).assert_ready(&[]);
-    set("drop_rows = '^Total$'", &[file]).assert_ready(&["Skipped line 4:</span> Total, 950"]);
+    set("drop_rows = '^Total$'", &[file])
+        .assert_ready(&[])
+        .says(&["Skipped line 4:</span> Total, 950"]);
 }
 
 #[test]
 fn total_under_a_large_file_is_found() {
     let sum: f64 = (0..120_000).map(|n| f64::from(n * 3) + 0.5).sum();
     let rig = Rig::with(&[("a.csv", &format!("{},,{sum}\n", spend(0..120_000)))]);
-    rig.assert_attention(&["Line 120002: a total of other rows"]);
+    rig.assert_attention(&["totals_row"]).says(&["Line 120002: a total of other rows"]);
 }
 
 #[test]
@@ -83,10 +87,8 @@ fn files_with_mostly_the_same_rows_need_attention() {
         let rig = Rig::with(&[("a.csv", &spend(first)), ("other.csv", &spend(50_000..50_100))]);
         rig.upload("b.csv", spend(second.rev()));
         if overlap {
-            rig.assert_attention(&[
-                "<strong>b.csv",
-                "This file and a.csv have largely the same rows",
-            ]);
+            rig.assert_attention(&["overlap"])
+                .says(&["<strong>b.csv", "This file and a.csv have largely the same rows"]);
         } else {
             rig.assert_ready(&[]);
         }
@@ -100,7 +102,7 @@ fn overlap_is_found_in_any_format() {
         &[("a.csv", "day;firm;fee\n31/01/2026;\"Acme\";£1,200.50\n")],
     );
     rig.upload("b.xlsx", workbook(&[("S", "firm,fee,day\nAcme,1200.5,2026-01-31")]));
-    rig.assert_attention(&["This file and a.csv"]);
+    rig.assert_attention(&["overlap"]).says(&["This file and a.csv"]);
 }
 
 #[test]
@@ -123,7 +125,7 @@ fn sheet_that_would_be_missed_needs_attention() {
             "a.xlsx",
             workbook(&[("Apr", "id,v\n1,a"), ("Notes", "About\nDraft"), ("May", other)]),
         );
-        rig.assert_attention(&["rows on these are missing: May."]);
+        rig.assert_attention(&["sheets_missed"]).says(&["rows on these are missing: May."]);
         rig.upload("_table.toml", "formats = ['xlsx']\nsheet = 'Apr'");
         rig.assert_ready(&[]);
     }
@@ -132,13 +134,13 @@ fn sheet_that_would_be_missed_needs_attention() {
 #[test]
 fn empty_snapshot_needs_attention_until_it_is_confirmed() {
     let rig = set("update = 'replace'", &[("mon.csv", "id\n1\n"), ("tue.csv", "id\n")]);
-    rig.assert_attention(&["tue.csv", "It has no rows"]);
+    rig.assert_attention(&["empty_snapshot"]).says(&["tue.csv"]);
     rig.delete("mon.csv");
     rig.assert_ready(&[]);
 
     let rig = set("update = 'replace'", &[("a.csv", "id\n1\n"), ("a.csv", "id\n")]);
     rig.delete("/parking/athena-copies/t/_cache.json");
-    rig.assert_attention(&["It has no rows"]);
+    rig.assert_attention(&["empty_snapshot"]);
     rig.upload("a.csv", "id\n");
     rig.assert_ready(&[]);
 }
@@ -158,11 +160,11 @@ fn by_name_notices_a_reworded_heading_and_an_unrelated_file() {
     );
     rig.assert_ready(&[]);
     rig.upload("c.csv", "id,net fee,vat\n3,7,1\n");
-    rig.assert_attention(&["rename = { net_fee = \"fee\" }"]);
+    rig.assert_attention(&["heading_changed"]).says(&["rename = { net_fee = \"fee\" }"]);
     rig.upload("_table.toml", "match_columns = 'by_name'\nrename = { net_fee = \"fee\" }");
     rig.assert_ready(&[]);
     rig.upload("d.csv", "shift,crew\nearly,4\n");
-    rig.assert_attention(&["no column in common"]);
+    rig.assert_attention(&["no_column_in_common"]);
     assert_eq!(rig.query("t")[0], "id|fee|vat");
 }
 
@@ -173,13 +175,30 @@ fn stray_word_keeps_the_type_and_a_change_of_type_alerts() {
         &[("a.csv", "ref,fee\nA,10\n"), ("b.csv", "ref,fee\nB,4\nC,see note\n")],
     );
     assert_eq!(rig.table("t__typed").columns[1].kind, "bigint");
-    rig.assert_attention(&[
-        "b.csv",
-        "1 value does not fit the type of fee (bigint), starting with line 3",
-    ]);
+    rig.assert_attention(&["misfits"])
+        .says(&["b.csv", "1 value does not fit the type of fee (bigint), starting with line 3"]);
     rig.world.alerts.take();
     rig.upload("b.csv", "ref,fee\nB,007\n");
     rig.assert_ready(&[]);
     let [alert] = &rig.world.alerts.take()[..] else { panic!("one alert was due") };
     assert!(alert.text.contains("fee was bigint and is now string"), "{}", alert.text);
+}
+
+#[test]
+fn total_among_records_is_noticed_and_can_be_dropped() {
+    let records =
+        r#"[{"ward":"North","fee":40},{"ward":"South","fee":55},{"ward":"Total","fee":95}]"#;
+    let rig = Rig::with(&[("_table.toml", "formats = ['json']"), ("a.json", records)]);
+    rig.assert_attention(&["totals_row"]).says(&["Record 3"]);
+    rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
+    assert_eq!(rig.query("t"), ["ward|fee", "North|40", "South|55"]);
+}
+
+#[test]
+fn overlap_is_found_however_the_values_are_written() {
+    let rig = Rig::with(&[
+        ("a.csv", "Paid,Amount\n2026-01-13,1200.5\n2026-01-14,-80\n"),
+        ("b.csv", "Paid,Amount\n13-Jan-26,£1 200.50\n14 January 2026,(80.00)\n"),
+    ]);
+    rig.assert_attention(&["overlap"]);
 }

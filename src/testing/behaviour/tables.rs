@@ -44,7 +44,7 @@ fn clean_folder_is_read_in_place() {
     assert_eq!(table.columns[0].comment.as_deref(), Some("Permit ID"));
     assert_eq!(table.storage.serde_parameters.values().collect::<Vec<_>>(), ["\\", "\"", ","]);
     assert_eq!(table.parameters["skip.header.line.count"], "1");
-    rig.assert_ready(&[
+    rig.assert_ready(&[]).says(&[
         "2 rows from 2 files",
         "header comes from jan.csv",
         r#"FROM "parking_user_uploads_db"."t""#,
@@ -69,7 +69,7 @@ fn rejected_file_contributes_no_rows() {
         let rig = Rig::with(&[JANUARY, (name, text)]);
         assert_eq!(rig.query("t"), ["permit_id|zone", "1|North"]);
         assert_eq!(rig.table("t").parameters["upload_catalog.rejected_files"], "1");
-        rig.assert_attention(&[name, words]);
+        rig.assert_attention(&[]).says(&[name, words]);
         rig.delete(name);
         assert!(rig.is_direct());
         rig.assert_ready(&[]);
@@ -87,7 +87,7 @@ fn column_with_no_heading_may_be_empty_in_a_later_file() {
     rig.delete("a.csv");
     assert_eq!(rig.query("t"), ["id|v", "2|b"]);
     rig.upload("d.csv", "id,v,\n3,c,late\n");
-    rig.assert_attention(&["d.csv", "values but no heading"]);
+    rig.assert_attention(&["header_mismatch"]).says(&["d.csv", "values but no heading"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn headings_told_apart_only_by_their_order_may_not_swap() {
     ] {
         let rig = Rig::with(&[("_table.toml", settings), ("a.csv", first), ("b.csv", second)]);
         assert_eq!(rig.query("t")[1..], ["100|5"]);
-        rig.assert_attention(&["b.csv", "told apart by their order"]);
+        rig.assert_attention(&["headings_swapped"]).says(&["b.csv"]);
     }
     Rig::with(&[("a.csv", "Fee,fee\n1,2\n"), ("b.csv", "fee,Fee\n3,4\n")]).assert_ready(&[]);
 }
@@ -108,7 +108,7 @@ fn headings_told_apart_only_by_their_order_may_not_swap() {
 fn tsv_with_commas_is_one_column_and_the_page_says_so() {
     let rig = Rig::with(&[("a.tsv", "id,v\n1,a\n")]);
     assert_eq!(rig.query("t"), ["id_v", "1,a"]);
-    rig.assert_attention(&["read as one column"]);
+    rig.assert_attention(&["other_delimiter"]);
 }
 
 #[test]
@@ -129,7 +129,7 @@ fn table_keeps_its_columns_while_nothing_is_readable() {
         let rig = Rig::with(&[JANUARY, ("jan.csv", bad)]);
         assert_eq!(rig.query("t"), ["permit_id|zone"]);
         assert_eq!(rig.table("t").columns[1].comment.as_deref(), Some("Zone"));
-        rig.assert_attention(&["jan.csv"]);
+        rig.assert_attention(&[]).says(&["jan.csv"]);
     }
 }
 
@@ -143,7 +143,7 @@ fn table_goes_with_the_last_csv_and_the_page_with_the_last_upload() {
     ]);
     rig.delete("jan.csv");
     assert!(rig.names().is_empty());
-    rig.assert_attention(&["_draft.csv", "There is no table yet"]);
+    rig.assert_attention(&["hidden_name"]).says(&["_draft.csv", "There is no table yet"]);
     rig.delete("_draft.csv");
     rig.delete("old/a.csv");
     assert_eq!(rig.keys(""), ["parking/t/_table.toml"]);
@@ -155,7 +155,7 @@ fn someone_elses_table_is_never_touched() {
     rig.set_table(&python_table_at("s3://elsewhere/t/", &["a"]));
     let before = rig.table("t");
     rig.upload(JANUARY.0, JANUARY.1);
-    rig.assert_attention(&["The table name t is taken"]);
+    rig.assert_attention(&["table_name_taken"]).says(&["The table name t is taken"]);
     rig.delete("jan.csv");
     rig.sweep();
     assert_eq!(rig.table("t"), before);
@@ -164,7 +164,7 @@ fn someone_elses_table_is_never_touched() {
 #[test]
 fn second_folder_gets_the_name_when_the_first_empties() {
     let rig = Rig::with(&[("/parking/T!/a.csv", "x\nfirst\n"), JANUARY]);
-    rig.assert_attention(&["taken by the folder parking/T!/"]);
+    rig.assert_attention(&["table_name_taken"]).says(&["taken by the folder parking/T!/"]);
     rig.delete("/parking/T!/a.csv");
     assert_eq!(rig.query("t"), ["permit_id|zone", "1|North"]);
     rig.assert_ready(&[]);
@@ -255,7 +255,7 @@ fn page_escapes_what_users_wrote_and_stays_small() {
         );
     }
     rig.deliver();
-    rig.assert_attention(&["976 more files"]);
+    rig.assert_attention(&["header_mismatch"]).says(&["976 more files"]);
     let page = rig.text("_NEEDS_ATTENTION.html").unwrap();
     assert!(page.len() < 50_000, "{}", page.len());
     assert!(!["<i>", "<b>", "<u>", "<script"].iter().any(|tag| page.contains(tag)));

@@ -38,7 +38,7 @@ fn excel_covers_old_and_macro_workbooks() {
     rig.upload("really new.xls", workbook(&[("S", "Ref\nC1")]));
     assert_eq!(rig.query("t"), ["ref", "A1", "B1", "C1"]);
     rig.upload("d.xlsb", "Ref\nD1\n");
-    rig.assert_attention(&["d.xlsb", "damaged"]);
+    rig.assert_attention(&["workbook_damaged"]).says(&["d.xlsb"]);
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn small_workbook_that_loads_huge_is_refused() {
     for (name, book) in [("a.ods", ods(&filled)), ("a.xls", xls(&"x".repeat(8_000), 9_000))] {
         let rig = folder("");
         rig.upload(name, book);
-        rig.assert_attention(&["limit of 2 million cells"]);
+        rig.assert_attention(&["too_big_to_load"]);
     }
 }
 

@@ -7,11 +7,11 @@ use std::io::{BufRead, Seek};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::input::FileError;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::records::decoded::Decoded;
-use crate::input::records::failure::{At, CUT_SHORT, TOO_LONG};
+use crate::input::records::failure::{CUT_SHORT, TOO_LONG};
 use crate::input::spool::UnpackError;
+use crate::problem::{At, Problem};
 
 pub(super) struct Cursor<'a> {
     text: Decoded<'a>,
@@ -133,7 +133,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn explain(&self, error: &serde_json::Error) -> FileError {
+    fn explain(&self, error: &serde_json::Error) -> Problem {
         let lines_left = self.text.rest().trim_end().matches('\n').count();
         let at = self.text.line(error.line().saturating_sub(1).min(lines_left) as u64);
         let message = error.to_string();

@@ -7,10 +7,11 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use crate::input::MAX_COLUMNS;
 use crate::input::records::failure::TOO_DEEP;
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::json_text::compact;
-use crate::input::{FileError, MAX_COLUMNS};
+use crate::problem::Problem;
 
 #[derive(Deserialize)]
 struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -43,7 +44,7 @@ impl<'a> Visitor<'a> for Entries<'a> {
 }
 
 impl Entries<'_> {
-    pub(super) fn put(&self, parent: Field, rows: &mut Flattener) -> Result<(), FileError> {
+    pub(super) fn put(&self, parent: Field, rows: &mut Flattener) -> Result<(), Problem> {
         for (Key(key), value) in &self.0 {
             let field = rows.field(parent, key)?;
             put_value(field, value.get(), rows)?;
@@ -53,7 +54,7 @@ impl Entries<'_> {
 }
 
 #[inline]
-fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), FileError> {
+fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), Problem> {
     match json.as_bytes().first() {
         Some(b'"') if !json.contains('\\') => rows.put(field, &json[1..json.len() - 1]),
         Some(b'"') => rows.put(field, &reread::<String>(json, rows)?),
@@ -63,12 +64,13 @@ fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), FileE
         },
         Some(b'[') => rows.put(field, &compact(json).ok_or_else(|| rows.at().over(TOO_DEEP))?),
         Some(b'n') => rows.reserve(field).map(drop),
+        Some(b't' | b'f') => rows.put(field, json),
         _ => rows.put_number(field, json),
     }
 }
 
 /// The first reading checked the grammar, but not the escapes or the number of keys.
-fn reread<'t, T: Deserialize<'t>>(json: &'t str, rows: &Flattener) -> Result<T, FileError> {
+fn reread<'t, T: Deserialize<'t>>(json: &'t str, rows: &Flattener) -> Result<T, Problem> {
     serde_json::from_str(json).map_err(|error| {
         rows.at().damaged(error.to_string().split(" at line ").next().unwrap_or_default())
     })

@@ -3,12 +3,13 @@
 use tokio::task::yield_now;
 
 use super::cursor::Cursor;
+use crate::input::MAX_COLUMNS;
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE};
+use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE, several_lists};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_COLUMNS};
 use crate::naming::shorten;
+use crate::problem::Problem;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Holds {
@@ -88,7 +89,7 @@ impl Survey {
         }
     }
 
-    pub(super) fn choose(&self, usual: &[RecordPlace]) -> Result<RecordPlace, FileError> {
+    pub(super) fn choose(&self, usual: &[RecordPlace]) -> Result<RecordPlace, Problem> {
         let lists: Vec<_> = self.paths(Holds::Records).collect();
         let path = match (usual.iter().find(|place| self.suits(place)), &lists[..]) {
             (Some(place), _) => Some(&place.path),
@@ -96,7 +97,7 @@ impl Survey {
             (None, []) if self.paths(Holds::Other).next().is_some() => None,
             (None, []) => self.paths(Holds::Nothing { is_list: true }).next(),
             (None, [only]) => Some(*only),
-            (None, _) => return Err(FileError::SeveralLists { found: self.lists() }),
+            (None, _) => return Err(several_lists(&self.lists())),
         };
         Ok(RecordPlace {
             is_evident: path.is_some_and(|path| lists.contains(&path)),

@@ -5,12 +5,12 @@ use std::fs::File;
 use super::cursor::{Cursor, parse};
 use super::record::Entries;
 use super::survey::Survey;
+use crate::input::ReadOptions;
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP};
+use crate::input::records::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP, no_such_records};
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, ReadOptions};
 use crate::naming::shorten;
 
 /// `may_be_wrapped` is false for JSON Lines, where a lone object is a record whatever it holds.
@@ -40,7 +40,7 @@ pub(in crate::input::records) async fn read(
     }
     let found: Vec<String> = survey.iter().flat_map(Survey::lists).collect();
     if !walk.has_arrived && options.records.is_some() && !(walk.met_null && found.is_empty()) {
-        return Err(FileError::NoSuchRecords { wanted: place.path.join("."), found }.into());
+        return Err(no_such_records(&place.path.join("."), &found).into());
     }
     if place.path.is_empty() {
         place.is_evident = survey.is_none() && rows.rows() > 0;

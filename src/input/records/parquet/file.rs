@@ -11,10 +11,12 @@ use parquet::schema::types::SchemaDescriptor;
 use super::column::Column;
 use super::meaning::own_type;
 use super::shape::{DAMAGED, Descent, Form, Shape};
-use crate::input::records::failure::{At, TOO_DEEP, TOO_WIDE};
+use crate::input::records::failure::{TOO_DEEP, TOO_WIDE};
 use crate::input::records::flatten::{Field, Flattener};
+use crate::input::rejections::TOO_BIG;
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_COLUMNS, MAX_FILE_BYTES};
+use crate::input::{MAX_COLUMNS, MAX_FILE_BYTES};
+use crate::problem::{At, Problem};
 use crate::types::{OwnType, Type};
 
 const MAX_FOOTER_BYTES: u32 = 16 << 20;
@@ -55,7 +57,7 @@ fn check_size(
     groups: &[RowGroupMetaData],
     schema: &SchemaDescriptor,
     rows: &Flattener,
-) -> Result<(), FileError> {
+) -> Result<(), Problem> {
     if schema.num_columns() > MAX_COLUMNS {
         return Err(rows.at().over(TOO_WIDE));
     }
@@ -74,7 +76,7 @@ fn check_size(
         total =
             total.saturating_add(bytes.max(count.saturating_mul(schema.num_columns() as u64 + 1)));
     }
-    if total > MAX_FILE_BYTES { Err(FileError::TooBig) } else { Ok(()) }
+    if total > MAX_FILE_BYTES { Err(TOO_BIG.problem()) } else { Ok(()) }
 }
 
 /// At worst the chunk is one page, and all the items of its lists are in one record.
@@ -95,7 +97,7 @@ fn declare<'s>(
     schema: &SchemaDescriptor,
     cells: &mut Vec<(Field, &'s Shape)>,
     rows: &mut Flattener,
-) -> Result<(), FileError> {
+) -> Result<(), Problem> {
     let own = match &shape.form {
         Form::Object(fields) => {
             for (name, inner) in
@@ -151,7 +153,7 @@ fn put_record(
     cells: &[(Field, &Shape)],
     columns: &mut [Column],
     rows: &mut Flattener,
-) -> Result<(), FileError> {
+) -> Result<(), Problem> {
     for &(field, shape) in cells {
         if shape.skip_if_null(columns) {
             continue;

@@ -6,11 +6,11 @@ use parquet::basic::{ConvertedType, Repetition};
 use parquet::schema::types::Type;
 
 use super::column::Column;
-use crate::input::FileError;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::records::failure::{MAX_DEPTH, TOO_LONG};
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::json_text::{start_entry, start_item};
+use crate::problem::Problem;
 
 pub(super) const DAMAGED: &str = "its data is damaged";
 
@@ -121,7 +121,7 @@ impl Shape {
         columns: &mut [Column],
         field: Field,
         rows: &mut Flattener,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         match &self.form {
             _ if out.len() > MAX_ROW_BYTES => return Err(rows.at().over(TOO_LONG)),
             _ if self.skip_if_null(columns) => out.push_str("null"),
@@ -165,7 +165,7 @@ fn write_pair(
     columns: &mut [Column],
     field: Field,
     rows: &mut Flattener,
-) -> Result<(), FileError> {
+) -> Result<(), Problem> {
     let mut key = String::new();
     pair[0].1.write_json(&mut key, columns, field, rows)?;
     let quote = if key.starts_with('"') { "" } else { "\"" };

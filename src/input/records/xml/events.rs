@@ -12,11 +12,12 @@ use quick_xml::events::{BytesStart, Event};
 use tokio::task::yield_now;
 
 use super::entities::{Entities, REFUSAL};
+use crate::input::MAX_COLUMNS;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::records::decoded::Decoded;
-use crate::input::records::failure::{At, CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
+use crate::input::records::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_COLUMNS};
+use crate::problem::{At, Problem};
 
 const EVENTS_IN_A_TURN: u64 = 50_000;
 
@@ -109,7 +110,7 @@ impl<'a> Events<'a> {
         }
     }
 
-    fn step(&mut self, event: Event) -> Result<Option<Step>, FileError> {
+    fn step(&mut self, event: Event) -> Result<Option<Step>, Problem> {
         let text = match event {
             Event::Start(_) if self.depth == MAX_DEPTH => return Err(self.at().over(TOO_DEEP)),
             Event::Start(_) if self.depth == 0 && self.has_a_root => {
@@ -146,13 +147,13 @@ impl<'a> Events<'a> {
         }
     }
 
-    fn unescaped(&self, text: &str) -> Result<String, FileError> {
+    fn unescaped(&self, text: &str) -> Result<String, Problem> {
         let plain = unescape_with(text, |name| self.entities.resolve(name));
         plain.map(Cow::into_owned).map_err(|_| self.at().damaged(REFUSAL))
     }
 
     /// Those that hold data.
-    fn attributes(&self, tag: &BytesStart) -> Result<Attributes, FileError> {
+    fn attributes(&self, tag: &BytesStart) -> Result<Attributes, Problem> {
         let mut all = Attributes::new();
         for (count, attribute) in tag.attributes().enumerate() {
             if count == MAX_COLUMNS {

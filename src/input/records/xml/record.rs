@@ -7,13 +7,14 @@ use std::fs::File;
 use super::events::{Attributes, Events, Step};
 use super::survey::Survey;
 use crate::digest::to_json;
+use crate::input::ReadOptions;
 use crate::input::limits::MAX_ROW_BYTES;
 use crate::input::records::RecordPlace;
 use crate::input::records::failure::TOO_LONG;
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::json_text::{start_entry, start_item};
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, ReadOptions};
+use crate::problem::Problem;
 
 /// Counted towards a record's size for each element or attribute, which costs memory however short.
 const BYTES_A_PART: usize = 16;
@@ -128,7 +129,7 @@ impl Element {
         groups
     }
 
-    fn put_record(&self, survey: &Survey, rows: &mut Flattener) -> Result<(), FileError> {
+    fn put_record(&self, survey: &Survey, rows: &mut Flattener) -> Result<(), Problem> {
         self.put_parts(Field::RECORD, survey, rows)?;
         let text = self.own_text(survey);
         if text.trim().is_empty() {
@@ -143,7 +144,7 @@ impl Element {
         parent: Field,
         survey: &Survey,
         rows: &mut Flattener,
-    ) -> Result<(), FileError> {
+    ) -> Result<(), Problem> {
         for (name, value) in &self.attributes {
             // The sign keeps it apart from a child of the same name, and is in no column's name.
             let field = rows.field(parent, &format!("@{name}"))?;

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use super::events::{Events, Step};
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::TOO_WIDE;
+use crate::input::records::failure::{TOO_WIDE, no_such_records, several_lists};
 use crate::input::records::place::KEYS_KEPT;
+use crate::input::rejections::EMPTY_FILE;
 use crate::input::spool::UnpackError;
-use crate::input::{FileError, MAX_COLUMNS, ReadOptions};
+use crate::input::{MAX_COLUMNS, ReadOptions};
 use crate::naming::{cut, shorten};
+use crate::problem::Problem;
 
 const NAME_BYTES_KEPT: usize = 256;
 
@@ -70,16 +72,17 @@ impl Survey {
                 Step::End => current = kinds[current].parent,
             }
         }
-        if count == 0 { Err(FileError::Empty.into()) } else { Ok(Self(kinds)) }
+        if count == 0 { Err(EMPTY_FILE.problem().into()) } else { Ok(Self(kinds)) }
     }
 
     /// Says where the records are, and for each kind whether it is one.
     pub(super) fn choose(
         &self,
         options: &ReadOptions,
-    ) -> Result<(RecordPlace, Vec<bool>), FileError> {
+    ) -> Result<(RecordPlace, Vec<bool>), Problem> {
         let repeated = self.shallowest_repeated();
-        let names = repeated.iter().take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
+        let names: Vec<String> =
+            repeated.iter().take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
         if let Some(wanted) = &options.records {
             return self.named(wanted, names, &options.usual_places);
         }
@@ -89,12 +92,12 @@ impl Survey {
             (Some(place), _) => &place.path,
             (None, []) => &self.lone_record(&self.0[0]).path,
             (None, [only]) => &only.path,
-            (None, _) => return Err(FileError::SeveralLists { found: names }),
+            (None, _) => return Err(several_lists(&names)),
         };
         if let Some(other) = self.lookalike(path) {
-            return Err(FileError::SeveralLists {
-                found: [path.last(), other.path.last()].into_iter().flatten().cloned().collect(),
-            });
+            return Err(several_lists(&Vec::from_iter(
+                path.last().into_iter().chain(other.path.last()).cloned(),
+            )));
         }
         let is_bare_root =
             usual.is_none() && self.0.len() == 2 && !self.0[1].has_parts() && !self.0[1].has_text;
@@ -130,7 +133,7 @@ impl Survey {
         wanted: &[String],
         found: Vec<String>,
         usual: &[RecordPlace],
-    ) -> Result<(RecordPlace, Vec<bool>), FileError> {
+    ) -> Result<(RecordPlace, Vec<bool>), Problem> {
         let dotted = format!(".{}", wanted.join("."));
         let chosen = self.0.iter().map(|kind| match wanted {
             [] => kind.path.len() == 1,
@@ -142,7 +145,7 @@ impl Survey {
         match chosen.iter().position(|&is_chosen| is_chosen) {
             Some(first) => Ok((self.place(&self.0[first].path, true), chosen)),
             None if may_be_an_empty_day => Ok((RecordPlace::default(), chosen)),
-            None => Err(FileError::NoSuchRecords { wanted: shorten(&dotted[1..], 200), found }),
+            None => Err(no_such_records(&shorten(&dotted[1..], 200), &found)),
         }
     }
 

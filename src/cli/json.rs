@@ -1,0 +1,53 @@
+//! What `check --json` prints.
+
+use serde_json::{Value, json};
+
+use crate::desired::DesiredTable;
+use crate::model::FileReport;
+use crate::problem::{At, Problem};
+use crate::reconcile::Preview;
+
+fn file_json(file: &FileReport) -> Value {
+    json!({
+        "name": file.name,
+        "status": file.status,
+        "delimiter": file.sniffed.map(|(delimiter, _)| delimiter),
+        "header_line": file.sniffed.map(|(_, line)| line),
+        "rows": file.rows,
+        "messages": file.messages(),
+        "table": file.table,
+    })
+}
+
+fn table_json(DesiredTable { definition, counts, .. }: &DesiredTable) -> Value {
+    json!({"name": definition.name, "columns": definition.column_names(), "rows": counts.rows})
+}
+
+/// A mistake in the settings is about the whole folder, but names its file.
+pub(super) fn problem_json(file: Option<&str>, problem: &Problem) -> Value {
+    json!({
+        "code": problem.kind.code(),
+        "file": file.or(problem.fact("file")),
+        "line": problem.place().map(At::number),
+        "column": problem.column(),
+        "message": problem.to_string(),
+    })
+}
+
+pub(super) fn report_json(
+    Preview { desired, offer, .. }: &Preview,
+    table: Option<&DesiredTable>,
+) -> Value {
+    let problems = desired.all_problems().filter(|(_, problem)| problem.needs_attention());
+    let problems =
+        problems.map(|(file, own)| problem_json(file.map(|file| file.name.as_str()), own));
+    json!({
+        "columns": table.map(|table| table.definition.column_names()).unwrap_or_default(),
+        "files": desired.files.iter().map(file_json).collect::<Vec<_>>(),
+        "tables": desired.tables.iter().map(table_json).collect::<Vec<_>>(),
+        "messages": desired.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "problems": problems.collect::<Vec<_>>(),
+        "needs_attention": desired.needs_attention(),
+        "suggested_settings": offer.as_ref().map(|offer| &offer.text),
+    })
+}

@@ -1,0 +1,77 @@
+//! What a check is given, and what it gives back.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use crate::input::layout::ColumnKinds;
+use crate::input::records::RecordLayout;
+use crate::input::{Delimiter, Header, ReadOptions, Row, Sketch};
+use crate::problem::{At, Kind, Problem};
+use crate::types::{Profile, Value};
+
+/// One entry in the list.
+pub(in crate::input) struct Check {
+    /// Those that it can find. Each says whether it is safe under masks.
+    pub kinds: &'static [&'static Kind],
+    /// Gives `None` if the check has nothing to do in this file.
+    pub start: for<'a> fn(&CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>>,
+}
+
+pub(in crate::input) trait RowCheck {
+    /// Takes the row that the headings came from, if there is one.
+    fn header(&mut self, _: &Row) {}
+
+    fn row(&mut self, row: &DataRow);
+
+    /// Something that is no data, such as a blank row, has come between two rows.
+    fn gap(&mut self) {}
+
+    fn finish(self: Box<Self>, shape: &FinalShape, found: &mut Findings);
+}
+
+/// What is known of a file once its header has been read.
+pub(in crate::input) struct CheckContext<'a, 'h> {
+    pub options: &'a ReadOptions,
+    pub header: &'h Header,
+    /// The cells that a row may fill, empty ones at the end of the header included.
+    pub header_len: usize,
+    /// `None` for a sheet or for records.
+    pub delimiter: Option<Delimiter>,
+    /// What the first rows have in each column.
+    pub kinds: &'h Rc<ColumnKinds>,
+    pub records: Option<&'h Rc<RecordLayout>>,
+    /// Set when this reading is to check the arithmetic: whether a gap in each column tells.
+    pub telling_columns: Option<&'h [bool]>,
+}
+
+/// A row of the table, with each of its values read.
+pub(in crate::input) struct DataRow<'a> {
+    pub row: &'a Row<'a>,
+    pub at: At,
+    /// One for each cell.
+    pub values: &'a [Value],
+    /// The columns with a heading or a value so far.
+    pub width: usize,
+}
+
+/// What only the end of a file shows.
+pub(in crate::input) struct FinalShape<'a> {
+    /// Without the columns that nothing fills.
+    pub header: &'a Header,
+    /// `None` if the file has no header.
+    pub header_line: Option<u64>,
+    pub rows: u64,
+}
+
+#[derive(Default)]
+pub(in crate::input) struct Findings {
+    pub problems: Vec<Problem>,
+    pub sketch: Sketch,
+    pub profiles: Vec<Rc<Profile>>,
+    /// The normalised headings under which a masked field could be, each with that field.
+    pub personal: BTreeMap<String, String>,
+    /// Asks for a reading that checks the arithmetic.
+    pub telling_columns: Option<Vec<bool>>,
+    /// Asks for a last reading without these lines.
+    pub lines_to_drop: Vec<u64>,
+}

@@ -1,0 +1,16 @@
+//! What is looked for in the rows of every file, whatever its format. A new check is one file here,
+//! and one line in `list.rs`.
+
+mod column_profiles;
+pub(crate) mod garbled_text;
+mod interface;
+mod list;
+mod personal;
+mod row_sample;
+mod row_shapes;
+mod ruined_numbers;
+pub(crate) mod stray_quotes;
+pub(crate) mod totals;
+
+pub(super) use interface::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
+pub(super) use list::{check_kinds, start_checks};

@@ -1,0 +1,60 @@
+//! A file's headings, and the names that they give its columns.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::naming::column_name;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Header {
+    /// As typed.
+    pub headings: Vec<String>,
+    /// Normalised, distinct and renamed.
+    pub names: Vec<String>,
+    /// What `rename` calls the columns with no heading that this file leaves unused.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<String>,
+    /// For records: the normalised headings under which a masked field could be, each with that
+    /// field.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub personal: BTreeMap<String, String>,
+}
+
+impl Header {
+    /// Whether `columns` are these names, and then only columns with no heading, which a file may
+    /// leave unused.
+    pub(crate) fn fits(&self, columns: &[impl AsRef<str>]) -> bool {
+        let mut columns = columns.iter().map(AsRef::as_ref).enumerate();
+        self.names.iter().all(|name| columns.next().is_some_and(|(_, column)| column == name))
+            && columns.all(|(at, column)| {
+                column == column_name("", at) || self.unused.iter().any(|name| name == column)
+            })
+    }
+
+    /// The name of each heading that occurs once, whatever its case and padding.
+    pub(crate) fn names_by_heading(&self) -> BTreeMap<String, &String> {
+        let mut names = BTreeMap::new();
+        for (heading, name) in self.headings.iter().zip(&self.names) {
+            names
+                .entry(heading.trim().to_lowercase())
+                .and_modify(|only| *only = None)
+                .or_insert(Some(name));
+        }
+        names
+            .into_iter()
+            .filter(|(heading, _)| !heading.is_empty())
+            .filter_map(|(h, name)| Some((h, name?)))
+            .collect()
+    }
+}
+
+/// How sure it is, from the file alone, that its header is no row of data.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum HeaderEvidence {
+    /// Some heading is a number, a date, a code or an email address.
+    HasValues,
+    #[default]
+    AllWords,
+    BeyondDoubt,
+}

@@ -1,0 +1,16 @@
+//! Which rows of a text file or a sheet are its table: not its titles, its footnotes or the other
+//! tables round it.
+
+mod decoration;
+mod footnotes;
+mod header;
+mod repeats;
+mod stacked;
+mod start;
+
+pub(super) use decoration::is_decoration;
+pub(super) use footnotes::Footnotes;
+pub(super) use header::{ColumnKinds, SampleRow};
+pub(super) use repeats::{HeaderRepeats, Repeat};
+pub(super) use stacked::{Stack, TableChoice};
+pub(super) use start::{SAMPLE_ROWS, SKIPPED_LINES_KEPT, Sample, TableStart};

@@ -1,0 +1,161 @@
+//! Finds tables that are stacked in one file, and chooses among them.
+
+use super::header::{CellKind, ColumnKinds, Contrast, SampleRow, is_heading_word};
+use crate::input::Header;
+use crate::input::row::Row;
+
+/// A bank's summary has no more rows than this.
+const MAX_SUMMARY_ROWS: u64 = 8;
+const MAX_TABLES: usize = 1_000;
+
+/// Where one table is in its file.
+#[derive(Clone, Default)]
+pub(in crate::input) struct TableSpan {
+    /// That of its title, if it has one.
+    first_line: u64,
+    header_line: u64,
+    last_line: u64,
+    rows: u64,
+    first_heading: String,
+    first_row: Vec<Option<CellKind>>,
+    /// Whether it has values, or headings worded as such. Otherwise it may be a block of notes.
+    is_convincing: bool,
+}
+
+impl TableSpan {
+    fn new(first_line: u64, header: &SampleRow) -> Self {
+        let is_convincing = Contrast::of(header, &[]).named;
+        let (header_line, first_heading) = (header.line, header.first().to_lowercase());
+        Self { first_line, header_line, first_heading, is_convincing, ..Self::default() }
+    }
+
+    fn add<'a>(&mut self, line: u64, cells: impl Iterator<Item = &'a str>) {
+        if self.rows == 0 {
+            self.first_row = cells.map(|cell| CellKind::of(cell.trim())).collect();
+            self.is_convincing |=
+                self.first_row.iter().flatten().any(|&kind| kind != CellKind::Words);
+        }
+        self.rows += 1;
+        self.last_line = line;
+    }
+
+    /// The table, if there is one, among the rows above the header.
+    pub(in crate::input) fn among(above: &[SampleRow]) -> Option<Self> {
+        let mut rows = above.iter().filter(|row| row.filled > 1 && !row.is_labelled());
+        let header =
+            rows.next().filter(|header| !header.has_values() || header.has_numbered_headings())?;
+        let mut table = Self::new(header.line, header);
+        rows.for_each(|row| table.add(row.line, row.cells.iter().map(String::as_str)));
+        // Two columns are more often details of the export, each with its label.
+        let is_a_table = match header.filled {
+            2 => table.rows >= 2 && Contrast::of(header, &above[1..]).says_header(),
+            _ => table.rows >= 2 || (table.rows == 1 && table.is_convincing),
+        };
+        is_a_table.then_some(table)
+    }
+
+    /// Whether this only sums up or introduces `main`.
+    fn is_summary_of(&self, main: &Self) -> bool {
+        let is_small = self.rows <= MAX_SUMMARY_ROWS && self.rows * 2 <= main.rows;
+        let is_unlike =
+            self.first_heading != main.first_heading && self.first_row != main.first_row;
+        self.header_line < main.header_line && is_small && is_unlike
+    }
+}
+
+/// The table to read.
+pub(in crate::input) struct TableChoice {
+    /// `None` if it is the one that was being read.
+    pub header_line: Option<u64>,
+    pub end_line: u64,
+    /// The header of a table whose rows are lost by this choice.
+    pub lost_line: Option<u64>,
+}
+
+pub(in crate::input) struct Stack {
+    above: Option<TableSpan>,
+    /// The one being read, and then those under it.
+    tables: Vec<TableSpan>,
+    /// Where the present run of blank rows and titles began.
+    break_line: Option<u64>,
+}
+
+impl Stack {
+    pub(in crate::input) fn new(above: Option<TableSpan>, header: &Row) -> Self {
+        let first = TableSpan::new(header.line, &SampleRow::new(header, 0, false));
+        Self { above, tables: vec![TableSpan { is_convincing: true, ..first }], break_line: None }
+    }
+
+    pub(in crate::input) fn note_blank(&mut self, line: u64) {
+        self.break_line.get_or_insert(line);
+    }
+
+    /// Whether `row` is still in the table that is being read.
+    #[inline]
+    pub(in crate::input) fn add(
+        &mut self,
+        row: &Row,
+        extent: usize,
+        header: &Header,
+        kinds: &ColumnKinds,
+    ) -> bool {
+        if extent == 1 && header.names.len() > 1 {
+            self.note_blank(row.line);
+        } else if let Some(first_line) = self.break_line.take()
+            && let Some(own) =
+                heads_another_table(row, header, kinds).filter(|_| self.tables.len() < MAX_TABLES)
+        {
+            self.tables.push(TableSpan::new(first_line, &own));
+        } else if let Some(table) = self.tables.last_mut() {
+            table.add(row.line, row.cells());
+        }
+        self.tables.len() == 1
+    }
+
+    /// `None` if the file had no other table, and so was read as it should be.
+    pub(in crate::input) fn choose(self, may_move: bool) -> Option<TableChoice> {
+        let read_line = self.tables.first()?.header_line;
+        let was_cut_short = self.tables.len() > 1;
+        let real = self.tables.into_iter().filter(|table| {
+            table.header_line == read_line || (table.rows > 0 && table.is_convincing)
+        });
+        let tables: Vec<TableSpan> = self.above.into_iter().chain(real).collect();
+        let candidates = tables
+            .iter()
+            .enumerate()
+            .filter(|(_, table)| may_move || table.header_line == read_line);
+        let (at, main) = candidates.rev().max_by_key(|(_, table)| table.rows)?;
+        let lost = tables
+            .iter()
+            .find(|table| table.header_line != main.header_line && !table.is_summary_of(main));
+        let choice = TableChoice {
+            header_line: Some(main.header_line).filter(|&line| line != read_line),
+            end_line: match tables.get(at + 1) {
+                Some(_) if main.header_line < read_line => main.last_line + 1,
+                Some(next) => next.first_line,
+                None => u64::MAX,
+            },
+            lost_line: lost.map(|table| table.header_line),
+        };
+        (was_cut_short || lost.is_some()).then_some(choice)
+    }
+}
+
+/// For a row after a gap. One word among numbers, such as `waived`, is not enough.
+#[cold]
+fn heads_another_table(row: &Row, header: &Header, kinds: &ColumnKinds) -> Option<SampleRow> {
+    let own = SampleRow::new(row, 0, true);
+    if own.filled < 2 || own.is_labelled() || (own.has_values() && !own.has_numbered_headings()) {
+        return None;
+    }
+    let starts_alike = header
+        .headings
+        .first()
+        .is_some_and(|heading| heading.trim().eq_ignore_ascii_case(own.first()));
+    let misfits = kinds.misfits(row.cells());
+    let is_wider = own.extent() > header.names.len() && !own.reads_as_prose;
+    let is_worded_so =
+        Contrast::of(&own, &[]).named || (misfits > 0 && own.filled_cells().any(is_heading_word));
+    let is_unlike = misfits >= 2 && !own.has_repeats();
+    (starts_alike || is_wider || is_worded_so || is_unlike).then_some(own)
+}

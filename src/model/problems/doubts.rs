@@ -1,0 +1,28 @@
+//! What is said of a file that is in its table, given the other files and the types.
+
+use crate::problem::kinds;
+
+kinds! {
+    OVERLAP: Doubt(Safe),
+        "This file and {other} have largely the same rows, so a sum would count them twice.",
+        "Delete the one that is out of date. If both belong, put overlap = \"allow\" in \
+         _table.toml; if each upload replaces the last, update = \"replace\".";
+    EMPTY_SNAPSHOT: Doubt(Safe),
+        "It has no rows, and has replaced a file that had some, so the table is empty.",
+        "Upload it with its rows. If it is meant to be empty, delete the earlier file, or where \
+         that has gone, upload this one again.";
+    UNORDERED_VALUES: Doubt(Safe),
+        "Some values of {column} are not the numbers or dates that others are, so latest_by counts \
+         their rows as the oldest.",
+        "Correct them, or give the column the type Text in _columns.csv.";
+    HEADING_CHANGED: Doubt(Safe),
+        "It has {column} where {other} has {old}, so they are separate columns and a sum of one \
+         misses the other.",
+        "If the heading was reworded, put rename = { {column} = \"{old}\" } in _table.toml. If \
+         not, add an empty column {old} to this file.";
+    MISFITS: Doubt(Safe), "{values_do} not fit the type of {column} ({type}), {starting}.",
+        "The typed view has NULL there. Correct or empty the cells, or give the column another \
+         type in _columns.csv. {hint}";
+    EARLIER_VERSION_KEPT: Note(Safe), "The table has an earlier version of it.",
+        "This one waits until the settings are mended.";
+}

@@ -1,0 +1,57 @@
+//! What is said of a folder as a whole.
+
+use crate::problem::{At, Problem, kinds};
+use crate::settings::SettingsError;
+
+kinds! {
+    SETTINGS_MISTAKE: Blocked, "{mistake}", "";
+    CHANGE_REFUSED: Blocked, "The catalog refused a change to the table ({detail}).",
+        "Show this to the platform team.";
+    TABLE_FROZEN: Blocked, "Until this is mended the table keeps the files that it had.",
+        "New uploads wait, and deletions still apply.";
+    VIEW_BLOCKED: Blocked,
+        "{name} could not be made, because its name is taken or too long, or the catalog refused \
+         it.",
+        "Move the files to a folder with another name.";
+    KEY_MISSING: Blocked,
+        "{table} has no column {column}, so the view of its latest rows could not be made.",
+        "Add the column, or correct key and latest_by in _table.toml.";
+    ORDER_UNCLEAR: Blocked,
+        "The dates in {column} could be day-first or month-first, so latest_by cannot tell which \
+         is latest.",
+        "Put dates = \"day_first\" or dates = \"month_first\" in _table.toml.";
+    ROWS_WITHHELD: Blocked,
+        "The rows that {other} had could not be kept while it waits, so they are missing from the \
+         table.",
+        "Upload its marker once its batch is whole.";
+    OVERDUE: Doubt(Safe),
+        "Nothing has been uploaded since {since}, but the settings expect a file every {interval}.",
+        "Upload the next one, or change expect_every.";
+
+    DATES_EITHER_WAY: Note(Safe),
+        "The dates in {column} could be day-first or month-first, so they stay text.",
+        "To settle it, put dates = \"day_first\" in _table.toml, or give the column the type Date \
+         and a format such as dd/MM/yyyy in _columns.csv.";
+    UNUSED_COLUMN: Note(Safe),
+        "_columns.csv, {line}: no file has a column {column}, so that line has no effect.", "";
+    STILL_MASKED: Note(Safe),
+        "{column} stays masked until _columns.csv says N for it under PII Data.", "";
+    MASKED_TOO: Note(Safe), "{column} is masked too, because it could hold {field} in another shape.",
+        "If it does not, list it in _columns.csv with N under PII Data.";
+    HELD_FOR_MARKER: Note(Safe),
+        "{table} keeps the rows that it had, because one of its files is waiting for a marker.", "";
+    NOTHING_DELETED: Note(Safe), "No file has had {column} yet, so delete_when leaves nothing out.",
+        "";
+    ORDERED_AS_TEXT: Note(Safe), "latest_by compares {column} as text.",
+        "If it holds dates, give it the type Date and their format in _columns.csv.";
+    UNNAMED_GROUP: Note(Safe), "name_pattern has a group with no name, so it makes no column.",
+        "To make one, name the group: write (?<year>...) in place of (...).";
+    MISNAMED_DEFAULTS: Note(Safe), "{name} is not read.",
+        "To apply it to every table beneath it, rename it to exactly _defaults.toml.";
+}
+
+/// A mistake in a settings file, as a problem of its folder.
+pub(crate) fn settings_mistake(mistake: &SettingsError) -> Problem {
+    let problem = SETTINGS_MISTAKE.with("mistake", mistake).with("file", mistake.file.name());
+    mistake.line.into_iter().map(At::Line).fold(problem, Problem::at)
+}
