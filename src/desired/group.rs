@@ -13,7 +13,7 @@ use crate::model::problems::left_out::{
 use crate::model::{FilePart, FileReport, StoredSchema, has_room_for_copies};
 use crate::naming::{MAX_NAME_BYTES, is_hidden, normalise, shorten, stem};
 use crate::problem::Problem;
-use crate::settings::{Split, Update};
+use crate::settings::{Combine, Split};
 
 const MAX_TABLES: usize = 200;
 
@@ -67,8 +67,7 @@ fn destination(selected: &Selected, inputs: Inputs) -> Destination {
     let is_in_reach = !is_hidden(&file.path) && (settings.subfolders || !file.path.contains('/'));
     // A part that is saved in the wrong format must still hold its snapshot back. A text of notes
     // need not.
-    let may_be_a_part = settings.update == Update::Replace
-        && settings.latest_by.is_some()
+    let may_be_a_part = matches!(settings.combine, Combine::Replace { latest_by: Some(_) })
         && Format::named_by(&file.path)
             .is_some_and(|format| format.is_plain() || !format.is_text());
     if !is_in_reach || (Format::of(&file.path, &settings.read.formats).is_err() && !may_be_a_part) {

@@ -10,7 +10,6 @@ use crate::digest::digest;
 use crate::model::{Lineage, PLACEHOLDER, Partition, Source, copy_name, distinct_headers};
 use crate::naming::{Object, file_name, is_hidden};
 use crate::output::OutputSchema;
-use crate::settings::Update;
 
 pub(crate) enum Location {
     Folder,
@@ -124,11 +123,8 @@ pub(super) fn location(
     // A new way of reading rows, or a new snapshot, gets a prefix of its own, so that no query sees
     // old and new together.
     let reading = (&rows_digest, settings.name_pattern.as_ref().map(Regex::as_str));
-    let parts: Vec<&String> = copies
-        .iter()
-        .filter(|_| settings.update == Update::Replace)
-        .map(|copy| &copy.name)
-        .collect();
+    let parts: Vec<&String> =
+        copies.iter().filter(|_| settings.combine.replaces()).map(|copy| &copy.name).collect();
     let lineage =
         Lineage::new(&(table, schema.identity(), reading, parts), &Vec::from_iter(&schema.masks()));
     Location::Mirror(lineage, copies)

@@ -15,7 +15,7 @@ use crate::model::problems::left_out::{
 };
 use crate::model::{FileReport, Source, StoredSchema, distinct_headers};
 use crate::problem::{Cure, Problem};
-use crate::settings::{Settings, Update};
+use crate::settings::{Combine, Settings};
 
 pub(super) struct MatchedHeader {
     pub names: Vec<String>,
@@ -30,8 +30,8 @@ pub(super) fn match_schema(
     settings: &Settings,
 ) -> (Option<MatchedHeader>, Sifted) {
     files = without_unlisted_columns(files, settings);
-    if settings.update == Update::Replace {
-        files = match &settings.latest_by {
+    if let Combine::Replace { latest_by } = &settings.combine {
+        files = match latest_by {
             Some(name) => latest::whole_snapshot(files, name, settings, |parts| {
                 match_files(parts, stored, settings).1
             }),
@@ -57,7 +57,7 @@ fn match_files(
             files.sift(|_| has_no_table.then(|| NO_COLUMNS_YET.problem())),
         );
     }
-    let stored = stored.filter(|_| settings.update != Update::Replace);
+    let stored = stored.filter(|_| !settings.combine.replaces());
     if !settings.matches_by_name() {
         let header;
         (header, files) = match_exactly(files, stored, settings);
@@ -65,7 +65,8 @@ fn match_files(
             return (header, without_swapped_headings(files));
         }
     }
-    let files = without_unrelated(without_keyless(files, &settings.key), stored);
+    let key = settings.combine.upsert().map_or(&[][..], |upsert| &upsert.key);
+    let files = without_unrelated(without_keyless(files, key), stored);
     let (names, files) = union(without_swapped_headings(files), stored);
     let delimiter = stored.map_or(oldest.scan.delimiter.for_athena(), |stored| stored.delimiter);
     (Some(MatchedHeader { names, extension: None, delimiter }), files)

@@ -108,12 +108,13 @@ fn named_for_the_latest_view<'a>(
     desired: &DesiredFolder,
     settings: &'a Settings,
 ) -> Vec<(&'static str, &'a String)> {
-    let mut named: Vec<_> = settings.key.iter().map(|name| ("key", name)).collect();
-    named.extend(settings.read.typing.ordering.iter().map(|name| ("latest_by", name)));
+    let Some(upsert) = settings.combine.upsert() else { return Vec::new() };
+    let mut named: Vec<_> = upsert.key.iter().map(|name| ("key", name)).collect();
+    named.extend(upsert.latest_by.iter().map(|name| ("latest_by", name)));
     // Records may have the key that marks a deletion only once there has been one.
     let has_keys =
         desired.tables.iter().flat_map(|table| table.sources()).any(|source| source.has_keys());
-    let tests = settings
+    let tests = upsert
         .delete_when
         .keys()
         .filter(|name| !has_keys || settings.read.privacy.masked.contains(*name));

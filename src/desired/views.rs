@@ -11,7 +11,7 @@ use crate::model::{Source, Table};
 use crate::naming::MAX_NAME_BYTES;
 use crate::output::{LATEST_TYPED, Latest, OutputSchema, TYPED, View};
 use crate::problem::Problem;
-use crate::settings::Update;
+use crate::settings::Upsert;
 
 /// Glue's limit on a view's text.
 const MAX_VIEW_BYTES: usize = 409_600;
@@ -45,8 +45,8 @@ impl ViewMaker<'_> {
                 self.define(&View::typed(self.table, &database, types.clone(), false), &database),
             );
         }
-        if settings.update == Update::Upsert {
-            match self.latest(&typer, notices, warnings) {
+        if let Some(upsert) = settings.combine.upsert() {
+            match self.latest(upsert, &typer, notices, warnings) {
                 Ok(latest) => {
                     views.push(
                         self.define(&View::latest(self.table, &database, &latest), &database),
@@ -74,26 +74,24 @@ impl ViewMaker<'_> {
         defined
     }
 
-    /// The two differ in an adopted table.
-    fn latest(
+    fn latest<'u>(
         &self,
+        upsert: &'u Upsert,
         typer: &Typer,
         notices: &mut Vec<Problem>,
         warnings: &mut Warnings,
-    ) -> Result<Latest<'_>, Problem> {
-        let settings = self.inputs.settings;
-        let key =
-            settings.key.iter().map(|name| Ok(self.find(name)?.1)).collect::<Result<_, _>>()?;
-        let order = settings.latest_by.as_ref().map(|name| self.find(name)).transpose()?;
+    ) -> Result<Latest<'u>, Problem> {
+        let key = upsert.key.iter().map(|name| Ok(self.find(name)?.1)).collect::<Result<_, _>>()?;
+        let order = upsert.latest_by.as_ref().map(|name| self.find(name)).transpose()?;
         // A table that lacks one of these columns has had no deletion yet.
         notices.extend(
-            settings
+            upsert
                 .delete_when
                 .keys()
                 .filter(|name| self.find(name).is_err())
                 .map(|name| NOTHING_DELETED.in_column(name)),
         );
-        let tests = settings
+        let tests = upsert
             .delete_when
             .iter()
             .map(|(name, values)| Some((self.find(name).ok()?.1, values.as_slice())));

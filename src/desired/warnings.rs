@@ -9,14 +9,14 @@ use crate::digest::digest;
 use crate::model::problems::doubts::{EMPTY_SNAPSHOT, HEADING_CHANGED, OVERLAP};
 use crate::model::{FileReport, Source, StoredSchema, Table};
 use crate::problem::{Cure, Problem, Renaming};
-use crate::settings::{Settings, Update};
+use crate::settings::{Combine, Settings};
 
 /// Each with the position of its file among those kept.
 pub(super) type Warnings = Vec<(usize, Problem)>;
 
 pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
     let (sources, mut warnings) = (&files.kept, Warnings::new());
-    if settings.update == Update::Append && !settings.allow_overlap {
+    if settings.combine == (Combine::Append { allows_overlap: false }) {
         let pairs = overlaps(sources).into_iter();
         warnings.extend(
             pairs.map(|(later, earlier)| {
@@ -35,7 +35,7 @@ pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Set
 }
 
 fn is_empty_snapshot(sources: &[Rc<Source>], settings: &Settings) -> bool {
-    settings.update == Update::Replace
+    settings.combine.replaces()
         && !sources.is_empty()
         && sources.iter().all(|source| source.scan.rows == 0)
 }

@@ -141,29 +141,52 @@ impl ReadOptions {
     /// Changes when the same file could get other column names. Tables store it, so it must not
     /// change in a new release.
     pub(crate) fn naming_digest(&self) -> String {
-        let cells = (self.encoding.name(), self.delimiter, self.quote.byte(), &self.sheets);
-        digest(&(cells, self.header_row.number(), &self.given_headings, &self.rename), 12)
+        self.digests().naming
     }
 
     /// Changes when the same file could give other rows.
     pub(crate) fn rows_digest(&self) -> String {
-        let dropped = (self.drop_rows.as_ref().map(Regex::as_str), self.totals == Totals::Drop);
-        digest(
-            &(
-                SCANNER_VERSION,
-                self.naming_digest(),
-                self.quote,
-                &self.records,
-                dropped,
-                self.typing.has_decimal_commas(),
-            ),
-            12,
-        )
+        self.digests().rows
     }
 
     /// Changes when the same file could get another verdict.
     pub(crate) fn verdict_digest(&self) -> String {
-        let Self { formats, totals, typing, privacy, usual_places, .. } = self;
-        digest(&(self.rows_digest(), formats, totals, typing, privacy, usual_places), 12)
+        self.digests().verdict
     }
+
+    /// Every field is named here, so a new one does not compile until it has a digest.
+    fn digests(&self) -> Digests {
+        let Self {
+            encoding,
+            delimiter,
+            quote,
+            header_row,
+            given_headings,
+            rename,
+            drop_rows,
+            totals,
+            formats,
+            sheets,
+            records,
+            usual_places,
+            typing,
+            privacy,
+            keeps_every_row,
+        } = self;
+        let cells = (encoding.name(), delimiter, quote.byte(), sheets);
+        let naming = digest(&(cells, header_row.number(), given_headings, rename), 12);
+        let dropped =
+            (drop_rows.as_ref().map(Regex::as_str), *totals == Totals::Drop, keeps_every_row);
+        let commas = typing.has_decimal_commas();
+        let rows = digest(&(SCANNER_VERSION, &naming, quote, records, dropped, commas), 12);
+        let verdict = digest(&(&rows, formats, totals, typing, privacy, usual_places), 12);
+        Digests { naming, rows, verdict }
+    }
+}
+
+/// Each covers the one before.
+struct Digests {
+    naming: String,
+    rows: String,
+    verdict: String,
 }

@@ -1,7 +1,8 @@
 //! Settings that are each valid, but do not go together.
 
+use super::combine::{CombineKeys, Update};
 use super::layer::Layer;
-use super::{Settings, SettingsFile, Split, Update};
+use super::{Settings, SettingsFile, Split};
 use crate::input::Sheets;
 
 pub(super) struct Conflict {
@@ -35,29 +36,29 @@ impl Conflict {
     }
 }
 
-pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
+pub(super) fn conflicts(settings: &Settings, keys: &CombineKeys) -> Vec<Conflict> {
     use Kind::*;
     let read = &settings.read;
-    let upsert = settings.update == Update::Upsert;
+    let upsert = keys.update == Update::Upsert;
     let by_sheet = settings.split == Some(Split::Sheet);
     let workbooks = read.formats.has_workbooks();
     let quote_is_in_delimiter = read
         .delimiter
         .zip(read.quote.byte())
         .is_some_and(|(delimiter, quote)| delimiter.as_str().contains(char::from(quote)));
-    let latest_is_in_names = settings
+    let latest_is_in_names = keys
         .latest_by
         .as_ref()
         .is_none_or(|name| name == "_file" || settings.group_names().any(|group| group == *name));
     let all = [
         (
-            upsert && settings.key.is_empty(),
+            upsert && keys.key.is_empty(),
             "update",
             Incomplete,
             "upsert needs the columns that identify a row. Add a line like key = [\"id\"].",
         ),
         (
-            !upsert && !settings.key.is_empty(),
+            !upsert && !keys.key.is_empty(),
             "key",
             Idle,
             "key has no effect by itself. Add update = \"upsert\", or remove it.",
@@ -97,21 +98,21 @@ pub(super) fn conflicts(settings: &Settings) -> Vec<Conflict> {
              write a pattern like name_pattern = '(?<day>[0-9-]+)/'.",
         ),
         (
-            settings.update == Update::Append && settings.latest_by.is_some(),
+            keys.update == Update::Append && keys.latest_by.is_some(),
             "latest_by",
             Idle,
             "latest_by has no effect by itself. Add update = \"replace\" or \"upsert\", or remove \
              it.",
         ),
         (
-            settings.update == Update::Replace && !latest_is_in_names,
+            keys.update == Update::Replace && !latest_is_in_names,
             "latest_by",
             Idle,
             "With update = \"replace\", latest_by must be a named group of name_pattern, or \
              \"_file\".",
         ),
         (
-            !upsert && !settings.delete_when.is_empty(),
+            !upsert && !keys.delete_when.is_empty(),
             "delete_when",
             Idle,
             "delete_when has no effect by itself. Add update = \"upsert\" and a key, or remove it.",

@@ -1,13 +1,13 @@
 //! The settings that apply to one folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use glob::Pattern;
 use regex::{Regex, RegexSet};
 
-use super::Interval;
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
+use super::{Combine, Interval};
 use crate::input::ReadOptions;
 use crate::mask_key::MaskKey;
 use crate::naming::normalise;
@@ -18,14 +18,6 @@ pub(crate) enum Matching {
     #[default]
     Exact,
     ByName,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Update {
-    #[default]
-    Append,
-    Replace,
-    Upsert,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,19 +75,13 @@ pub(crate) struct Settings {
     /// Groups of `name_pattern`, as column names.
     pub partition_by: Vec<String>,
     pub file_columns: bool,
-    pub update: Update,
-    pub key: Vec<String>,
-    /// The column that says which snapshot or row is the latest, in place of the upload's time.
-    pub latest_by: Option<String>,
-    /// Each of these columns must have one of its values for a row to mean a deletion.
-    pub delete_when: BTreeMap<String, Vec<String>>,
+    pub combine: Combine,
     /// The name of the marker that ends a batch.
     pub wait_for: Option<String>,
     pub always_copy: bool,
     pub expect_every: Option<Interval>,
     pub matching: Matching,
     pub split: Option<Split>,
-    pub allow_overlap: bool,
     /// For dates whose order the files do not show.
     pub dates: Option<DateOrder>,
     pub columns: Vec<ColumnSetting>,
@@ -140,7 +126,7 @@ impl Settings {
         self.always_copy
             || self.wait_for.is_some()
             || self.split.is_some()
-            || self.update == Update::Replace
+            || self.combine.replaces()
     }
 
     pub(crate) fn matches_by_name(&self) -> bool {

@@ -3,8 +3,9 @@
 use toml::Value;
 
 use super::SettingsError;
+use super::combine::{CombineKeys, Update};
 use super::conflicts::conflicts;
-use super::in_force::{Matching, Settings, Split, Update};
+use super::in_force::{Matching, Settings, Split};
 use super::layer::{Entry, Layer};
 use super::values::{self, Advice, choice, list, regex, switch, text};
 use crate::input::{Quote, Sheets, Totals};
@@ -65,7 +66,9 @@ pub(super) fn check(layer: &Layer) -> Vec<SettingsError> {
     for (key, entry) in
         layer.iter().filter(|(key, entry)| !(entry.is_reset() && KEYS.contains(&key.as_str())))
     {
-        if let Err(cure) = set(&mut Settings::default(), key, &entry.value) {
+        if let Err(cure) =
+            set(&mut Settings::default(), &mut CombineKeys::default(), key, &entry.value)
+        {
             let hint = values::hidden_cause(&entry.value);
             mistakes.push(entry.position.mistake(format!("{} {cure}{hint}", shorten(key, 80))));
         }
@@ -78,11 +81,12 @@ pub(super) fn check(layer: &Layer) -> Vec<SettingsError> {
 /// The settings that the merged layers give, with their conflicts as mistakes.
 pub(super) fn apply(mut layer: Layer) -> Settings {
     let mut settings = Settings::default();
+    let mut combining = CombineKeys::default();
     for (key, Entry { value, .. }) in &layer {
         // `check` has reported any that fails.
-        _ = set(&mut settings, key, value);
+        _ = set(&mut settings, &mut combining, key, value);
     }
-    let conflicts = conflicts(&settings);
+    let conflicts = conflicts(&settings, &combining);
     if let Some(key) = conflicts.iter().find_map(|conflict| conflict.default_to_drop(&layer)) {
         layer.remove(key);
         return apply(layer);
@@ -90,11 +94,17 @@ pub(super) fn apply(mut layer: Layer) -> Settings {
     settings.in_force = layer;
     settings.mistakes =
         conflicts.iter().map(|conflict| settings.blame(conflict.key, conflict.cure)).collect();
+    settings.combine = combining.into_combine(&settings.read.rename);
     add_implied(&mut settings);
     settings
 }
 
-fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Advice> {
+fn set(
+    settings: &mut Settings,
+    combining: &mut CombineKeys,
+    key: &str,
+    value: &Value,
+) -> Result<(), Advice> {
     let read = &mut settings.read;
     match key {
         "encoding" => read.encoding = values::encoding(value)?,
@@ -107,7 +117,7 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Advice> 
         "decimal" => read.typing.decimal = Some(choice(text(value)?, &DECIMAL_MARKS)?),
         "dates" => settings.dates = Some(choice(text(value)?, &DATE_ORDERS)?),
         "overlap" => {
-            settings.allow_overlap = choice(text(value)?, &[("allow", true), ("warn", false)])?
+            combining.allows_overlap = choice(text(value)?, &[("allow", true), ("warn", false)])?
         }
         "typed" => read.typing.detect = switch(value)?,
         "formats" => read.formats.names = values::formats(value)?.names,
@@ -122,10 +132,10 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Advice> 
         "name_pattern" => settings.name_pattern = Some(regex(text(value)?)?),
         "partition_by" => settings.partition_by = list(value, values::column)?,
         "file_columns" => settings.file_columns = switch(value)?,
-        "update" => settings.update = choice(text(value)?, &UPDATES)?,
-        "key" => settings.key = list(value, values::column)?,
-        "latest_by" => settings.latest_by = Some(values::column(text(value)?)?),
-        "delete_when" => settings.delete_when = values::conditions(value)?,
+        "update" => combining.update = choice(text(value)?, &UPDATES)?,
+        "key" => combining.key = list(value, values::column)?,
+        "latest_by" => combining.latest_by = Some(values::column(text(value)?)?),
+        "delete_when" => combining.delete_when = values::conditions(value)?,
         "wait_for" => settings.wait_for = Some(values::marker(value)?),
         "always_copy" => settings.always_copy = switch(value)?,
         "expect_every" => settings.expect_every = Some(values::interval(value)?),
@@ -138,17 +148,10 @@ fn set(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Advice> 
 
 /// What one setting means for another.
 fn add_implied(settings: &mut Settings) {
-    let rename = &settings.read.rename;
-    let (mut conditions, values): (Vec<String>, Vec<_>) =
-        std::mem::take(&mut settings.delete_when).into_iter().unzip();
-
-    for name in settings.key.iter_mut().chain(&mut settings.latest_by).chain(&mut conditions) {
-        *name = rename.get(name).unwrap_or(name).clone();
+    if let Some(upsert) = settings.combine.upsert() {
+        settings.read.typing.ordering.clone_from(&upsert.latest_by);
+        settings.file_columns = true;
     }
-    settings.delete_when = conditions.into_iter().zip(values).collect();
-    settings.read.typing.ordering =
-        settings.latest_by.clone().filter(|_| settings.update == Update::Upsert);
-    settings.file_columns |= settings.update == Update::Upsert;
     if settings.split == Some(Split::Sheet) {
         settings.read.sheets = Sheets::All;
     }

@@ -1,6 +1,7 @@
 //! The optional files with which an uploader sets up a table.
 
 mod columns_file;
+mod combine;
 mod conflicts;
 mod cure;
 mod file;
@@ -15,7 +16,8 @@ mod tests;
 mod values;
 
 pub(crate) use columns_file::HEADING as COLUMNS_HEADING;
+pub(crate) use combine::{Combine, Upsert};
 pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsTexts};
-pub(crate) use in_force::{ColumnSetting, Settings, Split, Update};
+pub(crate) use in_force::{ColumnSetting, Settings, Split};
 pub(crate) use interval::Interval;
 pub(crate) use parse::{check_defaults, parse};

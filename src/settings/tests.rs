@@ -1,4 +1,4 @@
-use super::{Settings, SettingsFile, SettingsTexts, Update};
+use super::{Combine, Settings, SettingsFile, SettingsTexts};
 
 fn parse(table: &[u8], columns: &str) -> Result<Settings, String> {
     let [table, columns] =
@@ -12,7 +12,7 @@ fn notepad_may_save_the_table_file_any_way() {
     let text = "\u{feff}# £\r\nupdate = \"replace\"\r\n";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes(), &utf16] {
-        assert_eq!(parse(bytes, "").unwrap().update, Update::Replace);
+        assert_eq!(parse(bytes, "").unwrap().combine, Combine::Replace { latest_by: None });
     }
     assert!(
         parse(b"typed = true\n# \xA3", "")
