@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::input::PartVerdict;
 use crate::model::problems::left_out::{TABLE_NAME_TAKEN, TABLE_REFUSED};
-use crate::model::{FolderSnapshot, LastResult};
+use crate::model::{FolderSnapshot, LastResult, Table};
 use crate::problem::Problem;
 use crate::settings::Settings;
 
@@ -27,7 +27,12 @@ pub(super) struct Inputs<'a> {
     pub findings: &'a Findings<'a>,
 }
 
-impl Inputs<'_> {
+impl<'a> Inputs<'a> {
+    /// The table called `name` as it is now, unless that is a view.
+    pub(super) fn existing_table(&self, name: &str) -> Option<&'a Table> {
+        self.snapshot.table(name).filter(|table| !table.is_view())
+    }
+
     /// Whether this folder may have a table or view called `name`.
     pub(super) fn check_available(&self, name: &str) -> Result<(), Problem> {
         let snapshot = self.snapshot;

@@ -20,6 +20,24 @@ pub(crate) struct DesiredFolder {
     pub has_masks: bool,
 }
 
+/// What the stages make of some of a folder's files.
+#[derive(Default)]
+pub(super) struct Assembled {
+    pub tables: Vec<DesiredTable>,
+    pub files: Vec<FileReport>,
+    pub problems: Vec<Problem>,
+    pub results: BTreeMap<String, LastResult>,
+}
+
+impl Assembled {
+    pub(super) fn append(&mut self, mut other: Self) {
+        self.tables.append(&mut other.tables);
+        self.files.append(&mut other.files);
+        self.problems.append(&mut other.problems);
+        self.results.append(&mut other.results);
+    }
+}
+
 pub(crate) struct DesiredTable {
     /// Complete but for its location, which depends on what the mirror holds.
     pub definition: Table,

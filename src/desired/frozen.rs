@@ -4,8 +4,9 @@
 
 use std::collections::BTreeMap;
 
-use super::folder::DescribedColumn;
-use super::{DesiredFolder, DesiredTable, Findings, Location, MirrorFile, Rows};
+use super::findings::Inputs;
+use super::folder::{Assembled, DescribedColumn};
+use super::{DesiredTable, Findings, Location, MirrorFile, Rows};
 use crate::input::{Format, OptIns, Part, Scan};
 use crate::model::problems::doubts::EARLIER_VERSION_KEPT;
 use crate::model::problems::folder::TABLE_FROZEN;
@@ -32,12 +33,13 @@ struct Freezer<'a> {
     rows: BTreeMap<String, u64>,
 }
 
+/// `problems` say why it is frozen.
 pub(super) fn folder(
-    snapshot: &FolderSnapshot,
-    mut notices: Vec<Problem>,
+    inputs: Inputs,
+    mut problems: Vec<Problem>,
     mistakes: &[SettingsError],
-    findings: &Findings,
-) -> DesiredFolder {
+) -> Assembled {
+    let Inputs { snapshot, findings, .. } = inputs;
     let uploads = snapshot.uploads().into_iter();
     let uploads: BTreeMap<_, _> = uploads
         .map(|(path, object)| (upload_id(path), FilePart::new(object, path, Part::default())))
@@ -57,15 +59,9 @@ pub(super) fn folder(
         table.counts.rejected_files = freezer.uploads.len() - freezer.rows.len();
         table.definition.set_counts(table.counts);
     }
-    notices.extend((!tables.is_empty()).then_some(TABLE_FROZEN.problem()));
+    problems.extend((!tables.is_empty()).then_some(TABLE_FROZEN.problem()));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
-    DesiredFolder {
-        tables,
-        files,
-        problems: notices,
-        results: freezer.results,
-        ..DesiredFolder::default()
-    }
+    Assembled { tables, files, problems, results: freezer.results }
 }
 
 impl Freezer<'_> {

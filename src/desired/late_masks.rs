@@ -3,12 +3,13 @@
 
 use std::collections::HashSet;
 
-use super::{DesiredFolder, DesiredTable, Location};
+use super::folder::Assembled;
+use super::{DesiredTable, Location};
 use crate::model::problems::left_out::AWAITS_MENDING;
 use crate::model::{Counts, FolderSnapshot, Lineage, Mask, StoredSchema};
 use crate::settings::Settings;
 
-pub(super) fn are_due(frozen: &DesiredFolder, settings: &Settings) -> bool {
+pub(super) fn are_due(frozen: &Assembled, settings: &Settings) -> bool {
     frozen.tables.iter().any(|table| !unmasked(table, settings).is_empty())
 }
 
@@ -27,19 +28,19 @@ fn unmasked(table: &DesiredTable, settings: &Settings) -> Vec<usize> {
 
 pub(super) fn without_waiting_files(
     snapshot: &FolderSnapshot,
-    frozen: &DesiredFolder,
+    frozen: &Assembled,
 ) -> FolderSnapshot {
     let in_tables = frozen.files.iter().filter(|report| report.status.gives_rows());
     snapshot.with_objects(in_tables.map(|report| report.file.object.clone()).collect())
 }
 
 /// The tables of `masked`, with the mistakes and the waiting files of `frozen`.
-pub(super) fn merged(mut masked: DesiredFolder, frozen: DesiredFolder) -> DesiredFolder {
+pub(super) fn merged(mut masked: Assembled, frozen: Assembled) -> Assembled {
     masked.files.extend(frozen.files.into_iter().filter(|report| !report.status.gives_rows()));
-    DesiredFolder { problems: frozen.problems, ..masked }
+    Assembled { problems: frozen.problems, ..masked }
 }
 
-pub(super) fn emptied(mut frozen: DesiredFolder, settings: &Settings) -> DesiredFolder {
+pub(super) fn emptied(mut frozen: Assembled, settings: &Settings) -> Assembled {
     let rejected_files = frozen.files.len();
     for table in &mut frozen.tables {
         let mut stored = StoredSchema::inferred(&table.definition);
@@ -71,10 +72,5 @@ pub(super) fn emptied(mut frozen: DesiredFolder, settings: &Settings) -> Desired
         .into_iter()
         .map(|report| report.because(vec![AWAITS_MENDING.problem()]))
         .collect();
-    DesiredFolder {
-        tables: frozen.tables,
-        files,
-        problems: frozen.problems,
-        ..DesiredFolder::default()
-    }
+    Assembled { tables: frozen.tables, files, problems: frozen.problems, ..Assembled::default() }
 }

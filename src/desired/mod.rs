@@ -25,6 +25,7 @@ mod named_columns;
 mod overlap;
 mod pipeline;
 mod select;
+mod shape;
 mod sifted;
 #[cfg(test)]
 mod tests;

@@ -1,38 +1,41 @@
 //! Checks that the columns which the settings name are ones that the files have.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use super::{DesiredFolder, Rows};
+use super::shape::Matched;
 use crate::model::problems::folder::UNUSED_COLUMN;
-use crate::model::{Column, Mask, distinct_headers};
+use crate::model::{Column, Mask, Source, distinct_headers};
 use crate::naming::listed;
+use crate::problem::Problem;
 use crate::settings::{ColumnSetting, Settings, SettingsError, SettingsFile};
 
+/// Gives notes on the lines of `_columns.csv` that do nothing.
 pub(super) fn check(
-    desired: &mut DesiredFolder,
+    tables: &[Matched],
     settings: &Settings,
-) -> Result<(), Vec<SettingsError>> {
-    let schemas = desired.tables.iter().filter_map(|table| match &table.rows {
-        Rows::From { schema, sources } if !sources.is_empty() => Some(schema),
-        _ => None,
-    });
-    let columns: Vec<&Column> = schemas.flat_map(|schema| &schema.columns).collect();
+) -> Result<Vec<Problem>, Vec<SettingsError>> {
+    let with_files = tables.iter().filter(|table| !table.files.kept.is_empty());
+    let shapes = with_files.filter_map(|table| table.shape.as_ref());
+    let columns: Vec<&Column> = shapes.flat_map(|shape| &shape.schema.columns).collect();
     if columns.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
-    if let Some(mistake) = misplaced_row(desired, settings) {
+    let sources: Vec<Rc<Source>> =
+        tables.iter().flat_map(|table| table.files.kept.clone()).collect();
+    if let Some(mistake) = misplaced_row(&sources, settings) {
         return Err(vec![mistake]);
     }
-    let headers = desired.tables.iter().flat_map(|table| distinct_headers(table.sources()));
-    let in_other_shapes = headers.flat_map(|header| header.personal.values());
+    let in_other_shapes = distinct_headers(&sources).flat_map(|header| header.personal.values());
     let names: BTreeSet<&String> =
         columns.iter().map(|column| &column.name).chain(in_other_shapes).collect();
-    let for_the_view = named_for_the_latest_view(desired, settings);
+    let for_the_view = named_for_the_latest_view(&sources, settings);
     let is_needed =
         settings.columns.iter().any(|column| column.is_masked() && !names.contains(&column.name))
             || for_the_view.iter().any(|(_, name)| !names.contains(name));
-    let choice = if is_needed { names_to_choose_from(&names, desired) } else { String::new() };
+    let choice = if is_needed { names_to_choose_from(&names, &sources) } else { String::new() };
     let mut mistakes = Vec::new();
+    let mut notes = Vec::new();
     for column in settings.columns.iter().filter(|column| !names.contains(&column.name)) {
         let (name, line) = (column.name.clone(), column.line);
         if column.is_masked() {
@@ -41,8 +44,8 @@ pub(super) fn check(
                  name.{choice}"
             );
             mistakes.push(SettingsFile::Columns.mistake(Some(line), cure));
-        } else if desired.problems.len() < 20 {
-            desired.problems.push(UNUSED_COLUMN.on_line(line).in_column(&name));
+        } else if notes.len() < 20 {
+            notes.push(UNUSED_COLUMN.on_line(line).in_column(&name));
         }
     }
     for (setting, name) in for_the_view {
@@ -66,30 +69,26 @@ pub(super) fn check(
         mistakes.push(settings.blame(setting, cure));
     }
     mistakes.truncate(10);
-    if mistakes.is_empty() { Ok(()) } else { Err(mistakes) }
+    if mistakes.is_empty() { Ok(notes) } else { Err(mistakes) }
 }
 
 /// A sentence that lists the columns, unless a header may be missing: the "names" would then be
 /// someone's data.
-fn names_to_choose_from(names: &BTreeSet<&String>, desired: &DesiredFolder) -> String {
-    if desired.has_doubts() {
+fn names_to_choose_from(names: &BTreeSet<&String>, sources: &[Rc<Source>]) -> String {
+    if sources.iter().any(|source| source.scan.problems.iter().any(Problem::may_be_a_misreading)) {
         return String::new();
     }
     format!(" The columns are: {}.", listed(&Vec::from_iter(names)))
 }
 
 /// A row of `_columns.csv` that would apply to another column than the one with its heading.
-fn misplaced_row(desired: &DesiredFolder, settings: &Settings) -> Option<SettingsError> {
+fn misplaced_row(sources: &[Rc<Source>], settings: &Settings) -> Option<SettingsError> {
     let mut rows: BTreeMap<String, Vec<&ColumnSetting>> = BTreeMap::new();
     for column in &settings.columns {
         rows.entry(column.heading.to_lowercase()).or_default().push(column);
     }
-    let tables = desired.tables.iter().filter(|_| !rows.is_empty());
-    let by_place: Vec<_> = tables
-        .flat_map(|table| table.sources())
-        .filter(|source| !source.has_keys())
-        .cloned()
-        .collect();
+    let by_place: Vec<_> =
+        sources.iter().filter(|source| !rows.is_empty() && !source.has_keys()).cloned().collect();
     let names = distinct_headers(&by_place).flat_map(|header| header.names_by_heading());
     let mistakes = names.filter_map(|(heading, name)| {
         let [row] = rows.get(&heading)?[..] else { return None };
@@ -105,15 +104,14 @@ fn misplaced_row(desired: &DesiredFolder, settings: &Settings) -> Option<Setting
 
 /// Each such column, after the setting that names it.
 fn named_for_the_latest_view<'a>(
-    desired: &DesiredFolder,
+    sources: &[Rc<Source>],
     settings: &'a Settings,
 ) -> Vec<(&'static str, &'a String)> {
     let Some(upsert) = settings.combine.upsert() else { return Vec::new() };
     let mut named: Vec<_> = upsert.key.iter().map(|name| ("key", name)).collect();
     named.extend(upsert.latest_by.iter().map(|name| ("latest_by", name)));
     // Records may have the key that marks a deletion only once there has been one.
-    let has_keys =
-        desired.tables.iter().flat_map(|table| table.sources()).any(|source| source.has_keys());
+    let has_keys = sources.iter().any(|source| source.has_keys());
     let tests = upsert
         .delete_when
         .keys()

@@ -1,14 +1,15 @@
 //! Runs the stages in order.
 
-use std::collections::BTreeSet;
-
 use chrono::DateTime;
 
 use super::assemble::Assembler;
 use super::findings::Inputs;
+use super::folder::Assembled;
 use super::group::{Grouped, group};
+use super::held::Held;
 use super::select::select;
-use super::{DesiredFolder, Findings, frozen, held, late_masks, named_columns};
+use super::shape::{Matched, matched};
+use super::{DesiredFolder, Findings, frozen, late_masks, named_columns};
 use crate::model::problems::folder::{
     CHANGE_REFUSED, MISNAMED_DEFAULTS, OVERDUE, UNNAMED_GROUP, settings_mistake,
 };
@@ -23,74 +24,77 @@ pub(crate) fn desired_folder(
     findings: &Findings,
 ) -> DesiredFolder {
     let inputs = Inputs { snapshot, settings, findings };
-    let mut desired =
-        match snapshot.own_tables().find_map(|table| findings.refused.get(&table.name)) {
-            // A table that cannot be updated is better left as it is than emptied.
-            Some(detail) => {
-                frozen::folder(snapshot, vec![CHANGE_REFUSED.with("detail", detail)], &[], findings)
-            }
-            None => checked(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
-        };
-    let misnamed = snapshot.above.misnamed().take(5);
-    desired.problems.extend(
-        misnamed.map(|(name, meant)| {
-            MISNAMED_DEFAULTS.with("name", format!("{name}{}", meant.place()))
-        }),
-    );
-    desired.problems.extend(settings.has_an_unnamed_group().then(|| UNNAMED_GROUP.problem()));
-    desired.problems.extend(overdue(&desired.files, inputs));
-    desired.files.sort_by(|a, b| a.name.cmp(&b.name));
-    desired.has_masks = settings.read.privacy.is_on();
-    desired
+    let refusal = snapshot.own_tables().find_map(|table| findings.refused.get(&table.name));
+    let Assembled { tables, mut files, mut problems, results } = match refusal {
+        // A table that cannot be updated is better left as it is than emptied.
+        Some(detail) => frozen::folder(inputs, vec![CHANGE_REFUSED.with("detail", detail)], &[]),
+        None => run_stages(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
+    };
+    problems.extend(notes_on_the_settings(inputs));
+    problems.extend(overdue(&files, inputs));
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    DesiredFolder { tables, files, problems, results, has_masks: settings.read.privacy.is_on() }
 }
 
 /// Some mistakes in the settings only show once the files' columns are known.
-fn checked(inputs: Inputs) -> Result<DesiredFolder, Vec<SettingsError>> {
+fn run_stages(inputs: Inputs) -> Result<Assembled, Vec<SettingsError>> {
     if !inputs.settings.mistakes.is_empty() {
         return Err(inputs.settings.mistakes.clone());
     }
-    let mut desired = run_stages(inputs).map_err(|mistake| vec![mistake])?;
-    named_columns::check(&mut desired, inputs.settings)?;
-    held::keep_overwritten(&mut desired, inputs);
-    Ok(desired)
+    let (tables, ungrouped) = match_files(inputs).map_err(|mistake| vec![mistake])?;
+    let notes = named_columns::check(&tables, inputs.settings)?;
+    Ok(assemble(tables, ungrouped, notes, inputs))
+}
+
+/// Each table's files and columns, and the files that are meant for none.
+fn match_files(inputs: Inputs) -> Result<(Vec<Matched>, Vec<FileReport>), SettingsError> {
+    let Grouped { groups, ungrouped } = group(select(inputs), inputs);
+    let tables = groups.into_iter().map(|(name, group)| matched(name, group, inputs));
+    Ok((tables.collect::<Result<_, _>>()?, ungrouped))
+}
+
+fn assemble(
+    tables: Vec<Matched>,
+    ungrouped: Vec<FileReport>,
+    notes: Vec<Problem>,
+    inputs: Inputs,
+) -> Assembled {
+    let left_out = tables.iter().flat_map(|table| &table.files.left_out).chain(&ungrouped);
+    let mut held = Held::new(left_out, inputs);
+    let assembler = Assembler {
+        inputs,
+        table_names: tables.iter().map(|table| table.name.clone()).collect(),
+        rejected_elsewhere: ungrouped.iter().filter(|file| file.is_left_out()).count(),
+    };
+    let mut all = Assembled { files: ungrouped, problems: notes, ..Assembled::default() };
+    for table in tables {
+        all.append(held.keep_overwritten(assembler.assemble(table)));
+    }
+    held.account_for(all)
 }
 
 /// The tables are frozen, except that a new mask still goes on.
-fn with_mistakes(mistakes: Vec<SettingsError>, inputs: Inputs) -> DesiredFolder {
-    let notices = mistakes.iter().map(settings_mistake).collect();
-    let frozen = frozen::folder(inputs.snapshot, notices, &mistakes, inputs.findings);
+fn with_mistakes(mistakes: Vec<SettingsError>, inputs: Inputs) -> Assembled {
+    let frozen = frozen::folder(inputs, mistakes.iter().map(settings_mistake).collect(), &mistakes);
     if !late_masks::are_due(&frozen, inputs.settings) {
         return frozen;
     }
     let snapshot = &late_masks::without_waiting_files(inputs.snapshot, &frozen);
     let settings = &Settings { mistakes, ..inputs.settings.clone() };
-    let masked =
-        settings.can_read_files().then(|| run_stages(Inputs { snapshot, settings, ..inputs }));
-    match masked {
-        Some(Ok(masked)) if !masked.tables.is_empty() => late_masks::merged(masked, frozen),
+    let inputs = Inputs { snapshot, settings, ..inputs };
+    match settings.can_read_files().then(|| match_files(inputs)) {
+        Some(Ok((tables, ungrouped))) if tables.iter().any(|table| table.shape.is_some()) => {
+            late_masks::merged(assemble(tables, ungrouped, Vec::new(), inputs), frozen)
+        }
         _ => late_masks::emptied(frozen, settings),
     }
 }
 
-fn run_stages(inputs: Inputs) -> Result<DesiredFolder, SettingsError> {
-    let Grouped { groups, ungrouped } = group(select(inputs), inputs);
-    let assembler = Assembler {
-        inputs,
-
-        table_names: groups.keys().cloned().collect::<BTreeSet<_>>(),
-        rejected_elsewhere: ungrouped.iter().filter(|file| file.is_left_out()).count(),
-    };
-    let mut desired = DesiredFolder::default();
-    for (name, group) in groups {
-        let assembled = assembler.assemble(&name, group)?;
-        desired.tables.extend(assembled.table);
-        desired.files.extend(assembled.files);
-        desired.problems.extend(assembled.notices);
-    }
-    desired.files.extend(ungrouped);
-    desired.results =
-        desired.files.iter().map(|report| (report.file.id.clone(), report.result())).collect();
-    Ok(desired)
+fn notes_on_the_settings(inputs: Inputs) -> impl Iterator<Item = Problem> {
+    let misnamed = inputs.snapshot.above.misnamed().take(5);
+    let misnamed = misnamed
+        .map(|(name, meant)| MISNAMED_DEFAULTS.with("name", format!("{name}{}", meant.place())));
+    misnamed.chain(inputs.settings.has_an_unnamed_group().then(|| UNNAMED_GROUP.problem()))
 }
 
 /// The only thing about a folder that changes with time alone.

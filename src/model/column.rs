@@ -7,6 +7,7 @@ pub(crate) struct Column {
     pub name: String,
     pub origin: Origin,
     pub mask: Mask,
+    pub is_partition_key: bool,
 }
 
 impl AsRef<str> for Column {

@@ -10,7 +10,7 @@ use crate::digest::digest;
 use crate::input::rejections::MASKS_CANNOT_APPLY;
 use crate::input::remarks::{ROWS_TAKEN_FROM, SHEETS_LEFT_OUT};
 use crate::input::{Delimiter, Rejection, Scan};
-use crate::problem::{Cure, Effect, Kind, Problem, UnderMasks};
+use crate::problem::{Cure, Effect, Kind, Problem};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -137,7 +137,7 @@ impl FileReport {
 
     /// Whether it is in the table with values that may be in the wrong columns, or in the header.
     pub(crate) fn may_be_misread(&self) -> bool {
-        self.problems.iter().any(|problem| problem.effect == Effect::Doubt(UnderMasks::Unsafe))
+        self.problems.iter().any(Problem::may_be_a_misreading)
     }
 
     /// Whole sentences, the gravest first, with no cell values.

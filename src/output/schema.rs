@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::write_line;
 use crate::input::Delimiter;
 use crate::mask_key::{HASH_BYTES, MaskKey};
-use crate::model::{Column, FileColumn, Mask, Origin, Partition, Source};
+use crate::model::{CatalogColumn, Column, FileColumn, Mask, Origin, Partition, Source, Table};
 use crate::naming::{column_name, free_name};
 use crate::settings::Settings;
 
@@ -17,8 +17,6 @@ pub(crate) struct OutputSchema {
     /// The files' own, then the groups of `name_pattern`, then those of `file_columns`. Partitions'
     /// groups come last.
     pub columns: Vec<Column>,
-    /// How many of them are partition keys.
-    pub partition_keys: usize,
     pub delimiter: Delimiter,
     pub(super) mask_key: Option<MaskKey>,
     /// `s3://<bucket>/`, for `_source`.
@@ -68,36 +66,29 @@ impl OutputSchema {
                 true => Mask::Hidden,
                 false => Mask::Shown,
             };
-            Column { name, origin, mask }
+            Column { name, origin, mask, is_partition_key: false }
         });
         let mut columns: Vec<Column> = columns.collect();
-        let mut partition_keys = 0;
         let groups: Vec<String> = settings.group_names().collect();
         for wanted in &settings.partition_by {
             // A partition's values are in the catalog, where no mask would reach them.
-            let unmoved = &columns[..columns.len() - partition_keys];
-            if let Some(at) = unmoved.iter().position(|column| {
+            if let Some(at) = columns.iter().position(|column| {
                 matches!(column.origin, Origin::NameGroup(group) if groups[group] == *wanted)
                     && !column.mask.is_on()
+                    && !column.is_partition_key
             }) {
+                columns[at].is_partition_key = true;
                 columns[at..].rotate_left(1);
-                partition_keys += 1;
             }
         }
-        Self {
-            columns,
-            partition_keys,
-            mask_key: settings.mask_key.clone(),
-            delimiter,
-            bucket: bucket.to_owned(),
-        }
+        Self { columns, mask_key: settings.mask_key.clone(), delimiter, bucket: bucket.to_owned() }
     }
 
     pub(crate) fn identity(&self) -> impl Serialize + use<> {
         Identity {
             columns: self.names(),
             delimiter: self.delimiter,
-            partition_keys: self.partition_keys,
+            partition_keys: self.columns.iter().filter(|column| column.is_partition_key).count(),
             own: self.columns.iter().filter(|column| column.origin == Origin::File).count(),
             masked: self.columns.iter().map(|column| column.mask.is_on()).collect(),
         }
@@ -139,9 +130,15 @@ impl OutputSchema {
         added.map(|column| self.fixed_value(column.origin, source)).collect()
     }
 
+    /// Those of `table`'s columns, which are these as the catalog has them.
+    pub(crate) fn partition_keys_of(&self, table: &Table) -> Vec<CatalogColumn> {
+        let keys = self.columns.iter().zip(&table.columns).filter(|(own, _)| own.is_partition_key);
+        keys.map(|(_, listed)| listed.clone()).collect()
+    }
+
     /// Empty if the table has no partitions.
     pub(crate) fn partition_of(&self, source: &Source) -> Vec<String> {
-        let keys = self.columns[self.columns.len() - self.partition_keys..].iter();
+        let keys = self.columns.iter().filter(|column| column.is_partition_key);
         keys.filter_map(|key| match key.origin {
             Origin::NameGroup(group) => Some(Partition::value(source.groups.get(group)?)),
             _ => None,

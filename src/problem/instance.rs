@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::words::{self, Place};
-use super::{Cure, Effect, Kind};
+use super::{Cure, Effect, Kind, UnderMasks};
 use crate::digest::digest;
 
 /// A place in a file.
@@ -116,6 +116,11 @@ impl Problem {
 
     pub(crate) fn needs_attention(&self) -> bool {
         self.effect.needs_attention()
+    }
+
+    /// Whether values may be in the wrong columns, or in the header.
+    pub(crate) fn may_be_a_misreading(&self) -> bool {
+        self.effect == Effect::Doubt(UnderMasks::Unsafe)
     }
 
     pub(crate) fn place(&self) -> Option<At> {
