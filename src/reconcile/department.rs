@@ -12,7 +12,7 @@ use crate::naming::{
 };
 use crate::report::{LastAlerted, Page, status};
 use crate::service_error::ServiceError;
-use crate::settings::{SettingsFile, check_defaults};
+use crate::settings::check_defaults;
 
 struct Listing {
     /// What is directly in the department or in its reserved folder, our page among them.
@@ -33,7 +33,8 @@ pub(super) async fn pass(
     }
     let key = department.prefix() + ATTENTION_PAGE;
     let there = objects.iter().find(|object| object.key == key);
-    log.loose_files = needing_attention(run, department, &objects).await?;
+    let above = defaults(run.services, department, &objects).await?;
+    log.loose_files = needing_attention(run, department, &objects, &above).await?;
     let loose = &log.loose_files;
     let text = status::of_loose_files(loose);
     run.status
@@ -78,7 +79,7 @@ pub(super) async fn pass(
     if run.state.is_stored() {
         // This notes what has been mended. After a failure it gives up the claim, so that a retry
         // need not wait for it to lapse.
-        run.state.set_listed(objects.iter());
+        run.state.set_listed(objects.iter().chain(&above.bucket));
         run.state.forget_the_rest();
         run.state.save(&run.writer).await?;
     }
@@ -90,7 +91,8 @@ pub(super) async fn loose_files(
     department: &Department,
 ) -> Result<Vec<LooseFile>, ServiceError> {
     let objects = list(run.services, department).await?.objects;
-    needing_attention(run, department, &objects).await
+    let above = defaults(run.services, department, &objects).await?;
+    needing_attention(run, department, &objects, &above).await
 }
 
 async fn list(services: &Services, department: &Department) -> Result<Listing, ServiceError> {
@@ -104,27 +106,38 @@ async fn list(services: &Services, department: &Department) -> Result<Listing, S
     Ok(listing)
 }
 
+/// The files of defaults that this department's passes report on.
+async fn defaults(
+    services: &Services,
+    department: &Department,
+    objects: &[Object],
+) -> Result<Above, ServiceError> {
+    let key = department.prefix() + DEFAULT_SETTINGS;
+    let own = objects.iter().filter(|object| object.key == key).cloned().collect();
+    let mut above = Above { department: own, ..Above::default() };
+    if services.policy.first_department.as_ref() == Some(department) {
+        above.bucket = services.list_level(DEFAULT_SETTINGS).await?.objects;
+    }
+    Ok(above)
+}
+
 async fn needing_attention(
     run: &mut Run<'_>,
     department: &Department,
     objects: &[Object],
+    above: &Above,
 ) -> Result<Vec<LooseFile>, ServiceError> {
-    let (mut above, mut misplaced) = (Above::default(), Vec::new());
-    for object in objects {
-        match object.key.strip_prefix(&department.prefix()).unwrap_or_default() {
-            DEFAULT_SETTINGS => above.department.push(object.clone()),
-            name if is_page(name) || name == OVERVIEW_PAGE || is_litter(name, object.size) => {}
-            name => misplaced.push(LooseFile::misplaced(department, name, object)),
-        }
-    }
-    if run.services.policy.first_department.as_ref() == Some(department) {
-        above.bucket = run.services.list_level(SettingsFile::BucketDefaults.name()).await?.objects;
-    }
     let mut loose = Vec::new();
     for (file, object) in above.defaults() {
         let text = settings_text(run, file, object).await?;
         loose.extend(LooseFile::broken_defaults(object, &check_defaults(file, &text)));
     }
-    loose.append(&mut misplaced);
+    for object in objects {
+        let name = object.key.strip_prefix(&department.prefix()).unwrap_or_default();
+        let belongs_here = is_page(name) || [OVERVIEW_PAGE, DEFAULT_SETTINGS].contains(&name);
+        if !belongs_here && !is_litter(name, object.size) {
+            loose.push(LooseFile::misplaced(department, name, object));
+        }
+    }
     Ok(loose)
 }

@@ -279,3 +279,23 @@ fn sync_without_the_key_leaves_hashes_alone() {
             && root.path().join("parking/t/_TABLE_READY.html").exists()
     );
 }
+
+#[test]
+fn sync_settles_under_the_buckets_defaults_with_no_alert_topic() {
+    for defaults in ["typed = true", "typed = tru"] {
+        let bucket = directory(&[("_defaults.toml", defaults), ("parking/loose.csv", "id\n1\n")]);
+        for _ in 0..2 {
+            assert_eq!(run(&bucket, &["sync", "--dir", "."]).code, 0, "{defaults}");
+        }
+    }
+}
+
+#[test]
+fn check_lists_each_problem_with_its_code_and_place() {
+    let folder = directory(&[("a.csv", "ward,fee\nNorth,40\nSouth,55\nTotal,95\n")]);
+    let report: Value = serde_json::from_str(&run(&folder, &["check", "--json", "."]).out).unwrap();
+    let [problem] = &report["problems"].as_array().unwrap()[..] else { panic!("{report}") };
+    let found = ["code", "file", "line", "column"].map(|field| problem[field].to_string());
+    assert_eq!(found, ["\"totals_row\"", "\"a.csv\"", "4", "null"]);
+    assert_eq!(problem["message"], report["files"][0]["messages"][0]);
+}

@@ -61,3 +61,11 @@ fn every_sheet_can_go_into_one_table() {
     assert_eq!(rig.query("t"), ["ref", "A1", "M1"]);
     rig.assert_ready(&[]);
 }
+
+#[test]
+fn file_of_another_type_is_told_what_this_folder_reads() {
+    let rig = folder("");
+    rig.upload("minutes.pdf", "%PDF-");
+    rig.assert_attention(&["other_type"])
+        .says(&[".csv, .tsv, .xlsx, .xlsm, .xlsb, .xls and .ods files"]);
+}
