@@ -1,62 +1,8 @@
 //! Each stage's rules, with no bucket and no loop.
 
-use std::collections::BTreeMap;
-
-use super::{CopySource, DesiredFolder, Findings, Location, Rows, desired_folder, to_read};
-use crate::input::{Judge, Layout, Part, PartVerdict};
-use crate::model::{FolderSnapshot, Status, Table};
-use crate::naming::{Department, Object};
-use crate::settings::{self, FileText, SettingsTexts};
-
-type Files<'a> = &'a [(&'a str, &'a str)];
-
-fn text_of(files: Files, path: &str) -> Option<FileText> {
-    files.iter().find(|(own, _)| *own == path).map(|(_, text)| Ok((*text).to_owned()))
-}
-
-/// `files` are oldest first, and `tables` are already in the catalog.
-fn desired_with(files: Files, tables: Vec<Table>) -> DesiredFolder {
-    let folder = Department::new("parking").unwrap().folder("t").unwrap();
-    let objects = (0..).zip(files).map(|(modified, (path, text))| Object {
-        key: folder.key(path),
-        etag: modified.to_string(),
-        size: text.len() as u64,
-        modified,
-        archived: false,
-    });
-    let objects = objects.collect();
-    let snapshot = FolderSnapshot {
-        bucket: "s3://b/".into(),
-        folder,
-        mirror: Vec::new(),
-        tables,
-        objects,
-        above: Default::default(),
-        partitions: Default::default(),
-    };
-    let [table, columns] = ["_table.toml", "_columns.csv"].map(|path| text_of(files, path));
-    let mut settings =
-        settings::parse(&SettingsTexts { table, columns, ..SettingsTexts::default() });
-    settings.read.privacy = super::privacy(&snapshot, &settings);
-    let mut scanned = Vec::new();
-    for (object, format) in to_read(&snapshot, &settings, &Default::default()) {
-        let text = files[object.modified as usize].1.as_bytes();
-        let verdict = Judge::read_all(&settings.read, Layout::of(format), text, |_| {});
-        scanned.push((object.key.as_str(), [PartVerdict { part: Part::default(), verdict }]));
-    }
-    let verdicts = scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect();
-    let findings =
-        Findings { verdicts, last_results: &BTreeMap::new(), refused: &BTreeMap::new(), now: 0 };
-    desired_folder(&snapshot, &settings, &findings)
-}
-
-fn desired(files: Files) -> DesiredFolder {
-    desired_with(files, Vec::new())
-}
-
-fn tables_of(files: Files) -> Vec<Table> {
-    desired(files).tables.into_iter().map(|table| table.definition).collect()
-}
+use super::{CopySource, DesiredFolder, Location, Rows};
+use crate::model::Status;
+use crate::testing::pure::{desired, desired_with, tables_of};
 
 fn statuses(desired: &DesiredFolder) -> Vec<(&str, Status)> {
     desired.files.iter().map(|file| (file.name.as_str(), file.status)).collect()

@@ -3,6 +3,8 @@
 mod line;
 mod projection;
 mod schema;
+#[cfg(test)]
+mod tests;
 mod views;
 
 pub(crate) use line::write_line;

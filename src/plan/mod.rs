@@ -2,6 +2,8 @@
 
 mod compare;
 mod partitions;
+#[cfg(test)]
+mod tests;
 mod writes;
 
 pub(crate) use compare::{MirrorRecord, plan};

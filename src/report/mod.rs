@@ -8,6 +8,8 @@ mod page;
 mod paragraphs;
 pub(crate) mod status;
 mod status_tables;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use alert::{Alert, LastAlerted, QUIET_SECONDS};
 pub(crate) use metrics::Metrics;

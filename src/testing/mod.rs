@@ -4,6 +4,7 @@ mod behaviour;
 mod contract;
 mod files;
 mod memory;
+pub(crate) mod pure;
 mod rig;
 mod simulation;
 

@@ -1,0 +1,59 @@
+//! What people are told of a desired folder.
+
+use std::collections::BTreeSet;
+
+use super::{LastAlerted, Page, TableStatus, status};
+use crate::input::kinds_of_reading;
+use crate::model::problems::{doubts, folder, left_out};
+use crate::problem::Kind;
+use crate::testing::pure::{Files, work_out};
+
+fn page(files: Files) -> String {
+    let folder = work_out(files, Vec::new());
+    Page::of_folder(&folder.snapshot.folder, &folder.desired, None, &folder.settings)
+        .unwrap()
+        .html()
+}
+
+fn all_kinds() -> impl Iterator<Item = &'static Kind> {
+    [doubts::KINDS, folder::KINDS, left_out::KINDS].concat().into_iter().chain(kinds_of_reading())
+}
+
+#[test]
+fn reference_lists_each_code_once_and_no_other() {
+    let reference = std::fs::read_to_string("docs/reference.md").unwrap();
+    let section =
+        reference.split("## Problem codes").nth(1).unwrap().split("\n## ").next().unwrap();
+    let rows = section.lines().filter(|line| line.starts_with('|'));
+    let mut listed: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
+    let mut codes: Vec<String> = all_kinds().map(Kind::code).collect();
+    listed.sort_unstable();
+    codes.sort_unstable();
+    assert_eq!(listed, codes);
+    assert_eq!(BTreeSet::from_iter(&codes).len(), codes.len());
+}
+
+#[test]
+fn files_that_differ_only_in_their_lines_share_a_paragraph() {
+    let page = page(&[("Helpline 2024.csv", "id\n\"1\n"), ("b.csv", "id\n1\n\"2\n")]);
+    assert_eq!(page.matches("data-code=\"quote_never_closed\"").count(), 1);
+    assert!(page.contains("Helpline 2024.csv (line 2), b.csv (line 3)"));
+}
+
+#[test]
+fn status_gives_the_whole_cause_and_no_advice() {
+    let rows = "Ref,Calls\nR1,5\nR2,6\n";
+    let folder = work_out(&[("Dept. spend.csv", rows), ("later.csv", rows)], Vec::new());
+    let stored = status::of_folder(&folder.snapshot.folder, &folder.desired).unwrap();
+    let problem = TableStatus::read_all(stored.as_bytes()).remove(0).problem.unwrap();
+    assert!(problem.contains("Dept. spend.csv") && problem.ends_with("twice."), "{problem}");
+}
+
+#[test]
+fn problem_is_news_once() {
+    let [good, bad] = [("a.csv", "id\n1\n"), ("b.csv", "id\n\"2\n")];
+    let [before, after] = [&[good][..], &[good, bad]].map(|files| work_out(files, Vec::new()));
+    let alert = LastAlerted::of(&before.desired).news(&after.desired, &after.snapshot).unwrap();
+    assert_eq!(alert.subject, "Needs attention: parking/t/");
+    assert!(LastAlerted::of(&after.desired).news(&after.desired, &after.snapshot).is_none());
+}
