@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::rc::Rc;
 
-use serde_json::json;
-
 use super::error::CommandError;
 use super::json::report_json;
 use super::{defaults, print};

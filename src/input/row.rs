@@ -110,8 +110,10 @@ impl<'a> Row<'a> {
     #[inline]
     pub(super) fn read_values(&self, mark: DecimalMark, values: &mut Vec<Value>) {
         values.resize(self.len(), Value::Empty);
-        for (column, (value, cell)) in values.iter_mut().zip(self.cells()).enumerate() {
-            *value = Value::read(cell, self.known(column), mark);
+        for (column, (value, span)) in values.iter_mut().zip(self.spans).enumerate() {
+            let in_text = self.text.as_bytes().get(span.start as usize..span.end as usize);
+            let bytes = in_text.unwrap_or_else(|| self.cell(span).as_bytes());
+            value.read_into(bytes, self.known(column), mark, || self.cell(span));
         }
     }
 
@@ -129,7 +131,11 @@ impl<'a> Row<'a> {
 
     #[inline]
     fn cell(&self, span: &Span) -> &'a str {
-        &(if span.start >= Span::REBUILT { self.scratch } else { self.text })[span.range()]
+        if span.start < Span::REBUILT {
+            &self.text[span.start as usize..span.end as usize]
+        } else {
+            &self.scratch[span.range()]
+        }
     }
 }
 

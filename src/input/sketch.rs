@@ -9,12 +9,14 @@ use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use chrono::Datelike;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::Row;
 use crate::types::{Value, trimmed};
 
+/// Spreads numbers that are close together over all the top bits.
+const SCATTER: u64 = 0x9E37_79B9_7F4A_7C15;
 const KEY_BYTES: usize = 6;
 const FEWEST_KEYS: usize = 64;
 const MOST_KEYS: usize = 512;
@@ -81,20 +83,25 @@ impl Sketcher {
         Self { seeds, keys: BTreeSet::new(), cutoff: u64::MAX }
     }
 
-    /// `values` are what the reader made of the row's `cells`.
+    /// `values` are what the reader made of the row's cells. The top of a key comes from its
+    /// numbers and dates and is cheap, so most rows of a large file stop there.
     #[inline]
-    pub(super) fn add<'a>(&mut self, cells: impl Iterator<Item = &'a str>, values: &[Value]) {
-        let columns = cells.zip(values).zip(&self.seeds);
-        let hashes = columns.map(|((cell, value), &seed)| hash_value(cell, value, seed));
-        let key = hashes.fold(0, u64::wrapping_add) >> (64 - 8 * KEY_BYTES);
-        if key <= self.cutoff {
-            self.insert(key);
+    pub(super) fn add(&mut self, row: &Row, values: &[Value]) {
+        let figures = values.iter().filter_map(meaning).fold(0, u64::wrapping_add);
+        let top = figures.wrapping_add(1).wrapping_mul(SCATTER) >> 48 << 32;
+        if top <= self.cutoff {
+            self.insert(top, row, values);
         }
     }
 
     #[inline(never)]
-    fn insert(&mut self, key: u64) {
-        self.keys.insert(key);
+    fn insert(&mut self, top: u64, row: &Row, values: &[Value]) {
+        let columns = row.cells().zip(values).zip(&self.seeds);
+        let hashes = columns.map(|((cell, value), &seed)| hash_value(cell, value, seed));
+        let key = top | hashes.fold(0, u64::wrapping_add) >> 32;
+        if key <= self.cutoff {
+            self.keys.insert(key);
+        }
         if self.keys.len() > MOST_KEYS {
             self.cutoff = self.keys.pop_last().unwrap_or(u64::MAX);
         }
@@ -107,22 +114,32 @@ impl Sketcher {
     }
 }
 
-/// A workbook has `100.5` and `2026-01-31` where its export has `100.50` and `31-Jan-26`.
-#[inline(always)]
 fn hash_value(cell: &str, value: &Value, seed: u64) -> u64 {
-    let meaning = match value {
-        Value::Empty | Value::Missing => return 0,
-        Value::Text => return xxh3_64_with_seed(trimmed(cell).as_bytes(), seed),
-        Value::Bool(truth) => u64::from(*truth),
-        Value::Time(millis) => u64::from(*millis),
-        Value::Number(number) => {
-            let number = number.reduced();
-            (number.digits as u64).rotate_left(8) ^ number.scale as u64
-        }
+    match meaning(value) {
+        Some(meaning) => xxh3_64_with_seed(&meaning.to_le_bytes(), seed),
+        None if value.is_nothing() => 0,
+        None => match value {
+            Value::Bool(truth) => xxh3_64_with_seed(&[u8::from(*truth)], seed),
+            Value::Time(millis) => xxh3_64_with_seed(&millis.to_le_bytes(), seed),
+            _ => xxh3_64_with_seed(trimmed(cell).as_bytes(), seed),
+        },
+    }
+}
+
+/// The same for equal values however they are written: a workbook has `100.5` and `2026-01-31`
+/// where its export has `100.50` and `31-Jan-26`. `None` unless it is a number or a date.
+#[inline(always)]
+fn meaning(value: &Value) -> Option<u64> {
+    /// A number is taken in millionths, which needs no division.
+    const FACTORS: [u64; 7] = [1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+    Some(match value {
+        Value::Number(number) => match FACTORS.get(number.scale as usize) {
+            Some(factor) => (number.digits as u64).wrapping_mul(*factor),
+            None => number.at_scale(6).unwrap_or(number.digits) as u64,
+        },
         Value::Moment(moment) => {
-            let day = moment.date.likeliest().num_days_from_ce();
-            (day as u64) << 32 | u64::from(moment.time.unwrap_or(0))
+            u64::from(moment.date.key()) << 32 | u64::from(moment.time.unwrap_or(0))
         }
-    };
-    xxh3_64_with_seed(&meaning.to_le_bytes(), seed)
+        _ => return None,
+    })
 }

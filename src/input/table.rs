@@ -92,7 +92,8 @@ pub(super) struct Table<'a> {
     repeats: HeaderRepeats,
     stack: Option<Stack>,
     footnotes: Footnotes,
-    checks: Vec<Box<dyn RowCheck + 'a>>,
+    /// Each with whether it wants the current rows.
+    checks: Vec<(Box<dyn RowCheck + 'a>, bool)>,
     /// Those of the current row.
     values: Vec<Value>,
     pub problems: Problems,
@@ -143,36 +144,43 @@ impl<'a> Table<'a> {
         if self.records.is_some() { At::Record(row.line) } else { At::Line(row.line) }
     }
 
+    /// Takes the text that the next rows come from.
+    pub(super) fn look_ahead(&mut self, text: &str) {
+        self.checks.iter_mut().for_each(|(check, wants)| *wants = check.look_ahead(text));
+    }
+
     /// Whether `row` belongs in the table. An error ends the reading.
     #[inline]
     pub(super) fn admit(&mut self, row: &Row) -> Result<bool, Problem> {
+        let first = row.cells().find(|cell| is_filled(cell));
         let is_data = match self.records {
             Some(_) => !self.is_dropped(row),
-            None => self.is_laid_out_as_data(row)?,
+            None => self.is_laid_out_as_data(row, first)?,
         };
         if is_data {
             self.rows += 1;
-            self.check(row);
+            self.check(row, first.unwrap_or_default());
         }
         Ok(is_data)
     }
 
     #[inline]
-    fn check(&mut self, row: &Row) {
+    fn check(&mut self, row: &Row, first: &str) {
         if self.checks.is_empty() {
             return;
         }
         row.read_values(self.plan.options.typing.mark(), &mut self.values);
-        let data = DataRow { row, at: self.place(row), values: &self.values, width: self.width };
-        self.checks.iter_mut().for_each(|check| check.row(&data));
+        let data =
+            DataRow { row, first, at: self.place(row), values: &self.values, width: self.width };
+        self.checks.iter_mut().filter(|(_, wants)| *wants).for_each(|(check, _)| check.row(&data));
     }
 
     #[inline]
-    fn is_laid_out_as_data(&mut self, row: &Row) -> Result<bool, Problem> {
+    fn is_laid_out_as_data(&mut self, row: &Row, first: Option<&str>) -> Result<bool, Problem> {
         if self.is_past_the_end(row) {
             return Ok(false);
         }
-        let Some(first) = row.cells().find(|cell| is_filled(cell)) else {
+        let Some(first) = first else {
             self.footnotes.note_blank();
             self.stack.iter_mut().for_each(|stack| stack.note_blank(row.line));
             self.leave_gap(&BLANK_ROW, row);
@@ -201,7 +209,7 @@ impl<'a> Table<'a> {
     #[cold]
     fn leave_gap(&mut self, kind: &'static Kind, row: &Row) {
         self.problems.note(kind, At::Line(row.line));
-        self.checks.iter_mut().for_each(|check| check.gap());
+        self.checks.iter_mut().for_each(|(check, _)| check.gap());
     }
 
     #[inline]
@@ -269,7 +277,7 @@ impl<'a> Table<'a> {
         self.stack = (settled.end_line.is_none() && !options.keeps_every_row)
             .then(|| Stack::new(self.start.table_above.take(), row));
         self.set_headings(headings)?;
-        self.checks.iter_mut().for_each(|check| check.header(row));
+        self.checks.iter_mut().for_each(|(check, _)| check.header(row));
         if row.quirks.line_break {
             self.problems.note(&LINE_BREAK, At::Line(row.line));
         }
@@ -297,7 +305,7 @@ impl<'a> Table<'a> {
             Aim::Verdict => None,
             Aim::Arithmetic(telling) => Some(telling),
         };
-        self.checks = start_checks(&CheckContext {
+        let checks = start_checks(&CheckContext {
             options: self.plan.options,
             header,
             header_len: self.header_len,
@@ -306,6 +314,7 @@ impl<'a> Table<'a> {
             records: self.records.as_ref(),
             telling_columns,
         });
+        self.checks = checks.into_iter().map(|check| (check, true)).collect();
         Ok(())
     }
 
@@ -372,7 +381,7 @@ impl<'a> Table<'a> {
         let mut found = Findings::default();
         let shape =
             FinalShape { header: &header, header_line: self.header_line(), rows: self.rows };
-        self.checks.drain(..).for_each(|check| check.finish(&shape, &mut found));
+        self.checks.drain(..).for_each(|(check, _)| check.finish(&shape, &mut found));
         self.errors.extend(found.problems.extract_if(.., |own| own.effect == Effect::Rejected));
         if !self.errors.is_empty() {
             return Err(self.rejection());

@@ -4,7 +4,7 @@ use chrono::{Month, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 /// `16-Jul-55` is as likely a birthday as an expiry date.
-const UNCLEAR_SHORT_YEARS: std::ops::Range<u32> = 40..70;
+const UNCLEAR_SHORT_YEARS: std::ops::Range<u16> = 40..70;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum DateOrder {
@@ -20,25 +20,37 @@ pub(super) enum Part {
     Month(u32),
 }
 
-/// The days that a date could be. At least one of them is there.
+/// A real day, whose day and month may also be meant the other way round.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Date {
-    day_first: Option<NaiveDate>,
-    month_first: Option<NaiveDate>,
-    /// Whether its day and month are both numbers that come before the year.
-    pub needs_an_order: bool,
+    year: u16,
+    /// Day first, unless it can only be month first.
+    month: u8,
+    day: u8,
+    orders: Orders,
     pub has_short_year: bool,
-    pub has_unclear_year: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Orders {
+    /// Its year comes first, or its month is a word.
+    NotNeeded,
+    Either,
+    Only(DateOrder),
 }
 
 impl Date {
-    pub(super) fn certain(day: NaiveDate) -> Self {
-        Self {
-            day_first: Some(day),
-            month_first: Some(day),
-            needs_an_order: false,
-            has_short_year: false,
-            has_unclear_year: false,
+    /// The same as reading `31/01/2026` or `2026-01-31` part by part, only quicker.
+    #[inline(always)]
+    pub(super) fn plain(bytes: &[u8]) -> Option<Self> {
+        match *bytes {
+            [d1, d2, b'/', m1, m2, b'/', y1, y2, y3, y4] => {
+                Self::of([digits([d1, d2])?, digits([m1, m2])?, digits([y1, y2, y3, y4])?])
+            }
+            [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] => {
+                Self::of([digits([y1, y2, y3, y4])?, digits([m1, m2])?, digits([d1, d2])?])
+            }
+            _ => None,
         }
     }
 
@@ -53,46 +65,81 @@ impl Date {
             [Digits(day, ..=2), Digits(month, ..=2), year] => (day, month, year, true),
             _ => return None,
         };
-        let day_first = NaiveDate::from_ymd_opt(full_year(year)?, month, day);
-        let month_first = match needs_an_order {
-            true => NaiveDate::from_ymd_opt(full_year(year)?, day, month),
-            false => day_first,
+        let has_short_year = matches!(year, Digits(_, 2));
+        let year = full_year(year)?;
+        let (day, month, orders) = match is_a_day(year, month, day) {
+            true if !needs_an_order => (day, month, Orders::NotNeeded),
+            true => (
+                day,
+                month,
+                if day > 12 { Orders::Only(DateOrder::DayFirst) } else { Orders::Either },
+            ),
+            false if needs_an_order && is_a_day(year, day, month) => {
+                (month, day, Orders::Only(DateOrder::MonthFirst))
+            }
+            false => return None,
         };
-        day_first.or(month_first)?;
-        Some(Self {
-            day_first,
-            month_first,
-            needs_an_order,
-            has_short_year: matches!(year, Digits(_, 2)),
-            has_unclear_year: matches!(year, Digits(year, 2) if UNCLEAR_SHORT_YEARS.contains(&year)),
-        })
+        Some(Self { year: year as u16, month: month as u8, day: day as u8, orders, has_short_year })
+    }
+
+    /// Whether its day and month are both numbers that come before the year.
+    #[inline]
+    pub(crate) fn needs_an_order(self) -> bool {
+        self.orders != Orders::NotNeeded
+    }
+
+    #[inline]
+    pub(crate) fn has_unclear_year(self) -> bool {
+        self.has_short_year && UNCLEAR_SHORT_YEARS.contains(&(self.year % 100))
     }
 
     /// The day in a column that has that `order`, or none.
     #[inline]
     pub(crate) fn in_order(self, order: Option<DateOrder>) -> Option<NaiveDate> {
-        match order {
-            None if self.needs_an_order => None,
-            None | Some(DateOrder::DayFirst) => self.day_first,
-            Some(DateOrder::MonthFirst) => self.month_first,
+        match (self.orders, order) {
+            (Orders::NotNeeded, _) | (Orders::Either, Some(DateOrder::DayFirst)) => {
+                Some(self.likeliest())
+            }
+            (Orders::Either, Some(DateOrder::MonthFirst)) => {
+                Some(Self { month: self.day, day: self.month, ..self }.likeliest())
+            }
+            (Orders::Only(own), Some(order)) if own == order => Some(self.likeliest()),
+            _ => None,
         }
     }
 
     /// The order that it can only have, as `31/01/2026` does.
     #[inline]
     pub(crate) fn shown_order(self) -> Option<DateOrder> {
-        match (self.day_first, self.month_first) {
-            (Some(_), None) => Some(DateOrder::DayFirst),
-            (None, Some(_)) => Some(DateOrder::MonthFirst),
-            _ => None,
-        }
+        if let Orders::Only(order) = self.orders { Some(order) } else { None }
     }
 
     /// For where nothing is known of its column.
     #[inline]
     pub(crate) fn likeliest(self) -> NaiveDate {
-        self.day_first.or(self.month_first).unwrap_or_default()
+        NaiveDate::from_ymd_opt(self.year.into(), self.month.into(), self.day.into())
+            .unwrap_or_default()
     }
+
+    /// Sorts as [`Self::likeliest`] does, and is much quicker to work out.
+    #[inline]
+    pub(crate) fn key(self) -> u32 {
+        u32::from(self.year) << 16 | u32::from(self.month) << 8 | u32::from(self.day)
+    }
+}
+
+#[inline(always)]
+fn is_a_day(year: i32, month: u32, day: u32) -> bool {
+    // Every month has 28 days, so the calendar is seldom needed.
+    ((1..=12).contains(&month) && (1..=28).contains(&day))
+        || NaiveDate::from_ymd_opt(year, month, day).is_some()
+}
+
+#[inline(always)]
+fn digits<const N: usize>(bytes: [u8; N]) -> Option<Part> {
+    let digits = bytes.map(|byte| u32::from(byte.wrapping_sub(b'0')));
+    let number = digits.iter().fold(0, |number, digit| number * 10 + digit);
+    digits.iter().all(|&digit| digit < 10).then_some(Part::Digits(number, N))
 }
 
 /// Two digits fall in 1970 to 2069.

@@ -4,6 +4,7 @@
 mod column_type;
 mod conversion;
 mod date;
+mod digits;
 mod known_moments;
 mod marks;
 mod moment;

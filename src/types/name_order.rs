@@ -74,7 +74,7 @@ fn find_date(words: &[String], has_short_years: bool) -> Option<FoundDate> {
                 _ => None,
             }?;
             let is_clear = match date.has_short_year {
-                true => !has_a_year && (has_short_years || !date.needs_an_order),
+                true => !has_a_year && (has_short_years || !date.needs_an_order()),
                 false => {
                     length == 1 || parts[start..][..length].iter().flatten().copied().any(is_year)
                 }

@@ -5,6 +5,7 @@ use std::fmt;
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
+use super::digits::short_digits;
 use super::marks::{DecimalMark, is_space};
 
 /// The most digits that a decimal has in Athena, and how many of them may be whole.
@@ -52,35 +53,23 @@ bitflags! {
 impl Number {
     /// `text` has no padding. Where `is_known`, the file itself calls it a number, so its one mark
     /// can only be decimal.
-    #[inline(always)]
     pub(super) fn read(text: &str, is_known: bool, mark: DecimalMark) -> Option<Self> {
-        let mut number = match Self::plain(text.as_bytes(), mark) {
-            Some(number) => number,
-            None => Self::dressed(text, mark)?,
-        };
-        if is_known {
-            number.form -= NumberForm::UNCLEAR | NumberForm::OTHER_MARK;
-        }
-        Some(number)
+        Some(Self::dressed(text, mark)?.known_if(is_known))
     }
 
-    /// Most numbers are a few digits and perhaps a decimal mark, which one short loop reads.
     #[inline(always)]
-    fn plain(bytes: &[u8], mark: DecimalMark) -> Option<Self> {
-        if bytes.len() > MAX_QUANTITY_DIGITS as usize {
-            return None;
+    fn known_if(mut self, is_known: bool) -> Self {
+        if is_known {
+            self.form -= NumberForm::UNCLEAR | NumberForm::OTHER_MARK;
         }
-        let (mut digits, mut whole) = (0_u64, bytes.len());
-        for (at, &byte) in bytes.iter().enumerate() {
-            if byte.is_ascii_digit() {
-                digits = digits * 10 + u64::from(byte - b'0');
-            } else if byte == mark.byte() && whole == bytes.len() && at + 1 < whole {
-                whole = at;
-            } else {
-                return None;
-            }
-        }
-        let scale = bytes.len().saturating_sub(whole + 1);
+        self
+    }
+
+    /// The same for a few digits and perhaps a decimal mark, which is much quicker.
+    #[inline(always)]
+    pub(super) fn plain(bytes: &[u8], is_known: bool, mark: DecimalMark) -> Option<Self> {
+        let (digits, scale) = short_digits(bytes, mark.byte())?;
+        let whole = bytes.len() - scale - usize::from(scale > 0);
         let body = Body {
             digits: digits.into(),
             whole: whole as u32,
@@ -88,7 +77,8 @@ impl Number {
             groups: 0,
             is_spaced: false,
         };
-        Some(Self { digits: body.digits, scale: scale as i16, form: body.form(bytes[0], mark) })
+        let form = body.form(*bytes.first()?, mark);
+        Some(Self { digits: body.digits, scale: scale as i16, form }.known_if(is_known))
     }
 
     /// Any number, with its sign, currency, thousands and exponent.

@@ -204,12 +204,12 @@ impl<'a> Profiler<'a> {
         let (class, shown) = match moment.date.shown_order() {
             Some(DateOrder::DayFirst) => (Class::OnlyDayFirst, Seen::ONLY_DAY_FIRST),
             Some(DateOrder::MonthFirst) => (Class::OnlyMonthFirst, Seen::ONLY_MONTH_FIRST),
-            None if moment.date.needs_an_order => (Class::EitherOrder, Seen::empty()),
+            None if moment.date.needs_an_order() => (Class::EitherOrder, Seen::empty()),
             None => (Class::Moment, Seen::empty()),
         };
         self.forms.seen |= shown | Seen::DATE;
-        self.forms.seen.set_if(Seen::NUMERIC_DATE, moment.date.needs_an_order);
-        self.forms.seen.set_if(Seen::UNCLEAR_YEAR, moment.date.has_unclear_year);
+        self.forms.seen.set_if(Seen::NUMERIC_DATE, moment.date.needs_an_order());
+        self.forms.seen.set_if(Seen::UNCLEAR_YEAR, moment.date.has_unclear_year());
         self.forms.seen.set_if(Seen::TIME, moment.time.is_some());
         class
     }

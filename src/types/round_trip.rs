@@ -4,11 +4,14 @@ use chrono::NaiveTime;
 
 use super::{DateOrder, DecimalMark, Known, NumberForm, Value};
 
-/// Panics if a value in `text` is another one when it is written plainly and read again.
+/// Panics if a value in `text` is another one by a short cut, or when it is written plainly and
+/// read again.
 pub(crate) fn check_values(text: &str) {
     for cell in text.split(['\n', ';']) {
         for mark in [DecimalMark::Point, DecimalMark::Comma] {
-            check_value(Value::read(cell, Known::Nothing, mark), cell);
+            let value = Value::read(cell, Known::Nothing, mark);
+            assert_eq!(value, Value::in_any_form(cell, Known::Nothing, mark), "{cell:?}");
+            check_value(value, cell);
         }
     }
 }

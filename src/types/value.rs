@@ -1,5 +1,6 @@
 //! The one reader of values. Every check, profile and typed row starts from what it gives.
 
+use super::date::Date;
 use super::marks::DecimalMark;
 use super::moment::{Moment, time_of_day};
 use super::number::Number;
@@ -37,38 +38,46 @@ pub(crate) enum Value {
 
 impl Value {
     /// `mark` is the one that the settings give for numbers written as text.
-    #[inline(always)]
     pub(crate) fn read(cell: &str, known: Known, mark: DecimalMark) -> Self {
-        let text = trimmed(cell);
-        match text.as_bytes().first() {
-            None => Self::Empty,
-            Some(first) if first.is_ascii_alphabetic() => Self::of_words(text),
-            Some(_) => match Number::read(text, known == Known::Number, mark) {
-                Some(number) => Self::Number(number),
-                None => Self::of_other_signs(text),
-            },
-        }
+        let mut value = Self::Empty;
+        value.read_into(cell.as_bytes(), known, mark, || cell);
+        value
     }
 
-    /// For text about which nothing is known.
-    pub(crate) fn of(cell: &str) -> Self {
-        Self::read(cell, Known::Nothing, DecimalMark::Point)
-    }
-
+    /// The same, in place. Returning a value and then storing it stalls the scan at every cell.
+    /// `text` gives the same cell as `bytes`, which is all that the commonest forms need.
     #[inline(always)]
-    fn of_words(text: &str) -> Self {
-        match text.len() {
-            3 | 4 if is_among(&NULL_WORDS, text) => Self::Missing,
-            4 if text.eq_ignore_ascii_case("true") => Self::Bool(true),
-            5 if text.eq_ignore_ascii_case("false") => Self::Bool(false),
-            // The shortest is `May 1, 2026`.
-            11.. => Moment::read(text).map_or(Self::Text, Self::Moment),
-            _ => Self::Text,
+    pub(crate) fn read_into<'a>(
+        &mut self,
+        bytes: &[u8],
+        known: Known,
+        mark: DecimalMark,
+        text: impl FnOnce() -> &'a str,
+    ) {
+        if bytes.is_empty() {
+            *self = Self::Empty;
+        } else if bytes[0].is_ascii_alphabetic() && !may_start_a_value(bytes) {
+            *self = Self::Text;
+        } else if let Some(date) = Date::plain(bytes) {
+            *self = Self::Moment(Moment { date, time: None, offset: 0 });
+        } else if let Some(number) = Number::plain(bytes, known == Known::Number, mark) {
+            *self = Self::Number(number);
+        } else {
+            *self = Self::in_any_form(text(), known, mark);
         }
     }
 
-    #[inline]
-    fn of_other_signs(text: &str) -> Self {
+    /// The reading itself. What comes before it in [`Self::read_into`] are short cuts for the commonest
+    /// forms, and a test holds them to this.
+    #[inline(never)]
+    pub(super) fn in_any_form(cell: &str, known: Known, mark: DecimalMark) -> Self {
+        let text = trimmed(cell);
+        if text.is_empty() {
+            return Self::Empty;
+        }
+        if let Some(number) = Number::read(text, known == Known::Number, mark) {
+            return Self::Number(number);
+        }
         if let Some(moment) = Moment::read(text) {
             return Self::Moment(moment);
         }
@@ -77,7 +86,15 @@ impl Value {
         if is_a_dash || is_among(&NULL_WORDS, text) {
             return Self::Missing;
         }
+        if is_among(&["true", "false"], text) {
+            return Self::Bool(text.len() == "true".len());
+        }
         time_of_day(text).map_or(Self::Text, Self::Time)
+    }
+
+    /// For text about which nothing is known.
+    pub(crate) fn of(cell: &str) -> Self {
+        Self::read(cell, Known::Nothing, DecimalMark::Point)
     }
 
     /// Whether the cell holds nothing, however that is written.
@@ -90,6 +107,33 @@ impl Value {
     pub(crate) fn number(&self) -> Option<&Number> {
         if let Self::Number(number) = self { Some(number) } else { None }
     }
+}
+
+/// Whether a cell that starts with a letter starts as a month, a truth or a word for no value does.
+#[inline(always)]
+fn may_start_a_value(cell: &[u8]) -> bool {
+    let &[a, b, c, ..] = cell else { return false };
+    STARTS_OF_VALUES[slot([a, b, c])] == folded([a, b, c])
+}
+
+/// A table with a slot of its own for each start, so that one comparison rules a word out.
+static STARTS_OF_VALUES: [u32; 256] = {
+    let (mut rest, _) = b"janfebmaraprmayjunjulaugsepoctnovdectrufalnuln/a".as_chunks();
+    let mut table = [0; 256];
+    while let [start, others @ ..] = rest {
+        assert!(table[slot(*start)] == 0);
+        table[slot(*start)] = folded(*start);
+        rest = others;
+    }
+    table
+};
+
+const fn folded([a, b, c]: [u8; 3]) -> u32 {
+    u32::from_le_bytes([a, b, c, 0]) | 0x20_2020
+}
+
+const fn slot(start: [u8; 3]) -> usize {
+    (folded(start).wrapping_mul(0x9E37_79B1) >> 24) as usize
 }
 
 /// What a cell means in a column that is known to be boolean, where `y` and `1` are true as well.

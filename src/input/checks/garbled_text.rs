@@ -1,6 +1,6 @@
 //! Text that was saved in one encoding and read in another.
 
-use memchr::memchr_iter;
+use memchr::memchr2_iter;
 
 use super::interface::{Check, CheckContext, DataRow, FinalShape, Findings, RowCheck};
 use crate::input::Row;
@@ -29,7 +29,7 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
 impl GarbledText {
     #[inline]
     fn look(&mut self, row: &Row, at: At) {
-        if !row.raw.is_ascii() && may_be_garbled(row.raw) && row.cells().any(is_garbled) {
+        if may_be_garbled(row.raw) && row.cells().any(is_garbled) {
             self.problems.note(&GARBLED_TEXT, at);
         }
     }
@@ -38,6 +38,10 @@ impl GarbledText {
 impl RowCheck for GarbledText {
     fn header(&mut self, row: &Row) {
         self.look(row, At::Line(row.line));
+    }
+
+    fn look_ahead(&mut self, text: &str) -> bool {
+        may_be_garbled(text)
     }
 
     fn row(&mut self, data: &DataRow) {
@@ -54,11 +58,10 @@ impl RowCheck for GarbledText {
 /// 0xA0 to 0xBF.
 const WINDOWS_SIGNS: &str = "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
 
-/// A quick test for a whole row. What it passes over is never garbled.
+/// A quick test for a long text. What it passes over is never garbled.
 fn may_be_garbled(text: &str) -> bool {
     let bytes = text.as_bytes();
-    memchr_iter(0xC3, bytes).any(|at| bytes.get(at + 2).is_some_and(|next| !next.is_ascii()))
-        || memchr_iter(0xEF, bytes).any(|at| bytes[at..].starts_with("\u{fffd}".as_bytes()))
+    memchr2_iter(0xC3, 0xEF, bytes).any(|at| bytes.get(at + 2).is_some_and(|next| !next.is_ascii()))
 }
 
 /// Whether `text` has UTF-8 that was once read as Windows-1252, such as `Â£`, or the sign for a

@@ -21,6 +21,12 @@ pub(in crate::input) trait RowCheck {
     /// Takes the row that the headings came from, if there is one.
     fn header(&mut self, _: &Row) {}
 
+    /// Takes the text that the next rows come from, and says whether it wants those rows. Searching
+    /// it whole is much quicker than searching each row. Only delimited text is shown this way.
+    fn look_ahead(&mut self, _: &str) -> bool {
+        true
+    }
+
     fn row(&mut self, row: &DataRow);
 
     /// Something that is no data, such as a blank row, has come between two rows.
@@ -48,6 +54,8 @@ pub(in crate::input) struct CheckContext<'a, 'h> {
 pub(in crate::input) struct DataRow<'a> {
     pub row: &'a Row<'a>,
     pub at: At,
+    /// Its first filled cell.
+    pub first: &'a str,
     /// One for each cell.
     pub values: &'a [Value],
     /// The columns with a heading or a value so far.

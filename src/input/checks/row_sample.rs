@@ -8,7 +8,7 @@ pub(super) const CHECK: Check =
 
 impl RowCheck for Sketcher {
     fn row(&mut self, data: &DataRow) {
-        self.add(data.row.cells(), data.values);
+        self.add(data.row, data.values);
     }
 
     fn finish(self: Box<Self>, shape: &FinalShape, found: &mut Findings) {

@@ -1,5 +1,7 @@
 //! Long numbers that Excel shortened before they were uploaded.
 
+use memchr::memchr;
+
 use super::interface::{Check, DataRow, FinalShape, Findings, RowCheck};
 use crate::problem::{Problems, kinds};
 use crate::types::{Known, NumberForm, Value};
@@ -20,6 +22,10 @@ const SHORTENED_FROM: f64 = 1e11;
 struct RuinedNumbers(Problems);
 
 impl RowCheck for RuinedNumbers {
+    fn look_ahead(&mut self, text: &str) -> bool {
+        memchr(b'+', text.as_bytes()).is_some()
+    }
+
     fn row(&mut self, data: &DataRow) {
         let mut columns = data.values.iter().enumerate();
         if columns.any(|(column, value)| is_ruined(value, column, data)) {

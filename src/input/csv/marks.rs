@@ -5,6 +5,7 @@ use wide::u8x16;
 
 const BLOCK: usize = 64;
 
+#[derive(Clone, Copy)]
 pub(super) struct Marks<'a> {
     bytes: &'a [u8],
     wanted: [u8x16; 4],
@@ -33,6 +34,17 @@ impl<'a> Marks<'a> {
         let at = self.block + self.matches.trailing_zeros() as usize;
         self.matches &= self.matches - 1;
         Some(at)
+    }
+
+    /// What [`Self::go_back`] takes.
+    #[inline(always)]
+    pub(super) fn place(&self) -> (usize, u64) {
+        (self.block, self.matches)
+    }
+
+    #[inline(always)]
+    pub(super) fn go_back(&mut self, place: (usize, u64)) {
+        (self.block, self.matches) = place;
     }
 
     /// Drops the matches before `at`, which is not before the last one given.

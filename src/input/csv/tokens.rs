@@ -140,7 +140,8 @@ impl Rows<'_> {
     #[inline(always)]
     fn read_row(&mut self) -> Result<usize, Stop> {
         let bytes = self.text.as_bytes();
-        let Dialect { quote, spaced, delimiter, .. } = self.tokenizer.dialect;
+        let Dialect { quote, spaced, delimiter, escapes } = self.tokenizer.dialect;
+        let is_simple = !(spaced || escapes || delimiter.is_long());
         self.at = self.consumed;
         self.quirks = Quirks::default();
         if bytes[self.at..].starts_with(BYTE_ORDER_MARK) {
@@ -150,6 +151,9 @@ impl Rows<'_> {
         self.tokenizer.spans.clear();
         self.tokenizer.scratch.clear();
         loop {
+            if is_simple && let Some(line_end_bytes) = self.simple_cells() {
+                return Ok(line_end_bytes);
+            }
             let span = match quote {
                 Some(quote) if bytes.get(self.at) == Some(&quote) => self.quoted_cell(quote)?,
                 _ => self.plain_cell()?,
@@ -171,6 +175,40 @@ impl Rows<'_> {
                 self.skip_space();
             }
         }
+    }
+
+    /// Takes cells for as long as they are bare, or are wrapped in quotes with no mark inside. Nearly
+    /// all are, and this loop is several times quicker than the one that calls it. If it reaches the
+    /// row's line end, it gives that line end's length.
+    #[inline(always)]
+    fn simple_cells(&mut self) -> Option<usize> {
+        let bytes = self.text.as_bytes();
+        let Dialect { quote, delimiter, .. } = self.tokenizer.dialect;
+        let spans = &mut self.tokenizer.spans;
+        let mut marks = self.marks;
+        let mut start = self.at;
+        let (place, line_end_bytes) = loop {
+            let place = marks.place();
+            let Some((span, end)) = simple_cell(bytes, start, quote, &mut marks) else {
+                break (place, None);
+            };
+            let line_end_bytes = match bytes[end..] {
+                _ if spans.len() == MAX_CELLS => break (place, None),
+                [next, ..] if next == delimiter.first_byte() => 0,
+                [b'\n', ..] => 1,
+                [b'\r', b'\n', ..] => marks.next().map_or(1, |_| 2),
+                _ => break (place, None),
+            };
+            spans.push(span);
+            if line_end_bytes > 0 {
+                start = end;
+                break (marks.place(), Some(line_end_bytes));
+            }
+            start = end + 1;
+        };
+        self.marks.go_back(place);
+        self.at = start;
+        line_end_bytes
     }
 
     /// Moves on by `length` bytes, and past any marks among them.
@@ -355,4 +393,21 @@ impl Rows<'_> {
         scratch.push_str(rest);
         Span::in_scratch(rebuilt_start, scratch.len())
     }
+}
+
+/// The cell at `start` and the place of the mark after it, unless there is a mark inside its quotes.
+#[inline(always)]
+fn simple_cell(
+    bytes: &[u8],
+    start: usize,
+    quote: Option<u8>,
+    marks: &mut Marks,
+) -> Option<(Span, usize)> {
+    let first = marks.next()?;
+    if first != start || Some(bytes[first]) != quote {
+        return Some((Span::in_text(start, first), first));
+    }
+    let closing = marks.next().filter(|&at| Some(bytes[at]) == quote)?;
+    let end = marks.next().filter(|&at| at == closing + 1)?;
+    Some((Span::in_text(start + 1, closing), end))
 }

@@ -13,4 +13,4 @@ pub(super) use footnotes::Footnotes;
 pub(super) use header::{ColumnKinds, SampleRow};
 pub(super) use repeats::{HeaderRepeats, Repeat};
 pub(super) use stacked::{Stack, TableChoice};
-pub(super) use start::{SAMPLE_ROWS, SKIPPED_LINES_KEPT, Sample, TableStart};
+pub(super) use start::{SKIPPED_LINES_KEPT, Sample, TableStart};

@@ -7,7 +7,7 @@ use super::header::{self, ColumnKinds, Doubts, SampleRow};
 use super::stacked::TableSpan;
 use crate::input::{HeaderEvidence, HeaderRow, Row};
 
-pub(in crate::input) const SAMPLE_ROWS: usize = 200;
+const SAMPLE_ROWS: usize = 200;
 pub(in crate::input) const SKIPPED_LINES_KEPT: usize = 30;
 
 /// The first rows of a file that are not blank.

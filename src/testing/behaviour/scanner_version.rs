@@ -10,7 +10,7 @@ use crate::testing::Rig;
 use crate::testing::files::{avro, gzip, ods, ods_row, parquet, tar, workbook, xls, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (3, "9cc1613ce0d65cb8");
+const PINNED: (u32, &str) = (3, "5322ccba191fe447");
 
 const SETTINGS: [&str; 3] = [
     "typed = true",

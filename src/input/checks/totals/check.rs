@@ -1,6 +1,7 @@
 //! The two readings of the check on totals, and what they find.
 
 use super::clues::Clues;
+use super::label::may_have_a_label;
 use super::ledger::Ledger;
 use crate::input::Totals;
 use crate::input::checks::interface::{
@@ -37,8 +38,13 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
 }
 
 impl RowCheck for Clues {
+    fn look_ahead(&mut self, text: &str) -> bool {
+        self.rules_out_labels = !may_have_a_label(text);
+        true
+    }
+
     fn row(&mut self, data: &DataRow) {
-        self.add(data.row, data.values);
+        self.add(data.row, data.first, data.values);
     }
 
     fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {

@@ -1,7 +1,7 @@
 //! Signs that a file may have totals, cheap enough to gather from every row.
 
-use super::label::{is_other_word_for_total, label, may_have_a_label};
-use crate::input::row::{Row, is_filled};
+use super::label::{is_other_word_for_total, label};
+use crate::input::row::Row;
 use crate::types::Value;
 
 /// Above this, a few gaps are not reason enough to read a file twice.
@@ -11,6 +11,8 @@ const LARGE_FILE_ROWS: u64 = 100_000;
 pub(super) struct Clues {
     rows: u64,
     has_label: bool,
+    /// Whether the text round the current row has no word for a total.
+    pub rules_out_labels: bool,
     /// The empty cells of each column.
     gaps: Vec<u64>,
     /// The rows that are at least half empty.
@@ -23,18 +25,17 @@ impl Clues {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, row: &Row, values: &[Value]) {
+    pub(super) fn add(&mut self, row: &Row, first: &str, values: &[Value]) {
         self.rows += 1;
-        let first = row.cells().find(|cell| is_filled(cell)).unwrap_or_default();
-        if !self.has_label && (may_have_a_label(row.raw) || is_other_word_for_total(first)) {
+        if !self.has_label && (!self.rules_out_labels || is_other_word_for_total(first)) {
             self.has_label = label(row).is_some();
         }
-        let mut filled = 0;
-        for (gaps, is_gap) in
-            self.gaps.iter_mut().zip(values.iter().map(|value| matches!(value, Value::Empty)))
+        let mut filled = values.len().min(self.gaps.len());
+        for (gaps, _) in
+            self.gaps.iter_mut().zip(values).filter(|(_, value)| matches!(value, Value::Empty))
         {
-            *gaps += u64::from(is_gap);
-            filled += usize::from(!is_gap);
+            *gaps += 1;
+            filled -= 1;
         }
         self.gaps.iter_mut().skip(row.len()).for_each(|gaps| *gaps += 1);
         self.hollow_rows += u64::from(filled * 2 <= self.gaps.len());

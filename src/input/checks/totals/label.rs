@@ -1,5 +1,7 @@
 //! Whether a row calls itself a total.
 
+use memchr::memmem;
+
 use crate::input::row::{Row, is_filled};
 
 const COMPANY_ENDINGS: [&str; 6] = ["ltd", "limited", "plc", "llp", "inc", "co"];
@@ -14,7 +16,7 @@ pub(super) enum Label {
 
 /// A quick test for a long text, for the labels that [`is_other_word_for_total`] does not cover.
 pub(super) fn may_have_a_label(text: &str) -> bool {
-    text.contains("otal") || text.contains("OTAL")
+    ["otal", "OTAL"].iter().any(|word| memmem::find(text.as_bytes(), word.as_bytes()).is_some())
 }
 
 /// These are too common in other cells, so they count only in a row's first.
