@@ -75,11 +75,12 @@ fn descriptor(table: &Table, location: Option<&str>) -> Result<StorageDescriptor
         .serde_info(serde.set_parameters(unless_empty(&storage.serde_parameters)).build())
         .set_parameters(unless_empty(&storage.parameters))
         .number_of_buckets(-1);
+    let [input_format, output_format] = storage.formats();
     Ok(match location {
         Some(location) => descriptor
             .location(location)
-            .input_format(Storage::INPUT_FORMAT)
-            .output_format(Storage::OUTPUT_FORMAT)
+            .input_format(input_format)
+            .output_format(output_format)
             .build(),
         None => descriptor.build(),
     })

@@ -14,9 +14,11 @@ use crate::desired::{DesiredFolder, DesiredTable, Rows};
 use crate::naming::{
     DEFAULT_SETTINGS, Department, Object, TableFolder, normalise, printable, printable_json,
 };
-use crate::reconcile::{Preview, Reconciler};
+use crate::reconcile::Reconciler;
 use crate::settings::SettingsFile;
 use crate::store::DirectoryStore;
+
+const NO_TYPES: &str = "this folder has no typed table. Put typed = true in its _table.toml";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -25,6 +27,9 @@ pub(super) struct Arguments {
     /// Print the table as a query would return it, as CSV with the column names first
     #[arg(long, conflicts_with = "json")]
     rows: bool,
+    /// With --rows, print the typed table's rows
+    #[arg(long, requires = "rows")]
+    typed: bool,
     /// Print the columns and each file's verdict as JSON
     #[arg(long)]
     json: bool,
@@ -59,7 +64,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
             .try_for_each(|file| print::file(&mut io::stderr(), file))?;
         print::offer(&mut io::stderr(), preview.offer.as_ref())?;
         if let Some(table) = table {
-            print_rows(out, table, &preview, &reconciler).await?;
+            print_rows(out, table, arguments.typed, &reconciler).await?;
         }
     } else {
         writeln!(out, "{}", printable(&arguments.path.display().to_string()))?;
@@ -150,20 +155,21 @@ fn choose<'a>(
 async fn print_rows(
     out: io::StdoutLock<'_>,
     table: &DesiredTable,
-    preview: &Preview,
+    is_typed: bool,
     reconciler: &Reconciler,
 ) -> Result<(), CommandError> {
-    let Rows::From { schema, sources } = &table.rows else { return Ok(()) };
+    let Rows::From { format, sources } = &table.rows else { return Ok(()) };
+    let typed = table.typed.as_ref().and_then(|typed| typed.format.as_ref());
+    let format =
+        if is_typed { typed.ok_or(CommandError::Usage(NO_TYPES.to_owned()))? } else { format };
     let on_terminal = out.is_terminal();
     let mut writer = csv::Writer::from_writer(out);
     let mut written = writer.write_record(table.definition.column_names());
     let uploads = reconciler.uploads();
     for source in sources {
-        let read = uploads.each_row(source, schema, &preview.settings.read, |cells| {
-            // CSV has no NULL, so a missing cell is an empty one.
-            let cells = cells.chain(std::iter::repeat_with(|| "")).take(schema.columns.len());
+        let read = uploads.each_row(source, format, |cells| {
             written = if on_terminal {
-                writer.write_record(cells.map(printable))
+                writer.write_record(cells.iter().map(|cell| printable(cell)))
             } else {
                 writer.write_record(cells)
             };

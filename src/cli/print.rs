@@ -22,6 +22,9 @@ pub(super) fn tables(
             table.definition.name
         )?;
         writeln!(out, "    columns: {}", printable(&table.definition.column_names().join(", ")))?;
+        if let Some(typed) = &table.typed {
+            writeln!(out, "  table {qualifier}{}", typed.definition.name)?;
+        }
         for view in &table.views {
             writeln!(out, "  view {qualifier}{}", view.name)?;
         }

@@ -1,22 +1,26 @@
-//! The last stage: makes one table and its views from the files that were matched for it.
+//! The last stage: makes one table, its typed table and its views from the files that were matched.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use super::catalog_columns::{describe, set_columns};
 use super::findings::Inputs;
-use super::folder::Assembled;
-use super::location::location;
+use super::folder::{Assembled, TypedTable};
+use super::location::{can_read_the_folder, mirror};
 use super::shape::{Matched, Shape};
 use super::sifted::Sifted;
-use super::views::ViewMaker;
+use super::typed_columns::Typer;
 use super::warnings::{self, Warnings};
-use super::{DesiredTable, Rows};
-use crate::model::{Counts, FileReport, Table};
+use super::{DesiredTable, Location, Rows, typed_table, views};
+use crate::model::problems::folder::NAME_BLOCKED;
+use crate::model::{Counts, FileReport, Source, Table};
+use crate::naming::MAX_NAME_BYTES;
+use crate::output::{CopyFormat, LATEST, LATEST_TYPED, TYPED};
 use crate::problem::Problem;
 
 pub(super) struct Assembler<'a> {
     pub inputs: Inputs<'a>,
-    /// Those of all the folder's tables, which no view may take.
+    /// Those of all the folder's tables, which no view or typed table may take.
     pub table_names: BTreeSet<String>,
     /// The files that are left out and belong to no table. Each table counts them.
     pub rejected_elsewhere: usize,
@@ -25,18 +29,19 @@ pub(super) struct Assembler<'a> {
 impl Assembler<'_> {
     pub(super) fn assemble(&self, Matched { name, files, shape }: Matched) -> Assembled {
         let mut assembled = Assembled::default();
-        if let Some(mut shape) = shape {
-            assembled.problems.append(&mut shape.notes);
-            let mut warnings = warnings::across_files(&files, &shape.stored, self.inputs.settings);
-            assembled.tables.push(self.table(
-                &name,
-                shape,
-                &files,
-                &mut assembled.problems,
-                &mut warnings,
-            ));
+        if let Some(shape) = shape {
+            let mut maker = TableMaker {
+                assembler: self,
+                name: &name,
+                sources: &files.kept,
+                counts: self.counts(&files),
+                problems: shape.notes.clone(),
+                warnings: warnings::across_files(&files, &shape.stored, self.inputs.settings),
+            };
+            assembled.tables.push(maker.table(&shape));
+            assembled.problems = maker.problems;
             let mut doubts = vec![Vec::new(); files.kept.len()];
-            warnings.into_iter().for_each(|(at, doubt)| doubts[at].push(doubt));
+            maker.warnings.into_iter().for_each(|(at, doubt)| doubts[at].push(doubt));
             let in_table = files.kept.iter().zip(doubts);
             assembled.files.extend(in_table.map(|(source, own)| FileReport::in_table(source, own)));
         }
@@ -45,44 +50,113 @@ impl Assembler<'_> {
         assembled
     }
 
-    fn table(
-        &self,
-        name: &str,
-        Shape { stored, schema, .. }: Shape,
-        files: &Sifted,
-        notices: &mut Vec<Problem>,
-        warnings: &mut Warnings,
-    ) -> DesiredTable {
-        let Inputs { snapshot, settings, .. } = self.inputs;
-        let existing = self.inputs.existing_table(name);
-        let sources = files.kept.clone();
+    fn counts(&self, files: &Sifted) -> Counts {
         let rejected_here = files.left_out.iter().filter(|file| file.is_left_out()).count();
-        let counts = Counts {
-            files: sources.len(),
-            rows: sources.iter().map(|source| source.scan.rows).sum(),
+        Counts {
+            files: files.kept.len(),
+            rows: files.kept.iter().map(|source| source.scan.rows).sum(),
             rejected_files: rejected_here + self.rejected_elsewhere,
-        };
-        let columns =
-            describe(&schema, &sources, existing.filter(|_| stored.adopted_names), settings);
-        let mut definition = Table::claimed(name, existing, &snapshot.location());
-        definition.store_as_csv(stored.delimiter);
-        definition.set_counts(counts);
+        }
+    }
+}
+
+/// Gathers what is to be said of one table as it is made.
+struct TableMaker<'a> {
+    assembler: &'a Assembler<'a>,
+    name: &'a str,
+    sources: &'a [Rc<Source>],
+    counts: Counts,
+    problems: Vec<Problem>,
+    warnings: Warnings,
+}
+
+impl TableMaker<'_> {
+    fn table(&mut self, Shape { stored, schema, .. }: &Shape) -> DesiredTable {
+        let inputs = self.assembler.inputs;
+        let Inputs { snapshot, settings, .. } = inputs;
+        let earlier_types =
+            snapshot.table(&format!("{}{TYPED}", self.name)).filter(|own| own.has_types());
+        let typer = Typer::new(inputs, earlier_types, self.sources);
+        let order = settings.read.typing.ordering.as_ref().and_then(|name| schema.place_of(name));
+        let latest_by = order.map(|at| {
+            (at, typer.order_of(&schema.columns[at], &mut self.problems, &mut self.warnings))
+        });
+        let format = Rc::new(CopyFormat { schema: schema.clone(), types: None, latest_by });
+
+        let columns = describe(schema, self.sources, settings);
+        let mut definition =
+            Table::claimed(self.name, inputs.existing_table(self.name), &snapshot.location());
+        definition.set_counts(self.counts);
         stored.store_in(&mut definition);
         set_columns(&mut definition, &columns);
         definition.storage.partition_keys = schema.partition_keys_of(&definition);
-        let view_maker = ViewMaker {
-            inputs: self.inputs,
-            table: &definition,
-            schema: &schema,
-            sources: &sources,
+        let location = if can_read_the_folder(schema, stored.delimiter, self.sources, inputs) {
+            definition.store_as_csv(stored.delimiter);
+            Location::Folder
+        } else {
+            definition.store_as_parquet();
+            mirror(&[self.name], &format, self.sources, inputs)
         };
-        DesiredTable {
-            views: view_maker.views(&self.table_names, notices, warnings),
-            location: location(name, &schema, &sources, self.inputs),
-            rows: Rows::From { schema, sources },
-            definition,
-            columns,
-            counts,
+
+        let typed = self.typed_table(&definition, &format, &typer);
+        if let Some(upsert) = settings.combine.upsert() {
+            self.problems.extend(views::problems(upsert, &definition, schema));
         }
+        let mut views = Vec::from_iter(self.latest_view(LATEST, &definition, &format));
+        if let Some(TypedTable { definition, format: Some(format), .. }) = &typed {
+            views.extend(self.latest_view(LATEST_TYPED, definition, format));
+        }
+        let rows = Rows::From { format, sources: self.sources.to_vec() };
+        DesiredTable { definition, location, typed, views, columns, counts: self.counts, rows }
+    }
+
+    fn typed_table(
+        &mut self,
+        table: &Table,
+        text: &CopyFormat,
+        typer: &Typer,
+    ) -> Option<TypedTable> {
+        let inputs = self.assembler.inputs;
+        if !inputs.settings.read.typing.is_wanted() {
+            return None;
+        }
+        let mut definition = self.claim(TYPED, Table::is_typed_table)?;
+        let columns = text.schema.columns.iter();
+        let types: Vec<_> =
+            columns.map(|own| typer.type_of(own, &mut self.problems, &mut self.warnings)).collect();
+        let epoch = typed_table::define(&mut definition, table, &types);
+        definition.set_counts(self.counts);
+        definition.storage.partition_keys = text.schema.partition_keys_of(&definition);
+        let format = Rc::new(CopyFormat {
+            schema: text.schema.clone(),
+            types: Some(types),
+            latest_by: text.latest_by.clone(),
+        });
+        let location = mirror(&[&definition.name, &epoch], &format, self.sources, inputs);
+        Some(TypedTable { definition, location, format: Some(format) })
+    }
+
+    fn latest_view(&mut self, suffix: &str, over: &Table, format: &CopyFormat) -> Option<Table> {
+        let Inputs { snapshot, settings, .. } = self.assembler.inputs;
+        let latest =
+            views::latest(settings.combine.upsert()?, format, settings.read.typing.mark())?;
+        let view = self.claim(suffix, Table::is_view)?;
+        Some(latest.define(view, over, &snapshot.folder.department().database()))
+    }
+
+    /// The entry whose name ends in `suffix`, as it is if it `is_alike`, and otherwise new. `None` if
+    /// the folder cannot have that name.
+    fn claim(&mut self, suffix: &str, is_alike: fn(&Table) -> bool) -> Option<Table> {
+        let Assembler { inputs, table_names, .. } = self.assembler;
+        let name = format!("{}{suffix}", self.name);
+        if name.len() > MAX_NAME_BYTES
+            || table_names.contains(&name)
+            || inputs.check_available(&name).is_err()
+        {
+            self.problems.push(NAME_BLOCKED.with("name", name));
+            return None;
+        }
+        let existing = inputs.snapshot.table(&name).filter(|own| is_alike(own));
+        Some(Table::claimed(&name, existing, &inputs.snapshot.location()))
     }
 }

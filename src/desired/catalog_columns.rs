@@ -13,11 +13,9 @@ use crate::settings::Settings;
 /// Holds a digest of each comment that we wrote, which shows whether someone has edited it since.
 const COMMENTS: &str = "upload_catalog.comments";
 
-/// The files' own columns take their names from `adopted`, if there is one.
 pub(super) fn describe(
     schema: &OutputSchema,
     sources: &[Rc<Source>],
-    adopted: Option<&Table>,
     settings: &Settings,
 ) -> Vec<DescribedColumn> {
     let own_columns = schema.columns.iter().filter(|column| column.origin == Origin::File).count();
@@ -30,18 +28,11 @@ pub(super) fn describe(
             headings.entry(name).or_insert(heading);
         }
     }
-    let described = schema.columns.iter().enumerate().map(|(at, column)| {
-        let adopted = adopted
-            .and_then(|table| table.columns.get(at))
-            .filter(|_| column.origin == Origin::File);
-        DescribedColumn {
-            name: adopted.map_or(&column.name, |adopted| &adopted.name).clone(),
-            heading: headings.get(&column.name).map(|&heading| heading.clone()),
-            description: settings
-                .column(&column.name)
-                .and_then(|listed| listed.description.clone()),
-            mask: column.mask,
-        }
+    let described = schema.columns.iter().map(|column| DescribedColumn {
+        name: column.catalog_name.clone(),
+        heading: headings.get(&column.name).map(|&heading| heading.clone()),
+        description: settings.column(&column.name).and_then(|listed| listed.description.clone()),
+        mask: column.mask,
     });
     described.collect()
 }

@@ -28,9 +28,9 @@ pub(super) struct Inputs<'a> {
 }
 
 impl<'a> Inputs<'a> {
-    /// The table called `name` as it is now, unless that is a view.
+    /// The table called `name` as it is now, if it holds rows as text.
     pub(super) fn existing_table(&self, name: &str) -> Option<&'a Table> {
-        self.snapshot.table(name).filter(|table| !table.is_view())
+        self.snapshot.table(name).filter(|table| table.is_text_table())
     }
 
     /// Whether this folder may have a table or view called `name`.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Location;
 use crate::model::{Counts, FileReport, LastResult, Mask, Source, Status, Table};
-use crate::output::OutputSchema;
+use crate::output::{CopyFormat, OutputSchema};
 use crate::problem::{Effect, Problem};
 
 #[derive(Default)]
@@ -41,6 +41,7 @@ impl Assembled {
 pub(crate) struct DesiredTable {
     /// Complete but for its location, which depends on what the mirror holds.
     pub definition: Table,
+    pub typed: Option<TypedTable>,
     pub views: Vec<Table>,
     pub columns: Vec<DescribedColumn>,
     pub counts: Counts,
@@ -48,9 +49,16 @@ pub(crate) struct DesiredTable {
     pub location: Location,
 }
 
+pub(crate) struct TypedTable {
+    pub definition: Table,
+    pub location: Location,
+    /// `None` while it is frozen.
+    pub format: Option<Rc<CopyFormat>>,
+}
+
 pub(crate) enum Rows {
     /// Those of these files, oldest first.
-    From { schema: Rc<OutputSchema>, sources: Vec<Rc<Source>> },
+    From { format: Rc<CopyFormat>, sources: Vec<Rc<Source>> },
     /// Whatever the table had before the settings got a mistake.
     Frozen,
 }
@@ -77,15 +85,41 @@ impl DesiredTable {
     /// A frozen table has none.
     pub(crate) fn schema(&self) -> Option<&OutputSchema> {
         match &self.rows {
-            Rows::From { schema, .. } => Some(schema),
+            Rows::From { format, .. } => Some(&format.schema),
             Rows::Frozen => None,
         }
     }
 
     /// The newest source that has rows to show.
-    pub(crate) fn sample(&self) -> Option<(&OutputSchema, &Source)> {
-        let Rows::From { schema, sources } = &self.rows else { return None };
-        Some((schema, sources.iter().rfind(|source| source.scan.rows > 0)?))
+    pub(crate) fn sample(&self) -> Option<(&CopyFormat, &Source)> {
+        let Rows::From { format, sources } = &self.rows else { return None };
+        Some((format, sources.iter().rfind(|source| source.scan.rows > 0)?))
+    }
+
+    /// The table and then its typed table, each with where its rows are.
+    pub(crate) fn with_typed(&self) -> impl Iterator<Item = (&Table, &Location)> {
+        let typed = self.typed.iter().map(|typed| (&typed.definition, &typed.location));
+        [(&self.definition, &self.location)].into_iter().chain(typed)
+    }
+
+    pub(super) fn with_typed_mut(&mut self) -> impl Iterator<Item = (&mut Table, &mut Location)> {
+        let typed = self.typed.iter_mut().map(|typed| (&mut typed.definition, &mut typed.location));
+        [(&mut self.definition, &mut self.location)].into_iter().chain(typed)
+    }
+
+    /// The tables and then the views.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Table> {
+        self.with_typed().map(|(table, _)| table).chain(&self.views)
+    }
+
+    /// The entry that has the columns' types, if there is one.
+    pub(crate) fn types(&self) -> Option<&Table> {
+        self.entries().find(|entry| entry.has_types())
+    }
+
+    pub(super) fn set_counts(&mut self, counts: Counts) {
+        self.counts = counts;
+        self.with_typed_mut().for_each(|(table, _)| table.set_counts(counts));
     }
 
     pub(crate) fn reads_the_folder(&self) -> bool {

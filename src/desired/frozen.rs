@@ -2,23 +2,25 @@
 //! the files that it had. Nothing is rewritten, so nothing can be unmasked or read with the wrong
 //! settings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 use super::findings::Inputs;
-use super::folder::{Assembled, DescribedColumn};
+use super::folder::{Assembled, DescribedColumn, TypedTable};
+use super::location::copies;
 use super::{DesiredTable, Findings, Location, MirrorFile, Rows};
-use crate::input::{Format, OptIns, Part, Scan};
+use crate::input::{Format, Header, OptIns, Part, ReadOptions, Scan};
 use crate::model::problems::doubts::EARLIER_VERSION_KEPT;
 use crate::model::problems::folder::TABLE_FROZEN;
 use crate::model::problems::left_out::{AWAITS_MENDING, MISNAMED_SETTINGS};
 use crate::model::{
-    CatalogColumn, Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Status,
-    StoredSchema, Table, file_id_of, upload_id, upload_id_of,
+    CatalogColumn, Counts, FilePart, FileReport, FolderSnapshot, LastResult, Lineage, Source,
+    Status, StoredSchema, Table, file_id_of, upload_id, upload_id_of,
 };
 use crate::naming::is_hidden;
-use crate::output::{LATEST, LATEST_TYPED, TYPED};
+use crate::output::{CopyFormat, LATEST, LATEST_TYPED, OutputSchema, TYPED};
 use crate::problem::Problem;
-use crate::settings::{SettingsError, SettingsFile};
+use crate::settings::{Settings, SettingsError, SettingsFile};
 
 struct Freezer<'a> {
     snapshot: &'a FolderSnapshot,
@@ -56,8 +58,8 @@ pub(super) fn folder(
         snapshot.own_tables().filter_map(|table| freezer.table(table)).collect();
     for table in &mut tables {
         // So that an analyst can see that something is missing.
-        table.counts.rejected_files = freezer.uploads.len() - freezer.rows.len();
-        table.definition.set_counts(table.counts);
+        let rejected_files = freezer.uploads.len() - freezer.rows.len();
+        table.set_counts(Counts { rejected_files, ..table.counts });
     }
     problems.extend((!tables.is_empty()).then_some(TABLE_FROZEN.problem()));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
@@ -67,24 +69,11 @@ pub(super) fn folder(
 impl Freezer<'_> {
     /// `None` once the table's last file has gone.
     fn table(&mut self, table: &Table) -> Option<DesiredTable> {
-        let (lineage, copies) = match self.snapshot.generation_of(table) {
-            Some(generation) => {
-                let own = self
-                    .snapshot
-                    .copies()
-                    .filter(|(own, ..)| *own == generation)
-                    .map(|(_, name, _)| name);
-                let kept = own.filter(|name| self.uploads.contains_key(upload_id_of(name)));
-                (generation.lineage(), kept.map(MirrorFile::kept).collect())
-            }
-            None => {
-                let schema = StoredSchema::inferred(table);
-                (
-                    Lineage::new(&(&table.name, &schema.header, schema.delimiter), &[]),
-                    self.files_it_read(&schema),
-                )
-            }
-        };
+        let mut definition = Table::claimed(&table.name, Some(table), &self.snapshot.location());
+        let (lineage, copies) = self.copies_it_has(table).unwrap_or_else(|| {
+            definition.store_as_parquet();
+            self.copies_of_what_it_read(table)
+        });
         // A mask goes with its table, and the broken settings may be what makes the files count.
         let guards_a_mask =
             !self.uploads.is_empty() && table.columns.iter().any(CatalogColumn::is_masked);
@@ -106,16 +95,71 @@ impl Freezer<'_> {
             rows: total.or(table.rows()).unwrap_or(0),
             rejected_files: 0,
         };
-        Some(unchanged(table, self.snapshot, counts, Location::Mirror(lineage, copies)))
+        Some(self.unchanged(definition, counts, Location::Mirror(lineage, copies)))
+    }
+
+    /// Less those of deleted uploads. `None` for a table that reads its folder.
+    fn copies_it_has(&self, table: &Table) -> Option<(Lineage, Vec<MirrorFile>)> {
+        let generation = self.snapshot.generation_of(table)?;
+        let names =
+            self.snapshot.copies().filter(|(own, ..)| *own == generation).map(|(_, name, _)| name);
+        let kept = names.filter(|name| self.uploads.contains_key(upload_id_of(name)));
+        Some((generation.lineage(), kept.map(MirrorFile::kept).collect()))
+    }
+
+    fn copies_of_what_it_read(&mut self, table: &Table) -> (Lineage, Vec<MirrorFile>) {
+        let stored = StoredSchema::inferred(table);
+        let schema = OutputSchema::new(
+            &stored.header,
+            Some(table),
+            &BTreeSet::new(),
+            &Settings::default(),
+            "",
+        );
+        let format = Rc::new(CopyFormat { schema: Rc::new(schema), types: None, latest_by: None });
+        let lineage = Lineage::new(&(&table.name, &stored.header, "frozen"), &[]);
+        (lineage, copies(&format, &self.files_it_read(&stored)))
+    }
+
+    fn unchanged(&self, definition: Table, counts: Counts, location: Location) -> DesiredTable {
+        let made_from_it = self.snapshot.own_tables_and_views().filter(|other| {
+            [TYPED, LATEST, LATEST_TYPED]
+                .contains(&other.name.strip_prefix(&definition.name).unwrap_or_default())
+        });
+        let typed = made_from_it.clone().find(|other| other.is_typed_table()).and_then(|typed| {
+            let (lineage, copies) = self.copies_it_has(typed)?;
+            Some(TypedTable {
+                definition: typed.clone(),
+                location: Location::Mirror(lineage, copies),
+                format: None,
+            })
+        });
+        let columns = definition.columns.iter().map(|column| DescribedColumn {
+            name: column.name.clone(),
+            heading: column.comment.clone(),
+            description: None,
+            mask: column.mask(),
+        });
+        DesiredTable {
+            views: made_from_it.filter(|other| other.is_view()).cloned().collect(),
+            columns: columns.collect(),
+            definition,
+            typed,
+            counts,
+            rows: Rows::Frozen,
+            location,
+        }
     }
 
     /// For a table that still reads its folder: the files that were in it, or that were there
     /// before the mistake and fit.
-    fn files_it_read(&mut self, schema: &StoredSchema) -> Vec<MirrorFile> {
+    fn files_it_read(&mut self, schema: &StoredSchema) -> Vec<Rc<Source>> {
+        let options = Rc::new(ReadOptions::as_athena_reads(schema.delimiter));
+        let header = Rc::new(Header { names: schema.header.clone(), ..Header::default() });
         // Times are whole seconds, so a tie goes to the record if there is one.
         let has_no_record = self.findings.last_results.is_empty();
         let cutoff = self.broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(has_no_record));
-        let mut copies = Vec::new();
+        let mut sources = Vec::new();
         for file in self.uploads.values().filter(|file| !file.object.archived) {
             let before = self.results.get(&file.id);
             if !before
@@ -127,9 +171,21 @@ impl Freezer<'_> {
                 self.results
                     .insert(file.id.clone(), LastResult::new(file, Status::Accepted, scan.rows));
             }
-            copies.push(MirrorFile::verbatim(&file.id, &file.object));
+            let scan = Rc::new(Scan::of_plain_text(
+                header.clone(),
+                schema.delimiter,
+                self.results[&file.id].rows,
+            ));
+            sources.push(Rc::new(Source {
+                file: file.clone(),
+                format: Format::csv(),
+                scan,
+                groups: Vec::new(),
+                position: 0,
+                options: options.clone(),
+            }));
         }
-        copies
+        sources
     }
 
     fn report(&self, id: &str, file: &FilePart) -> FileReport {
@@ -171,31 +227,4 @@ fn scan_that_fits<'a>(
     let alike =
         same_extension && scan.delimiter == schema.delimiter && scan.header.fits(&schema.header);
     (alike && !scan.needs_rewriting()).then_some(scan)
-}
-
-fn unchanged(
-    table: &Table,
-    snapshot: &FolderSnapshot,
-    counts: Counts,
-    location: Location,
-) -> DesiredTable {
-    let views = snapshot.own_tables_and_views().filter(|view| {
-        view.is_view()
-            && [TYPED, LATEST, LATEST_TYPED]
-                .contains(&view.name.strip_prefix(&table.name).unwrap_or_default())
-    });
-    let columns = table.columns.iter().map(|column| DescribedColumn {
-        name: column.name.clone(),
-        heading: column.comment.clone(),
-        description: None,
-        mask: column.mask(),
-    });
-    DesiredTable {
-        definition: Table::claimed(&table.name, Some(table), &snapshot.location()),
-        views: views.cloned().collect(),
-        columns: columns.collect(),
-        counts,
-        rows: Rows::Frozen,
-        location,
-    }
 }

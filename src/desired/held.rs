@@ -1,6 +1,6 @@
 //! While a file that was in a table waits for a marker again, the table keeps the copy that it had.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::findings::Inputs;
 use super::folder::Assembled;
@@ -54,8 +54,8 @@ impl<'a> Held<'a> {
         if overwritten.is_empty() || !old.has_the_masks_of(new) {
             return assembled;
         }
-        if old == new && present.views == table.views {
-            self.add_copies(table, &overwritten);
+        if is_alike(&present, table) {
+            self.add_copies(table, &present);
             return assembled;
         }
         let waiting_file = self.waiting[upload_id_of(&overwritten[0].name)].clone();
@@ -63,17 +63,23 @@ impl<'a> Held<'a> {
         self.hold_back(assembled, present, &waiting_file)
     }
 
-    fn add_copies(&mut self, table: &mut DesiredTable, old: &[&MirrorFile]) {
-        let Location::Mirror(_, copies) = &mut table.location else { return };
-        for &copy in old {
-            let id = file_id_of(&copy.name);
-            table.counts.files += 1;
-            table.counts.rows +=
-                self.inputs.findings.last_results.get(&id).map_or(0, |own| own.rows);
-            copies.push(copy.clone());
-            self.kept.insert(id);
+    fn add_copies(&mut self, table: &mut DesiredTable, present: &DesiredTable) {
+        let mut ids = BTreeSet::new();
+        for ((_, location), (_, old)) in table.with_typed_mut().zip(present.with_typed()) {
+            let (Location::Mirror(_, copies), Location::Mirror(_, had)) = (location, old) else {
+                continue;
+            };
+            for copy in
+                had.iter().filter(|copy| self.waiting.contains_key(upload_id_of(&copy.name)))
+            {
+                ids.insert(file_id_of(&copy.name));
+                copies.push(copy.clone());
+            }
         }
-        table.definition.set_counts(table.counts);
+        let results = ids.iter().filter_map(|id| self.inputs.findings.last_results.get(id));
+        let rows = table.counts.rows + results.map(|result| result.rows).sum::<u64>();
+        table.set_counts(Counts { files: table.counts.files + ids.len(), rows, ..table.counts });
+        self.kept.append(&mut ids);
     }
 
     /// The old copies would not suit the new columns or types, so the rest of the change waits too.
@@ -90,8 +96,7 @@ impl<'a> Held<'a> {
         }
         assembled.problems.push(HELD_FOR_MARKER.with("table", &present.definition.name));
         let rejected_files = assembled.tables[0].counts.rejected_files;
-        present.counts = Counts { rejected_files, ..present.counts };
-        present.definition.set_counts(present.counts);
+        present.set_counts(Counts { rejected_files, ..present.counts });
         Assembled { tables: vec![present], ..assembled }
     }
 
@@ -119,4 +124,16 @@ impl<'a> Held<'a> {
         all.problems.extend(missing.map(|name| ROWS_WITHHELD.with("other", name)));
         all
     }
+}
+
+/// Whether the copies that `present` has would suit `wanted`, and lose none of their columns.
+fn is_alike(present: &DesiredTable, wanted: &DesiredTable) -> bool {
+    let mut pairs = present.with_typed().zip(wanted.with_typed());
+    present.typed.is_some() == wanted.typed.is_some()
+        && pairs.all(|((old_table, old), (new_table, new))| {
+            let names: HashSet<&String> =
+                new_table.columns.iter().map(|column| &column.name).collect();
+            old.lineage() == new.lineage()
+                && old_table.columns.iter().all(|own| names.contains(&own.name))
+        })
 }

@@ -7,6 +7,7 @@ use super::folder::Assembled;
 use super::{DesiredTable, Location};
 use crate::model::problems::left_out::AWAITS_MENDING;
 use crate::model::{Counts, FolderSnapshot, Lineage, Mask, StoredSchema};
+use crate::output::LATEST;
 use crate::settings::Settings;
 
 pub(super) fn are_due(frozen: &Assembled, settings: &Settings) -> bool {
@@ -61,8 +62,11 @@ pub(super) fn emptied(mut frozen: Assembled, settings: &Settings) -> Assembled {
         stored.masked.extend(due);
         stored.hashed.retain(|name| settings.hashed.contains(name));
         stored.store_in(&mut table.definition);
-        table.counts = Counts { files: 0, rows: 0, rejected_files };
-        table.definition.set_counts(table.counts);
+        // Its masked columns would have to become text, and it comes back with the rows.
+        table.typed = None;
+        table.views.retain(|view| view.name.ends_with(LATEST));
+        table.set_counts(Counts { files: 0, rows: 0, rejected_files });
+        table.definition.store_as_parquet();
         let lineage =
             Lineage::new(&(&table.definition.name, "emptied"), &Vec::from_iter(&stored.masked));
         table.location = Location::Mirror(lineage, Vec::new());

@@ -1,15 +1,16 @@
 //! Whether a table can read its folder, and if not, what its mirror must hold.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use regex::Regex;
 
 use super::findings::Inputs;
 use crate::digest::digest;
+use crate::input::Delimiter;
 use crate::model::{Lineage, PLACEHOLDER, Partition, Source, copy_name, distinct_headers};
-use crate::naming::{Object, file_name, is_hidden};
-use crate::output::OutputSchema;
+use crate::naming::{file_name, is_hidden};
+use crate::output::{CopyFormat, OutputSchema};
 
 pub(crate) enum Location {
     Folder,
@@ -29,42 +30,19 @@ pub(crate) struct MirrorFile {
 
 #[derive(Clone, Debug)]
 pub(crate) enum CopySource {
-    /// The upload's own bytes.
-    Verbatim(Object),
-    Rewritten(Rc<Source>, Rc<OutputSchema>),
+    Rows(Rc<Source>, Rc<CopyFormat>),
     /// Whatever is there now.
     Kept,
     Nothing,
 }
 
+impl Location {
+    pub(crate) fn lineage(&self) -> Option<&Lineage> {
+        if let Self::Mirror(lineage, _) = self { Some(lineage) } else { None }
+    }
+}
+
 impl MirrorFile {
-    pub(super) fn verbatim(file_id: &str, object: &Object) -> Self {
-        let fingerprint = digest(&("verbatim", &object.etag), 16);
-        Self {
-            name: copy_name(file_id, &fingerprint),
-            partition: Vec::new(),
-            source: CopySource::Verbatim(object.clone()),
-            fingerprint,
-        }
-    }
-
-    fn rewritten(source: &Rc<Source>, schema: &Rc<OutputSchema>, rows_digest: &str) -> Self {
-        // Other files can change where a file's records are taken from.
-        let place = source.scan.records.as_ref().map(|place| &place.path);
-        let fingerprint = digest(
-            &(rows_digest, &source.file.object.etag, schema.added_values(source), place),
-            16,
-        );
-        let partition = schema.partition_of(source);
-        let name = Partition::folder_for(&partition) + &copy_name(&source.file.id, &fingerprint);
-        Self {
-            name,
-            partition,
-            source: CopySource::Rewritten(source.clone(), schema.clone()),
-            fingerprint,
-        }
-    }
-
     pub(super) fn kept(name: &str) -> Self {
         Self {
             name: name.to_owned(),
@@ -76,56 +54,85 @@ impl MirrorFile {
 
     pub(crate) fn placeholder() -> Self {
         Self {
-            name: PLACEHOLDER.to_owned(),
-            partition: Vec::new(),
             source: CopySource::Nothing,
             fingerprint: "empty".to_owned(),
+            ..Self::kept(PLACEHOLDER)
         }
     }
 }
 
-pub(super) fn location(
-    table: &str,
-    schema: &Rc<OutputSchema>,
+/// Whether Athena, splitting on `delimiter`, gets exactly the table's rows from the folder itself.
+pub(super) fn can_read_the_folder(
+    schema: &OutputSchema,
+    delimiter: Delimiter,
+    sources: &[Rc<Source>],
+    inputs: Inputs,
+) -> bool {
+    let Inputs { snapshot, settings, .. } = inputs;
+    // With added or masked columns, even an empty table must not show the next upload as it is.
+    let may = schema.is_plain() && !settings.needs_a_mirror() && snapshot.folder.has_a_safe_name();
+    let are_plain = may
+        && sources.iter().all(|source| source.is_plain_text_with(delimiter))
+        && distinct_headers(sources).all(|header| header.fits(&schema.columns));
+    if !are_plain {
+        return false;
+    }
+    let in_the_table: HashSet<&String> = sources.iter().map(|own| &own.file.object.key).collect();
+    // Athena skips a hidden file, but is not known to skip what is in a hidden folder.
+    let objects = snapshot.objects.iter();
+    let mut read = objects.filter(|object| object.size > 0 && !is_hidden(file_name(&object.key)));
+    read.all(|object| in_the_table.contains(&object.key))
+}
+
+/// `identity` is the table's name, and whatever else must start a new generation.
+pub(super) fn mirror(
+    identity: &[&str],
+    format: &Rc<CopyFormat>,
     sources: &[Rc<Source>],
     inputs: Inputs,
 ) -> Location {
-    let Inputs { snapshot, settings, .. } = inputs;
-    let fitting: HashSet<_> = distinct_headers(sources)
-        .filter(|header| schema.is_plain() && header.fits(&schema.columns))
-        .map(Rc::as_ptr)
-        .collect();
-    let as_they_are: HashSet<&String> = sources
-        .iter()
-        .filter(|source| {
-            fitting.contains(&Rc::as_ptr(&source.scan.header))
-                && source.is_plain_text_with(schema.delimiter)
-        })
-        .map(|source| &source.file.object.key)
-        .collect();
-    // Athena skips a hidden file, but is not known to skip what is in a hidden folder.
-    let mut read_by_athena = snapshot
-        .objects
-        .iter()
-        .filter(|object| object.size > 0 && !is_hidden(file_name(&object.key)));
-    // With added or masked columns, even an empty table must not show the next upload as it is.
-    let may_read_the_folder =
-        schema.is_plain() && !settings.needs_a_mirror() && snapshot.folder.has_a_safe_name();
-    if may_read_the_folder && read_by_athena.all(|object| as_they_are.contains(&object.key)) {
-        return Location::Folder;
-    }
-    let rows_digest = settings.read.rows_digest();
-    let copies = sources.iter().map(|source| match as_they_are.contains(&source.file.object.key) {
-        true => MirrorFile::verbatim(&source.file.id, &source.file.object),
-        false => MirrorFile::rewritten(source, schema, &rows_digest),
-    });
-    let copies: Vec<MirrorFile> = copies.collect();
+    let settings = inputs.settings;
+    let copies = copies(format, sources);
     // A new way of reading rows, or a new snapshot, gets a prefix of its own, so that no query sees
     // old and new together.
-    let reading = (&rows_digest, settings.name_pattern.as_ref().map(Regex::as_str));
-    let parts: Vec<&String> =
-        copies.iter().filter(|_| settings.combine.replaces()).map(|copy| &copy.name).collect();
-    let lineage =
-        Lineage::new(&(table, schema.identity(), reading, parts), &Vec::from_iter(&schema.masks()));
-    Location::Mirror(lineage, copies)
+    let latest_by = format.latest_by.as_ref().map(|(place, own)| {
+        (&format.schema.columns[*place].name, own.to.is_text(), own.to.of.is_moment())
+    });
+    let reading =
+        (settings.read.rows_digest(), settings.name_pattern.as_ref().map(Regex::as_str), latest_by);
+    let snapshot = copies.iter().filter(|_| settings.combine.replaces());
+    let parts: Vec<&String> = snapshot.map(|copy| &copy.name).collect();
+    let schema = &format.schema;
+    Location::Mirror(
+        Lineage::new(
+            &(identity, schema.identity(), reading, parts),
+            &Vec::from_iter(&schema.masks()),
+        ),
+        copies,
+    )
+}
+
+pub(super) fn copies(format: &Rc<CopyFormat>, sources: &[Rc<Source>]) -> Vec<MirrorFile> {
+    // Thousands of files may share a header and profiles, which are then one value in memory.
+    let mut alike = HashMap::new();
+    let copies = sources.iter().map(|source| {
+        let scan = &source.scan;
+        let shared =
+            (Rc::as_ptr(&source.options), Rc::as_ptr(&scan.header), scan.profiles.as_ptr());
+        let own = alike.entry(shared).or_insert_with(|| {
+            digest(&(source.options.rows_digest(), format.own_columns(source)), 16)
+        });
+        let added = format.added_columns(source);
+        // Other files can change where a file's records are taken from.
+        let place = scan.records.as_ref().map(|place| &place.path);
+        let fingerprint = digest(&(own, &added, &source.file.object.etag, place), 16);
+        let partition = format.partition_of(&added);
+        MirrorFile {
+            name: Partition::folder_for(&partition) + &copy_name(&source.file.id, &fingerprint),
+            partition,
+            source: CopySource::Rows(source.clone(), format.clone()),
+            fingerprint,
+        }
+    });
+    copies.collect()
 }

@@ -30,6 +30,7 @@ mod sifted;
 #[cfg(test)]
 mod tests;
 mod typed_columns;
+mod typed_table;
 mod views;
 mod warnings;
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::findings::Inputs;
 use super::markers::{LastResults, Markers};
 use crate::input::rejections::{ARCHIVED, EMPTY_FILE, HIDDEN_NAME, TOO_BIG};
-use crate::input::{Format, MAX_FILE_BYTES, Part, PartVerdict};
+use crate::input::{Format, MAX_FILE_BYTES, Part, PartVerdict, Scan};
 use crate::model::problems::left_out::{
     IN_A_SUBFOLDER, MISNAMED_SETTINGS, NAME_MISMATCH, NOT_CHOSEN, TOO_MANY_FILES,
 };
@@ -39,6 +39,7 @@ impl Selected {
 
 /// Every upload, or each member and sheet of it, oldest first.
 pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
+    let options = Rc::new(inputs.settings.read.clone());
     let mut all = Vec::new();
     for (path, object, choice) in
         choices(inputs.snapshot, inputs.settings, inputs.findings.last_results)
@@ -48,14 +49,20 @@ pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
             Ok(format) => {
                 let verdicts =
                     inputs.findings.verdicts.get(object.key.as_str()).copied().unwrap_or_default();
-                all.extend(verdicts.iter().map(|verdict| {
-                    by_verdict(
-                        FilePart::new(object, path, verdict.part.clone()),
-                        format,
-                        verdict,
-                        inputs.settings,
-                    )
-                }));
+                for (position, part) in verdicts.iter().enumerate() {
+                    let file = FilePart::new(object, path, part.part.clone());
+                    all.push(match readable(file, part, inputs.settings) {
+                        Ok((file, scan, groups)) => Selected::Kept(Rc::new(Source {
+                            file,
+                            format,
+                            scan,
+                            groups,
+                            position,
+                            options: options.clone(),
+                        })),
+                        Err(report) => Selected::LeftOut(report),
+                    });
+                }
             }
             Err(reason) => {
                 let file = FilePart::new(object, path, Part::default());
@@ -67,16 +74,16 @@ pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
     all
 }
 
-fn by_verdict(
+/// The file, its scan and what `name_pattern` finds in its name, or else the report on it.
+fn readable(
     file: FilePart,
-    format: &'static Format,
     part: &PartVerdict,
     settings: &Settings,
-) -> Selected {
+) -> Result<(FilePart, Rc<Scan>, Vec<String>), Box<FileReport>> {
     let is_excluded_member = file.part.member.as_ref().is_some_and(|member| {
         is_excluded(member, settings) || is_excluded(&file.full_path(), settings)
     });
-    let report = match (&part.verdict, match_name(&file, settings)) {
+    Err(Box::new(match (&part.verdict, match_name(&file, settings)) {
         _ if is_excluded_member => FileReport::unread(file, NOT_CHOSEN.with("setting", "exclude")),
         (Err(rejection), _) => FileReport::unreadable(file, rejection),
         (Ok(_), None) if settings.name_pattern.is_some() => {
@@ -84,11 +91,9 @@ fn by_verdict(
         }
         (Ok(scan), matched) => {
             let groups = matched.map(|matched| matched.groups).unwrap_or_default();
-            let scan = Rc::new(scan.clone());
-            return Selected::Kept(Rc::new(Source { file, format, scan, groups }));
+            return Ok((file, Rc::new(scan.clone()), groups));
         }
-    };
-    Selected::LeftOut(Box::new(report))
+    }))
 }
 
 /// The uploads that need a verdict, oldest first.

@@ -50,22 +50,23 @@ pub(super) fn matched(
         label: group.label,
         ..schema_to_store(header, &files, existing, inputs)?
     };
-    let shape = Some(Shape::new(stored, &files.kept, inputs));
+    let shape = Some(Shape::new(stored, &files.kept, existing, inputs));
     Ok(Matched { name, files, shape })
 }
 
 impl Shape {
-    fn new(stored: StoredSchema, sources: &[Rc<Source>], inputs: Inputs) -> Self {
+    fn new(
+        stored: StoredSchema,
+        sources: &[Rc<Source>],
+        existing: Option<&Table>,
+        inputs: Inputs,
+    ) -> Self {
         let Inputs { snapshot, settings, .. } = inputs;
         let holders = mask::holders(sources, &stored.masked, settings);
         let masked = stored.masked.iter().chain(holders.keys()).cloned().collect();
-        let schema = OutputSchema::new(
-            &stored.header,
-            stored.delimiter,
-            &masked,
-            settings,
-            &snapshot.bucket,
-        );
+        let adopted = if stored.adopted_names { existing } else { None };
+        let schema =
+            OutputSchema::new(&stored.header, adopted, &masked, settings, &snapshot.bucket);
         let mut notes = Vec::new();
         for name in schema.masked_names() {
             if let Some(field) = holders.get(name) {

@@ -1,6 +1,6 @@
 //! Each stage's rules, with no bucket and no loop.
 
-use super::{CopySource, DesiredFolder, Location, Rows};
+use super::{DesiredFolder, Location, Rows};
 use crate::model::Status;
 use crate::testing::pure::{desired, desired_with, tables_of};
 
@@ -59,14 +59,11 @@ fn stored_mask_outlives_the_columns_file() {
 }
 
 #[test]
-fn only_a_file_that_needs_repair_is_rewritten() {
+fn one_repair_moves_the_table_to_parquet() {
     assert!(desired(&[A]).tables[0].reads_the_folder());
-    let desired = desired(&[A, ("b.csv", "id,v\n\n2,b\n")]);
-    let Location::Mirror(_, copies) = &desired.tables[0].location else {
-        panic!("a blank row needs a mirror")
-    };
-    let sources: Vec<_> = copies.iter().map(|copy| &copy.source).collect();
-    assert!(matches!(sources[..], [CopySource::Verbatim(_), CopySource::Rewritten(..)]));
+    let table = desired(&[A, ("b.csv", "id,v\n\n2,b\n")]).tables.remove(0);
+    assert!(matches!(&table.location, Location::Mirror(_, copies) if copies.len() == 2));
+    assert_eq!(table.definition.parameters["classification"], "parquet");
 }
 
 #[test]

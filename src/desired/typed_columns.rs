@@ -1,19 +1,18 @@
-//! The type of each column of a typed view, and the values that do not fit it.
+//! The type of each column of a typed table, and the values that do not fit it.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::findings::Inputs;
 use super::warnings::Warnings;
-use crate::model::problems::doubts::{MISFITS, UNORDERED_VALUES};
+use crate::model::problems::doubts::{DATE_ORDER_OVERRULED, MISFITS, UNORDERED_VALUES};
 use crate::model::problems::folder::{DATES_EITHER_WAY, ORDER_UNCLEAR, ORDERED_AS_TEXT};
 use crate::model::{Column, FileColumn, Origin, Source, Table};
 use crate::naming::listed;
-use crate::output::TYPED;
 use crate::problem::{At, Problem};
 use crate::types::{
-    Conversion, FileProfiler, Known, Misfits, Profile, Resolved, Type, TypeContext, Value, resolve,
-    resolve_order,
+    ColumnType, Misfits, Profile, Resolved, Type, TypeContext, resolve, resolve_order,
 };
 
 /// Every column of every file could have one.
@@ -21,148 +20,121 @@ const MAX_WARNINGS: usize = 50_000;
 
 pub(super) struct Typer<'a> {
     inputs: Inputs<'a>,
-    table: &'a Table,
-    columns: &'a [Column],
     sources: &'a [Rc<Source>],
-    existing: Option<&'a Table>,
+    /// The types that the typed table has now, by the names in the catalog.
+    previous: HashMap<&'a str, ColumnType>,
     /// The different profiles of each of the files' columns, oldest first.
     profiles: HashMap<&'a String, Vec<&'a Profile>>,
 }
 
 impl<'a> Typer<'a> {
+    /// `existing` is the typed table as it is.
     pub(super) fn new(
         inputs: Inputs<'a>,
-        table: &'a Table,
-        columns: &'a [Column],
+        existing: Option<&'a Table>,
         sources: &'a [Rc<Source>],
     ) -> Self {
-        let existing =
-            inputs.snapshot.table(&format!("{}{TYPED}", table.name)).filter(|view| view.is_view());
-        Self { inputs, table, columns, sources, existing, profiles: distinct_profiles(sources) }
+        let columns = existing.iter().flat_map(|table| &table.columns);
+        let previous =
+            columns.filter_map(|own| Some((own.name.as_str(), ColumnType::named(&own.kind)?)));
+        Self { inputs, sources, previous: previous.collect(), profiles: distinct_profiles(sources) }
     }
 
-    pub(super) fn conversion(
+    pub(super) fn type_of(
         &self,
-        at: usize,
-        notices: &mut Vec<Problem>,
+        column: &Column,
+        problems: &mut Vec<Problem>,
         warnings: &mut Warnings,
-    ) -> Conversion {
-        let (column, typing) = (&self.columns[at], &self.inputs.settings.read.typing);
-        if !typing.detect
-            && !typing.declared.contains_key(&column.name)
-            && !matches!(column.origin, Origin::Added(_))
-        {
-            return Conversion::plain(Type::Text);
+    ) -> Resolved {
+        let typing = &self.inputs.settings.read.typing;
+        let is_wanted = typing.detect || typing.declared.contains_key(&column.name);
+        if !is_wanted && !matches!(column.origin, Origin::Added(_)) {
+            return Resolved::plain(Type::Text);
         }
-        let warned = warnings.len();
-        let resolved = self.resolved(at, resolve, warnings);
-        let all_fit = warnings.len() == warned && warned < MAX_WARNINGS;
-        notices.extend(resolved.is_either_way.then(|| DATES_EITHER_WAY.in_column(&column.name)));
-        let mut conversion = resolved.conversion;
-        conversion.is_guarded = !(all_fit && self.table.partition_names().contains(&&column.name));
-        conversion
+        let resolved = self.resolved(column, resolve, warnings);
+        problems.extend(resolved.is_either_way.then(|| DATES_EITHER_WAY.in_column(&column.name)));
+        resolved
     }
 
     /// How `latest_by` compares the column's values.
-    pub(super) fn order(
+    pub(super) fn order_of(
         &self,
-        at: usize,
-        notices: &mut Vec<Problem>,
-        warnings: &mut Warnings,
-    ) -> Conversion {
-        let mut misfits = Warnings::new();
-        let resolved = self.resolved(at, resolve_order, &mut misfits);
-        let name = &self.columns[at].name;
-        notices.extend(resolved.is_either_way.then(|| ORDER_UNCLEAR.in_column(name)));
-        let is_undeclared = !self.inputs.settings.read.typing.declared.contains_key(name)
-            && self.columns[at].origin == Origin::File;
-        notices.extend(
-            (is_undeclared && resolved.conversion.to == Type::Text && !resolved.is_either_way)
-                .then(|| ORDERED_AS_TEXT.in_column(name)),
-        );
-        warnings
-            .extend(misfits.into_iter().map(|(file, _)| (file, UNORDERED_VALUES.in_column(name))));
-        resolved.conversion
-    }
-
-    fn resolved(
-        &self,
-        at: usize,
-        resolve: fn(&[&Profile], TypeContext) -> Resolved,
+        column: &Column,
+        problems: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> Resolved {
-        let column = &self.columns[at];
-        let from_names: Vec<Profile>;
-
-        let profiles: Vec<&Profile> = match column.origin {
-            _ if column.mask.is_on() => return Conversion::plain(Type::Text).into(),
-            Origin::File => self.profiles.get(&column.name).cloned().unwrap_or_default(),
-            Origin::NameGroup(group) => {
-                from_names = self
-                    .sources
-                    .iter()
-                    .map(|source| self.profile_of_group(source, group, column))
-                    .collect();
-                from_names.iter().collect()
-            }
-            Origin::Added(FileColumn::Line) => return Conversion::plain(Type::Long).into(),
-            Origin::Added(FileColumn::UploadedAt) => return Conversion::upload_time().into(),
-            Origin::Added(_) => return Conversion::plain(Type::Text).into(),
-        };
-        let resolved = resolve(&profiles, self.context(at, column));
-        if profiles.iter().any(|profile| resolved.misfits(profile).is_some()) {
-            let of_files =
-                self.sources.iter().enumerate().filter_map(|(file, source)| match column.origin {
-                    Origin::File => {
-                        Some((file, resolved.misfits(profile_in(source, at, &column.name)?)?))
-                    }
-                    _ => Some((file, resolved.misfits(profiles[file])?)),
-                });
-            let room = MAX_WARNINGS.saturating_sub(warnings.len());
-            for (file, (misfits, hint)) in of_files.rev().take(room) {
-                let problem = misfit_problem(&misfits, column.origin).in_column(&column.name);
-                warnings.push((
-                    file,
-                    problem
-                        .with("type", resolved.conversion.trino_type())
-                        .with("hint", hint.trim()),
-                ));
-            }
+        let mut found = Warnings::new();
+        let resolved = self.resolved(column, resolve_order, &mut found);
+        let name = &column.name;
+        let is_declared = self.inputs.settings.read.typing.declared.contains_key(name);
+        if resolved.is_either_way {
+            problems.push(ORDER_UNCLEAR.in_column(name));
+        } else if resolved.to.of == Type::Text && !is_declared && column.origin == Origin::File {
+            problems.push(ORDERED_AS_TEXT.in_column(name));
+        }
+        for (file, problem) in found {
+            let problem =
+                if problem.is(&MISFITS) { UNORDERED_VALUES.in_column(name) } else { problem };
+            warnings.push((file, problem));
         }
         resolved
     }
 
-    fn context(&self, at: usize, column: &Column) -> TypeContext<'a> {
-        let (settings, name) = (self.inputs.settings, &self.table.columns[at].name);
-        let previous =
-            self.existing.and_then(|view| view.columns.iter().find(|own| own.name == *name));
-        TypeContext {
-            declared: settings.read.typing.declared.get(&column.name),
-            previous: previous.map(|column| column.kind.as_str()),
-            dates: settings.dates,
-            has_decimal_commas: settings.read.typing.has_decimal_commas(),
+    fn resolved(
+        &self,
+        column: &Column,
+        resolve: fn(&[&Profile], TypeContext) -> Resolved,
+        warnings: &mut Warnings,
+    ) -> Resolved {
+        let previous = self.previous.get(column.catalog_name.as_str()).copied();
+        let from_names: Vec<Cow<Profile>>;
+        let profiles: Vec<&Profile> = match column.origin {
+            _ if column.mask.is_on() => return Resolved::plain(Type::Text),
+            Origin::Added(FileColumn::Line) => return Resolved::plain(Type::Long),
+            Origin::Added(FileColumn::UploadedAt) => return Resolved::plain(Type::Timestamp),
+            Origin::Added(_) => return Resolved::plain(Type::Text),
+            // With no values to go by, the type stays as it was.
+            _ if self.sources.is_empty()
+                && let Some(previous) = previous =>
+            {
+                return Resolved::plain(previous);
+            }
+            Origin::File => self.profiles.get(&column.name).cloned().unwrap_or_default(),
+            Origin::NameGroup(_) => {
+                from_names =
+                    self.sources.iter().filter_map(|source| source.profile(column)).collect();
+                from_names.iter().map(Cow::as_ref).collect()
+            }
+        };
+        let settings = self.inputs.settings;
+        let declared = settings.read.typing.declared.get(&column.name);
+        let resolved =
+            resolve(&profiles, TypeContext { declared, previous, dates: settings.dates });
+        if profiles.iter().any(|profile| doubts(&resolved, profile, column).next().is_some()) {
+            let room = MAX_WARNINGS.saturating_sub(warnings.len());
+            let newest_first = self.sources.iter().enumerate().rev();
+            let profiles =
+                newest_first.filter_map(|(file, source)| Some((file, source.profile(column)?)));
+            let found = profiles.flat_map(|(file, own)| {
+                Vec::from_iter(doubts(&resolved, &own, column).map(|doubt| (file, doubt)))
+            });
+            warnings.extend(found.take(room));
         }
-    }
-
-    fn profile_of_group(&self, source: &Source, group: usize, column: &Column) -> Profile {
-        let mut profiler = FileProfiler::new(
-            &self.inputs.settings.read.typing,
-            std::slice::from_ref(&column.name),
-            false,
-        );
-        let text = source.groups.get(group).map_or("", String::as_str);
-        let mark = self.inputs.settings.read.typing.mark();
-        profiler.add([text].into_iter(), &[Value::read(text, Known::Nothing, mark)], 0);
-        profiler.finish().next().unwrap_or_default()
+        resolved
     }
 }
 
-/// `at` is where the column is in the table, and most likely in the file too.
-fn profile_in<'s>(source: &'s Source, at: usize, name: &String) -> Option<&'s Profile> {
-    let names = source.column_names();
-    let own =
-        if names.get(at) == Some(name) { at } else { names.iter().position(|own| own == name)? };
-    source.scan.profiles.get(own).map(Rc::as_ref)
+/// What is wrong with one file's values in `column`.
+fn doubts(
+    resolved: &Resolved,
+    profile: &Profile,
+    column: &Column,
+) -> impl Iterator<Item = Problem> {
+    let misfits = resolved.misfits(profile).map(|(misfits, hint)| {
+        misfit_problem(&misfits, column.origin).with("type", resolved.to).with("hint", hint)
+    });
+    let overruled = resolved.is_overruled(profile).then(|| DATE_ORDER_OVERRULED.problem());
+    misfits.into_iter().chain(overruled).map(|problem| problem.in_column(&column.name))
 }
 
 /// Equal profiles are nearly always one value in memory, so their addresses tell them apart.

@@ -62,6 +62,12 @@ impl Delimiter {
     }
 }
 
+impl Default for Delimiter {
+    fn default() -> Self {
+        Self::COMMA
+    }
+}
+
 impl TryFrom<String> for Delimiter {
     type Error = &'static str;
 

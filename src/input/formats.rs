@@ -205,9 +205,4 @@ impl OptIns {
     pub(crate) fn has_workbooks(&self) -> bool {
         FORMATS.iter().any(|format| format.has_sheets() && self.allow(format))
     }
-
-    /// Whether some files' dates come out in ISO form, however their owners see them.
-    pub(crate) fn has_stored_dates(&self) -> bool {
-        self.has_workbooks() || self.names.iter().any(|name| ["parquet", "avro"].contains(name))
-    }
 }

@@ -118,6 +118,18 @@ impl Default for ReadOptions {
 }
 
 impl ReadOptions {
+    /// For a file that is known to need no repair.
+    pub(crate) fn as_athena_reads(delimiter: Delimiter) -> Self {
+        Self {
+            delimiter: Some(delimiter),
+            quote: Quote::Given(Some(b'"')),
+            header_row: HeaderRow::Line(1),
+            totals: Totals::Keep,
+            keeps_every_row: true,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn is_headerless(&self) -> bool {
         self.header_row == HeaderRow::Absent
     }

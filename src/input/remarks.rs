@@ -50,7 +50,7 @@ kinds! {
     LONG_DELIMITER: Repair, "The separator is one that Athena cannot split on.", "";
     RECODED: Repair, "The text was converted to UTF-8.", "";
     LINE_BREAK: Repair,
-        "{At}: a line break in a cell became a space, because Athena cannot hold one.", "";
+        "{At}: a line break inside a cell, kept as typed.", "";
     INVISIBLE_MARK: Repair,
         "An invisible mark where files were joined, or where the file ends, was left out.", "";
     TEXT_AS_FORMULA: Repair,

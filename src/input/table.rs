@@ -272,7 +272,8 @@ impl<'a> Table<'a> {
             return Err(TOO_MANY_COLUMNS.on_line(row.line));
         }
         let cells = row.cells().take(MAX_COLUMNS);
-        let headings: Vec<String> = cells.map(|cell| shorten(cell, HEADING_BYTES_KEPT)).collect();
+        let headings: Vec<String> =
+            cells.map(|cell| shorten(cell, HEADING_BYTES_KEPT).replace('\n', " ")).collect();
         self.repeats = HeaderRepeats::new(&headings);
         self.stack = (settled.end_line.is_none() && !options.keeps_every_row)
             .then(|| Stack::new(self.start.table_above.take(), row));
@@ -338,7 +339,7 @@ impl<'a> Table<'a> {
             .at(At::Line(row.line))
             .with("found", row.len())
             .with("expected", self.header_len)
-            .with("delimiter", self.delimiter.unwrap_or(Delimiter::COMMA));
+            .with("delimiter", self.delimiter.unwrap_or_default());
         if self.errors.len() + 1 == ERRORS_KEPT {
             return Err(problem);
         }
@@ -370,7 +371,7 @@ impl<'a> Table<'a> {
     }
 
     fn rejection(self) -> Rejection {
-        let delimiter = self.delimiter.unwrap_or(Delimiter::COMMA);
+        let delimiter = self.delimiter.unwrap_or_default();
         let sniffed =
             self.records.is_none().then_some((delimiter, self.header_line().unwrap_or(0)));
         Rejection { problems: self.errors, sniffed }
@@ -395,7 +396,7 @@ impl<'a> Table<'a> {
         leads.telling_columns = found.telling_columns;
         Ok(Scan {
             header: Rc::new(Header { personal: found.personal, ..header }),
-            delimiter: self.delimiter.unwrap_or(Delimiter::COMMA),
+            delimiter: self.delimiter.unwrap_or_default(),
             settled: self.plan.settled.clone(),
             header_line: self.header_line().unwrap_or(0),
             records: self.records.map(|layout| Rc::new(layout.place.clone())),

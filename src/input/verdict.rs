@@ -32,7 +32,7 @@ pub(crate) struct Settled {
     pub usual_places: Vec<RecordPlace>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Scan {
     /// Most files of a folder share one, so the cache stores it apart.
     #[serde(skip)]
@@ -67,6 +67,11 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
+    /// As much as copying takes, for a file that is known to need no repair.
+    pub(crate) fn of_plain_text(header: Rc<Header>, delimiter: Delimiter, rows: u64) -> Self {
+        Self { header, delimiter, rows, header_line: 1, ..Self::default() }
+    }
+
     /// Whether Athena would get other rows from the upload than were read here.
     pub(crate) fn needs_rewriting(&self) -> bool {
         self.problems.iter().any(|problem| problem.effect == Effect::Repair)

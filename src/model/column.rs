@@ -5,6 +5,8 @@ use crate::naming::FILE_COLUMNS;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Column {
     pub name: String,
+    /// The same, unless the table was adopted with other names.
+    pub catalog_name: String,
     pub origin: Origin,
     pub mask: Mask,
     pub is_partition_key: bool,
@@ -48,13 +50,15 @@ pub(crate) enum FileColumn {
     UploadedAt,
     Line,
     Sheet,
+    /// What the views of the latest rows sort on, where the others are not enough.
+    Order,
 }
 
 impl FileColumn {
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Source, Self::File, Self::UploadedAt, Self::Line, Self::Sheet];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Source, Self::File, Self::UploadedAt, Self::Line, Self::Sheet, Self::Order];
 
     pub(crate) fn name(self) -> &'static str {
-        FILE_COLUMNS[self as usize]
+        FILE_COLUMNS.get(self as usize).unwrap_or(&"_order")
     }
 }

@@ -34,7 +34,7 @@ pub(crate) fn file_id(path: &str, part: &Part) -> String {
 
 /// A new version gets a new name, so that no copy changes under a query that is reading it.
 pub(crate) fn copy_name(file_id: &str, fingerprint: &str) -> String {
-    format!("{}.v{}.csv", file_id.trim_end_matches(".csv"), cut(fingerprint, 8))
+    format!("{}.v{}.parquet", file_id.trim_end_matches(".csv"), cut(fingerprint, 8))
 }
 
 /// Here and below, a copy's name may start with its partition's folder.

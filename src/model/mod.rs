@@ -26,4 +26,4 @@ pub(crate) use partition::{Partition, PartitionWrite};
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;
-pub(crate) use table::{CatalogColumn, Counts, Storage, Table};
+pub(crate) use table::{CatalogColumn, Counts, Storage, TYPE_HISTORY, Table};

@@ -73,12 +73,13 @@ impl FolderSnapshot {
         table.owner(&self.folder.table_name()).is_some_and(|owner| owner == self.location())
     }
 
-    pub(crate) fn own_tables_and_views(&self) -> impl Iterator<Item = &Table> {
+    pub(crate) fn own_tables_and_views(&self) -> impl Iterator<Item = &Table> + Clone {
         self.tables.iter().filter(|table| self.owns(table))
     }
 
+    /// Those that hold its rows as text.
     pub(crate) fn own_tables(&self) -> impl Iterator<Item = &Table> {
-        self.own_tables_and_views().filter(|table| !table.is_view())
+        self.own_tables_and_views().filter(|table| table.is_text_table())
     }
 
     /// The generation that `table` reads, if it reads this folder's mirror.

@@ -1,12 +1,15 @@
 //! The things that rows come from.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::mirror::file_id;
+use super::{Column, Origin};
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
-use crate::input::{Delimiter, Format, Header, Part, Scan};
+use crate::input::{Delimiter, Format, Header, Part, ReadOptions, Scan};
 use crate::naming::Object;
+use crate::types::Profile;
 
 /// An upload, or one member or sheet of it.
 #[derive(Clone, Debug)]
@@ -60,6 +63,10 @@ pub(crate) struct Source {
     pub scan: Rc<Scan>,
     /// What the named groups of `name_pattern` matched.
     pub groups: Vec<String>,
+    /// Its place among the members and sheets of its upload.
+    pub position: usize,
+    /// How it was read.
+    pub options: Rc<ReadOptions>,
 }
 
 impl Source {
@@ -75,6 +82,26 @@ impl Source {
 
     pub(crate) fn column_names(&self) -> &[String] {
         &self.scan.header.names
+    }
+
+    /// The place of the column called `name`, if the file has one.
+    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+        self.column_names().iter().position(|own| own == name)
+    }
+
+    /// What it holds in a column of its table, if its values come from the file or its name.
+    pub(crate) fn profile(&self, column: &Column) -> Option<Cow<'_, Profile>> {
+        match column.origin {
+            Origin::File => {
+                Some(Cow::Borrowed(self.scan.profiles.get(self.place_of(&column.name)?)?))
+            }
+            Origin::NameGroup(group) => Some(Cow::Owned(Profile::of_one(
+                self.groups.get(group)?,
+                &column.name,
+                &self.options.typing,
+            ))),
+            Origin::Added(_) => None,
+        }
     }
 
     /// Whether it is JSON, XML, Parquet or Avro, whose values each come with their key.

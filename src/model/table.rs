@@ -12,11 +12,16 @@ const FOLDER: &str = "upload_catalog.folder";
 const FILES: &str = "upload_catalog.files";
 const ROWS: &str = "upload_catalog.rows";
 const REJECTED_FILES: &str = "upload_catalog.rejected_files";
+/// Only a typed table has this.
+pub(crate) const TYPE_HISTORY: &str = "upload_catalog.typed";
 const PERSONAL: &str = "pii";
 const HASHED: &str = "upload_catalog.hashed";
 /// While a table has this, a query fails with its text.
 const OFFLINE: &str = "presto_offline";
 
+const PARQUET_SERDE: &str = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe";
+const HEADER_LINES: &str = "skip.header.line.count";
+const CSV_CHARACTERS: [&str; 3] = ["separatorChar", "quoteChar", "escapeChar"];
 const OPEN_CSV_SERDE: &str = "org.apache.hadoop.hive.serde2.OpenCSVSerde";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,10 +73,19 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
-    /// Hadoop's classes for reading and writing lines of text.
-    pub(crate) const INPUT_FORMAT: &str = "org.apache.hadoop.mapred.TextInputFormat";
-    pub(crate) const OUTPUT_FORMAT: &str =
-        "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
+    /// Hadoop's classes for reading and writing its files.
+    pub(crate) fn formats(&self) -> [&'static str; 2] {
+        match self.serde.as_deref() {
+            Some(PARQUET_SERDE) => [
+                "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat",
+                "org.apache.hadoop.hive.ql.io.parquet.MapredParquetOutputFormat",
+            ],
+            _ => [
+                "org.apache.hadoop.mapred.TextInputFormat",
+                "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat",
+            ],
+        }
+    }
 
     pub(crate) fn delimiter(&self) -> Option<Delimiter> {
         Delimiter::new(self.serde_parameters.get("separatorChar")?).map(Delimiter::for_athena)
@@ -110,6 +124,20 @@ impl Table {
         self.view_text.is_some()
     }
 
+    pub(crate) fn is_typed_table(&self) -> bool {
+        self.parameters.contains_key(TYPE_HISTORY)
+    }
+
+    /// Whether it is a typed table, or the view that formats 1 and 2 had in its place.
+    pub(crate) fn has_types(&self) -> bool {
+        self.is_typed_table() || (self.is_view() && self.name.ends_with("__typed"))
+    }
+
+    /// Whether it holds a folder's rows as text, rather than being made from a table that does.
+    pub(crate) fn is_text_table(&self) -> bool {
+        !self.is_view() && !self.is_typed_table()
+    }
+
     pub(crate) fn column_names(&self) -> Vec<String> {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
@@ -120,6 +148,12 @@ impl Table {
 
     pub(crate) fn partition_names(&self) -> Vec<&String> {
         self.storage.partition_keys.iter().map(|key| &key.name).collect()
+    }
+
+    pub(crate) fn has_the_partition_keys_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other]
+            .map(|table| table.storage.partition_keys.iter().map(|key| (&key.name, &key.kind)));
+        own.eq(others)
     }
 
     pub(crate) fn is_offline(&self) -> bool {
@@ -163,16 +197,23 @@ impl Table {
     /// Has Athena read the location as CSV files that each start with a header.
     pub(crate) fn store_as_csv(&mut self, delimiter: Delimiter) {
         self.storage.serde = Some(OPEN_CSV_SERDE.to_owned());
-        for (name, character) in
-            [("separatorChar", delimiter.as_str()), ("quoteChar", "\""), ("escapeChar", "\\")]
-        {
+        for (name, character) in CSV_CHARACTERS.into_iter().zip([delimiter.as_str(), "\"", "\\"]) {
             self.storage.serde_parameters.insert(name.to_owned(), character.to_owned());
         }
         self.set([
             ("EXTERNAL", "TRUE".to_owned()),
             ("classification", "csv".to_owned()),
-            ("skip.header.line.count", "1".to_owned()),
+            (HEADER_LINES, "1".to_owned()),
         ]);
+    }
+
+    /// Has Athena read the location as Parquet, whose columns go by name.
+    pub(crate) fn store_as_parquet(&mut self) {
+        self.storage.serde = Some(PARQUET_SERDE.to_owned());
+        self.storage.serde_parameters.retain(|name, _| !CSV_CHARACTERS.contains(&name.as_str()));
+        self.storage.parameters.remove(HEADER_LINES);
+        self.parameters.remove(HEADER_LINES);
+        self.set([("EXTERNAL", "TRUE".to_owned()), ("classification", "parquet".to_owned())]);
     }
 
     pub(crate) fn set_counts(&mut self, counts: Counts) {

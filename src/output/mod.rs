@@ -1,13 +1,16 @@
-//! What Athena is given: the lines of a copy, and the views' SQL.
+//! What Athena is given: the Parquet of a copy, and the views' SQL.
 
-mod line;
+mod copy_format;
+mod parquet;
 mod projection;
 mod schema;
 #[cfg(test)]
 mod tests;
 mod views;
 
-pub(crate) use line::write_line;
+pub(crate) use copy_format::CopyFormat;
 pub(crate) use projection::Projection;
 pub(crate) use schema::OutputSchema;
-pub(crate) use views::{LATEST, LATEST_TYPED, Latest, TYPED, View, identifier};
+pub(crate) use views::{LATEST, LATEST_TYPED, Latest, TYPED, identifier};
+
+pub(crate) use self::parquet::{ParquetWriter, row_group_bytes};

@@ -1,110 +1,110 @@
-//! Turns a source's row into the table's row: columns reordered, added and masked.
+//! Turns a source's row into the values of its copy: columns added, masked and typed.
+
+use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::{OutputSchema, write_line};
-use crate::input::{Delimiter, Row};
+use super::copy_format::{Cell, CopyColumn, CopyFormat};
+use crate::input::Row;
 use crate::mask_key::MaskKey;
-use crate::model::{FileColumn, Mask, Origin, Source};
+use crate::model::Source;
+use crate::types::{Known, Typed};
 
-const MASK: &str = "***";
-
-/// Where one value comes from.
-#[derive(Serialize, PartialEq)]
-enum Cell {
-    Own(usize),
-    Fixed(String),
-    Line,
-    Absent,
-    /// The hash of what the other would give. It holds the current row's.
-    Hashed(Box<Cell>, String),
-}
-
-impl Cell {
-    fn new(at: usize, schema: &OutputSchema, source: &Source) -> Self {
-        let plain = Self::unhashed(at, schema, source);
-        if schema.columns[at].mask == Mask::Hashed {
-            Self::Hashed(Box::new(plain), String::new())
-        } else {
-            plain
-        }
-    }
-
-    fn unhashed(at: usize, schema: &OutputSchema, source: &Source) -> Self {
-        let (column, names) = (&schema.columns[at], source.column_names());
-        match column.origin {
-            _ if column.mask == Mask::Hidden => Self::Fixed(MASK.to_owned()),
-            Origin::File if names.get(at) == Some(&column.name) => Self::Own(at),
-            Origin::File => {
-                let missing =
-                    if source.has_keys() { Self::Fixed(String::new()) } else { Self::Absent };
-                names.iter().position(|own| *own == column.name).map_or(missing, Self::Own)
-            }
-            Origin::Added(FileColumn::Line) => Self::Line,
-            origin => schema.fixed_value(origin, source).map_or(Self::Absent, Self::Fixed),
-        }
-    }
-
-    #[inline]
-    fn value<'a>(&'a self, row: &'a Row, line: &'a str) -> Option<&'a str> {
-        match self {
-            Self::Own(at) => row.get(*at),
-            Self::Fixed(text) | Self::Hashed(_, text) => Some(text),
-            Self::Line => Some(line),
-            Self::Absent => None,
-        }
-    }
-}
-
-/// An [`OutputSchema`] applied to one source.
+/// A [`CopyFormat`] applied to one source.
 #[derive(Serialize)]
 pub(crate) struct Projection {
-    cells: Vec<Cell>,
+    /// In the table's order.
+    pub columns: Vec<CopyColumn>,
     /// So that the page's sample follows the key.
     masks: Vec<String>,
     #[serde(skip)]
     mask_key: Option<MaskKey>,
-    /// The current row's line number, where a column shows it.
+    /// Hold the current cell, where it has to be made, and its hash.
     #[serde(skip)]
-    line: Option<String>,
+    made: String,
+    #[serde(skip)]
+    hash: String,
 }
 
 impl Projection {
-    pub(crate) fn new(schema: &OutputSchema, source: &Source) -> Self {
-        let cells: Vec<Cell> =
-            (0..schema.columns.len()).map(|at| Cell::new(at, schema, source)).collect();
-        let line = schema
-            .columns
-            .iter()
-            .any(|column| column.origin == Origin::Added(FileColumn::Line))
-            .then(String::new);
-        Self { line, cells, masks: schema.masks(), mask_key: schema.mask_key.clone() }
-    }
-
-    /// Appends the mirror's line for `row`.
-    #[inline]
-    pub(crate) fn write(&mut self, out: &mut Vec<u8>, row: &Row, delimiter: Delimiter) {
-        write_line(out, self.apply(row), delimiter);
-    }
-
-    /// The table's cells for `row`. Those missing at its end are left off, and so are NULL; others
-    /// are empty.
-    #[inline]
-    pub(crate) fn apply<'a>(&'a mut self, row: &'a Row) -> impl Iterator<Item = &'a str> {
-        if let Some(line) = &mut self.line {
-            line.clear();
-            line.push_str(itoa::Buffer::new().format(row.line));
+    pub(crate) fn new(format: &CopyFormat, source: &Source) -> Self {
+        let mut columns = format.own_columns(source);
+        columns.extend(format.added_columns(source));
+        columns.sort_by_key(|column| column.place);
+        if columns.is_empty() {
+            // A record with no keys is still a row, and Parquet can hold none without a column.
+            let name = "_none".to_owned();
+            columns.push(CopyColumn {
+                place: usize::MAX,
+                name,
+                cell: Cell::Null,
+                is_hashed: false,
+                conversion: None,
+            });
         }
-        let line = self.line.as_deref().unwrap_or_default();
-        if let Some(key) = &self.mask_key {
-            for cell in &mut self.cells {
-                if let Cell::Hashed(plain, hash) = cell {
-                    key.hash(plain.value(row, line).unwrap_or_default(), hash);
-                }
+        let schema = &format.schema;
+        Self {
+            columns,
+            masks: schema.masks(),
+            mask_key: schema.mask_key.clone(),
+            made: String::new(),
+            hash: String::new(),
+        }
+    }
+
+    /// Gives `each` the position and the value of every one of its columns.
+    #[inline]
+    pub(crate) fn apply(&mut self, row: &Row, mut each: impl FnMut(usize, Typed)) {
+        for (at, column) in self.columns.iter().enumerate() {
+            let Some((mut text, known)) = text_of(&column.cell, row, &mut self.made) else {
+                each(at, Typed::Null);
+                continue;
+            };
+            if column.is_hashed {
+                self.hash.clear();
+                self.mask_key.iter().for_each(|key| key.hash(text, &mut self.hash));
+                text = &self.hash;
+            }
+            match &column.conversion {
+                Some(conversion) => each(at, conversion.convert(text, known)),
+                None => each(at, Typed::Text(text)),
             }
         }
-        let last = self.cells.iter().rposition(|cell| cell.value(row, line).is_some());
-        let present = &self.cells[..last.map_or(0, |last| last + 1)];
-        present.iter().map(move |cell| cell.value(row, line).unwrap_or_default())
     }
+
+    /// The row as a query shows it, in a table of `width` columns. NULL is empty.
+    pub(crate) fn shown(&mut self, row: &Row, width: usize) -> Vec<String> {
+        let mut values = Vec::with_capacity(self.columns.len());
+        self.apply(row, |_, value| values.push(value.to_string()));
+        let mut cells = vec![String::new(); width];
+        for (column, value) in self.columns.iter().zip(values).filter(|(own, _)| own.place < width)
+        {
+            cells[column.place] = value;
+        }
+        cells
+    }
+}
+
+/// `None` for NULL.
+#[inline]
+fn text_of<'a>(cell: &'a Cell, row: &'a Row, made: &'a mut String) -> Option<(&'a str, Known)> {
+    match cell {
+        Cell::Own(at) => return Some((row.get(*at)?, row.known(*at))),
+        Cell::Fixed(text) => return Some((text, Known::Nothing)),
+        Cell::Null => return None,
+        Cell::Line => {
+            made.clear();
+            made.push_str(itoa::Buffer::new().format(row.line));
+        }
+        Cell::Order { latest_by, source } => {
+            made.clear();
+            if let Some((cell, conversion)) = latest_by.as_deref()
+                && let Some((text, known)) = text_of(cell, row, &mut String::new())
+            {
+                conversion.write_sort_key(text, known, made);
+            }
+            _ = write!(made, "{source}{:010}", row.line);
+        }
+    }
+    Some((made, Known::Nothing))
 }

@@ -1,101 +1,83 @@
-//! Everything that decides what a line of the mirror means.
+//! A table's columns, each with its origin and its mask.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use chrono::{DateTime, SecondsFormat};
 use serde::Serialize;
 
-use super::write_line;
-use crate::input::Delimiter;
+use crate::input::Sheets;
 use crate::mask_key::{HASH_BYTES, MaskKey};
-use crate::model::{CatalogColumn, Column, FileColumn, Mask, Origin, Partition, Source, Table};
+use crate::model::{CatalogColumn, Column, FileColumn, Mask, Origin, Source, Table};
 use crate::naming::{column_name, free_name};
-use crate::settings::Settings;
+use crate::settings::{Settings, Split};
 
 #[derive(Debug)]
 pub(crate) struct OutputSchema {
     /// The files' own, then the groups of `name_pattern`, then those of `file_columns`. Partitions'
     /// groups come last.
     pub columns: Vec<Column>,
-    pub delimiter: Delimiter,
+    places: HashMap<String, usize>,
+    places_of_added: Vec<usize>,
     pub(super) mask_key: Option<MaskKey>,
     /// `s3://<bucket>/`, for `_source`.
     bucket: String,
 }
 
-/// Its JSON is hashed into the names of generations, so any change here copies every mirror again.
-#[derive(Serialize)]
-struct Identity {
-    columns: Vec<String>,
-    delimiter: Delimiter,
-    own: usize,
-    masked: Vec<bool>,
-    partition_keys: usize,
-}
-
 impl OutputSchema {
+    /// The files' own columns take their names in the catalog from `adopted`, if there is one.
     pub(crate) fn new(
         header: &[String],
-        delimiter: Delimiter,
+        adopted: Option<&Table>,
         masked: &BTreeSet<String>,
         settings: &Settings,
         bucket: &str,
     ) -> Self {
-        let mut named: Vec<(String, Origin)> =
-            header.iter().map(|name| (name.clone(), Origin::File)).collect();
-        let groups =
-            settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
-        for (at, group) in groups.enumerate() {
-            let name = free_name(&column_name(group, named.len()), |name| {
-                named.iter().any(|(taken, _)| taken == name)
-            });
-            named.push((name, Origin::NameGroup(at)));
-        }
-        if settings.file_columns {
-            let has_sheets = settings.read.formats.has_workbooks();
-            let added = FileColumn::ALL
-                .into_iter()
-                .filter(|&added| has_sheets || added != FileColumn::Sheet);
-            named.extend(added.map(|added| (added.name().to_owned(), Origin::Added(added))));
-        }
-        let columns = named.into_iter().map(|(name, origin)| {
+        let named = named_columns(header, settings).into_iter().enumerate();
+        let columns = named.map(|(at, (name, origin))| {
+            let is_hashed = settings.hashed.contains(&name) && settings.mask_key.is_some();
             let mask = match masked.contains(&name) {
-                true if settings.hashed.contains(&name) && settings.mask_key.is_some() => {
-                    Mask::Hashed
-                }
+                true if is_hashed => Mask::Hashed,
                 true => Mask::Hidden,
                 false => Mask::Shown,
             };
-            Column { name, origin, mask, is_partition_key: false }
+            let adopted =
+                adopted.and_then(|table| table.columns[..].get(at)).filter(|_| at < header.len());
+            let catalog_name = adopted.map_or(&name, |column| &column.name).clone();
+            Column { name, catalog_name, origin, mask, is_partition_key: false }
         });
-        let mut columns: Vec<Column> = columns.collect();
-        let groups: Vec<String> = settings.group_names().collect();
-        for wanted in &settings.partition_by {
-            // A partition's values are in the catalog, where no mask would reach them.
-            if let Some(at) = columns.iter().position(|column| {
-                matches!(column.origin, Origin::NameGroup(group) if groups[group] == *wanted)
-                    && !column.mask.is_on()
-                    && !column.is_partition_key
-            }) {
-                columns[at].is_partition_key = true;
-                columns[at..].rotate_left(1);
-            }
-        }
-        Self { columns, mask_key: settings.mask_key.clone(), delimiter, bucket: bucket.to_owned() }
-    }
-
-    pub(crate) fn identity(&self) -> impl Serialize + use<> {
-        Identity {
-            columns: self.names(),
-            delimiter: self.delimiter,
-            partition_keys: self.columns.iter().filter(|column| column.is_partition_key).count(),
-            own: self.columns.iter().filter(|column| column.origin == Origin::File).count(),
-            masked: self.columns.iter().map(|column| column.mask.is_on()).collect(),
+        let columns = with_partition_keys_last(columns.collect(), settings);
+        let added = (0..columns.len())
+            .filter(|&at| columns[at].origin != Origin::File || columns[at].mask == Mask::Hidden);
+        Self {
+            places: columns.iter().map(|column| column.name.clone()).zip(0..).collect(),
+            places_of_added: added.collect(),
+            columns,
+            mask_key: settings.mask_key.clone(),
+            bucket: bucket.to_owned(),
         }
     }
 
-    pub(crate) fn names(&self) -> Vec<String> {
-        self.columns.iter().map(|column| column.name.clone()).collect()
+    /// What every copy depends on, and so is hashed into the names of generations. One more column
+    /// of the files' own leaves it as it is.
+    pub(crate) fn identity(&self) -> impl Serialize {
+        let columns = self.columns.iter();
+        let special =
+            columns.filter(|own| own.origin != Origin::File || own.catalog_name != own.name);
+        Vec::from_iter(special.map(|own| (&own.catalog_name, own.is_partition_key)))
+    }
+
+    pub(crate) fn place_of(&self, name: &str) -> Option<usize> {
+        self.places.get(name).copied()
+    }
+
+    /// The same, if the column is one of the files' own.
+    pub(super) fn place_of_own(&self, name: &str) -> Option<usize> {
+        self.place_of(name).filter(|&place| self.columns[place].origin == Origin::File)
+    }
+
+    /// Those of the columns whose values do not come from the files' cells.
+    pub(super) fn places_of_added(&self) -> &[usize] {
+        &self.places_of_added
     }
 
     pub(crate) fn masked_names(&self) -> Vec<&String> {
@@ -124,34 +106,17 @@ impl OutputSchema {
         self.columns.iter().all(|column| column.origin == Origin::File && !column.mask.is_on())
     }
 
-    /// What the columns that are not the files' own hold for `source`.
-    pub(crate) fn added_values(&self, source: &Source) -> Vec<Option<String>> {
-        let added = self.columns.iter().rev().take_while(|column| column.origin != Origin::File);
-        added.map(|column| self.fixed_value(column.origin, source)).collect()
-    }
-
     /// Those of `table`'s columns, which are these as the catalog has them.
     pub(crate) fn partition_keys_of(&self, table: &Table) -> Vec<CatalogColumn> {
         let keys = self.columns.iter().zip(&table.columns).filter(|(own, _)| own.is_partition_key);
         keys.map(|(_, listed)| listed.clone()).collect()
     }
 
-    /// Empty if the table has no partitions.
-    pub(crate) fn partition_of(&self, source: &Source) -> Vec<String> {
-        let keys = self.columns.iter().filter(|column| column.is_partition_key);
-        keys.filter_map(|key| match key.origin {
-            Origin::NameGroup(group) => Some(Partition::value(source.groups.get(group)?)),
-            _ => None,
-        })
-        .collect()
-    }
-
-    /// The value that every row of `source` has in an added column, if there is one.
-    pub(super) fn fixed_value(&self, origin: Origin, source: &Source) -> Option<String> {
+    /// The value that every row of `source` has in an added column.
+    pub(super) fn fixed_value(&self, origin: Origin, source: &Source) -> String {
         let file = &source.file;
-        let text = match origin {
-            Origin::File | Origin::Added(FileColumn::Line) => return None,
-            Origin::NameGroup(group) => source.groups.get(group)?.clone(),
+        match origin {
+            Origin::NameGroup(group) => source.groups.get(group).cloned().unwrap_or_default(),
             Origin::Added(FileColumn::Source) => format!("{}{}", self.bucket, file.object.key),
             Origin::Added(FileColumn::File) => file.full_path(),
             Origin::Added(FileColumn::UploadedAt) => {
@@ -159,25 +124,56 @@ impl OutputSchema {
                 moment.to_rfc3339_opts(SecondsFormat::Secs, true)
             }
             Origin::Added(FileColumn::Sheet) => file.part.sheet.clone().unwrap_or_default(),
-        };
-        // A key can hold a line break, which a line of the mirror cannot.
-        Some(text.replace("\r\n", " ").replace(['\r', '\n'], " "))
+            Origin::File | Origin::Added(FileColumn::Line | FileColumn::Order) => String::new(),
+        }
     }
 
-    /// The most that a line of the copy can be longer than its row, escapes aside.
+    /// About the most that a row takes in a copy's buffers, besides its own text.
     pub(crate) fn added_bytes(&self, source: &Source) -> u64 {
-        let values: usize = self.added_values(source).iter().flatten().map(String::len).sum();
+        let longest_value = self.bucket.len() + source.file.object.key.len() + HASH_BYTES;
         let hashes = self.columns.iter().filter(|column| column.mask == Mask::Hashed).count();
-        (values + hashes * HASH_BYTES + self.columns.len() * 4) as u64
+        let cells = source.column_names().len() * size_of::<i128>();
+        (self.places_of_added.len() * longest_value + hashes * HASH_BYTES + cells) as u64
     }
+}
 
-    pub(crate) fn header_line(&self) -> Vec<u8> {
-        let mut line = Vec::new();
-        write_line(
-            &mut line,
-            self.columns.iter().map(|column| column.name.as_str()),
-            self.delimiter,
-        );
-        line
+fn named_columns(header: &[String], settings: &Settings) -> Vec<(String, Origin)> {
+    let mut named: Vec<_> = header.iter().map(|name| (name.clone(), Origin::File)).collect();
+    let groups = settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
+    for (at, group) in groups.enumerate() {
+        let name = free_name(&column_name(group, named.len()), |name| {
+            named.iter().any(|(taken, _)| taken == name)
+        });
+        named.push((name, Origin::NameGroup(at)));
     }
+    let added = FileColumn::ALL.into_iter().filter(|added| match added {
+        FileColumn::Sheet => settings.file_columns && settings.read.formats.has_workbooks(),
+        FileColumn::Order => needs_an_order(settings),
+        _ => settings.file_columns,
+    });
+    named.extend(added.map(|added| (added.name().to_owned(), Origin::Added(added))));
+    named
+}
+
+/// Whether the upload's time, its name and the line are not enough to say which row is latest.
+fn needs_an_order(settings: &Settings) -> bool {
+    let joins_sheets = settings.read.sheets == Sheets::All && settings.split != Some(Split::Sheet);
+    settings.combine.upsert().is_some_and(|upsert| upsert.latest_by.is_some() || joins_sheets)
+}
+
+fn with_partition_keys_last(mut columns: Vec<Column>, settings: &Settings) -> Vec<Column> {
+    let groups: Vec<String> = settings.group_names().collect();
+    for wanted in &settings.partition_by {
+        // A partition's values are in the catalog, where no mask would reach them.
+        let found = columns.iter().position(|column| {
+            matches!(column.origin, Origin::NameGroup(group) if groups[group] == *wanted)
+                && !column.mask.is_on()
+                && !column.is_partition_key
+        });
+        if let Some(at) = found {
+            columns[at].is_partition_key = true;
+            columns[at..].rotate_left(1);
+        }
+    }
+    columns
 }

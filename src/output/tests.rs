@@ -7,12 +7,12 @@ use crate::testing::pure::{Files, work_out};
 /// The table's rows from the last of `files`, with `|` between their cells.
 fn projected(files: Files) -> Vec<String> {
     let folder = work_out(files, Vec::new());
-    let (schema, source) = folder.desired.tables[0].sample().unwrap();
-    let mut projection = Projection::new(schema, source);
+    let (format, source) = folder.desired.tables[0].sample().unwrap();
+    let mut projection = Projection::new(format, source);
     let text = files[files.len() - 1].1.as_bytes();
     let mut rows = Vec::new();
     let read = Judge::read_all(&folder.settings.read, Layout::of(source.format), text, |row| {
-        rows.push(Vec::from_iter(projection.apply(row)).join("|"));
+        rows.push(projection.shown(row, format.schema.columns.len()).join("|"));
     });
     read.unwrap();
     rows

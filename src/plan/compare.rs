@@ -44,14 +44,21 @@ pub(crate) fn plan(
     }
     let mut wanted = Vec::new();
     for table in &desired.tables {
-        let mut definition = table.definition.clone();
-        definition.storage.location = match &table.location {
-            Location::Folder => snapshot.location(),
-            Location::Mirror(lineage, copies) => planner.fill_mirror(&definition, lineage, copies),
-        };
-        let writes = plan_partitions(&mut definition, table, snapshot);
-        planner.plan.partitions.extend((!writes.is_empty()).then(|| (definition.clone(), writes)));
-        wanted.push(definition);
+        for (definition, location) in table.with_typed() {
+            let mut definition = definition.clone();
+            definition.storage.location = match location {
+                Location::Folder => snapshot.location(),
+                Location::Mirror(lineage, copies) => {
+                    planner.fill_mirror(&definition, lineage, copies)
+                }
+            };
+            let writes = plan_partitions(&mut definition, location, table, snapshot);
+            planner
+                .plan
+                .partitions
+                .extend((!writes.is_empty()).then(|| (definition.clone(), writes)));
+            wanted.push(definition);
+        }
         wanted.extend(table.views.iter().cloned());
     }
     planner.write_tables(wanted);
@@ -101,7 +108,10 @@ impl Planner<'_> {
         let writes = &mut self.plan.tables;
         for table in wanted {
             match unwanted.remove(table.name.as_str()) {
-                Some(before) if before.is_view() != table.is_view() => {
+                Some(before)
+                    if before.is_view() != table.is_view()
+                        || before.is_typed_table() != table.is_typed_table() =>
+                {
                     writes.extend([TableWrite::Delete(before.clone()), TableWrite::Create(table)]);
                 }
                 Some(before) if *before == table => {}

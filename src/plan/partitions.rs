@@ -10,15 +10,16 @@ use crate::naming::file_name;
 /// their table, so it is offline until they have: a query must fail rather than miss rows.
 pub(super) fn plan_partitions(
     table: &mut Table,
+    location: &Location,
     desired: &DesiredTable,
     snapshot: &FolderSnapshot,
 ) -> Vec<PartitionWrite> {
     let existing = snapshot.partitions.get(&table.name).map_or(&[][..], Vec::as_slice);
     let before = snapshot.table(&table.name);
-    let mut wanted = wanted_partitions(desired, &table.storage.location, existing);
-    if let Some(before) = before.filter(|before| {
-        before.partition_names() != table.partition_names() && !existing.is_empty()
-    }) {
+    let mut wanted = wanted_partitions(location, &table.storage.location, existing);
+    if let Some(before) =
+        before.filter(|before| !before.has_the_partition_keys_of(table) && !existing.is_empty())
+    {
         // Glue finds a partition by its table's keys, so those change in a later pass.
         table.storage.partition_keys = before.storage.partition_keys.clone();
         wanted.clear();
@@ -36,12 +37,12 @@ pub(super) fn plan_partitions(
 
 /// Each one's location, by its values.
 fn wanted_partitions<'a>(
-    desired: &'a DesiredTable,
+    desired: &'a Location,
     location: &str,
     existing: &'a [Partition],
 ) -> BTreeMap<&'a Vec<String>, String> {
     let (mut wanted, mut kept) = (BTreeMap::new(), BTreeSet::new());
-    if let Location::Mirror(_, copies) = &desired.location {
+    if let Location::Mirror(_, copies) = desired {
         for copy in copies.iter().filter(|copy| copy.name.contains('/')) {
             let folder = format!("{location}{}", copy.name.trim_end_matches(file_name(&copy.name)));
             match copy.partition[..] {

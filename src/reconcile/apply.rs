@@ -10,12 +10,10 @@ use super::run::Run;
 use super::services::Writer;
 use super::uploads::Uploads;
 use crate::desired::CopySource;
-use crate::input::ReadOptions;
 use crate::model::{FolderSnapshot, PartitionWrite, Table};
 use crate::naming::{Object, TableFolder, is_page};
 use crate::plan::{CopyWrite, Plan, TableWrite};
 use crate::service_error::ServiceError;
-use crate::settings::Settings;
 use crate::store::{Target, chunks_of};
 
 /// Adds each write to the catalog to `done`, even if a later one fails.
@@ -23,14 +21,13 @@ pub(super) async fn apply(
     run: &mut Run<'_>,
     mut plan: Plan,
     snapshot: &FolderSnapshot,
-    settings: &Settings,
     done: &mut Vec<TableWrite>,
 ) -> Result<(), Halt> {
     plan.tables.retain(|write| {
         matches!(write, TableWrite::Delete(_)) || !run.state.was_refused(&write.table().name)
     });
     remove(run, &plan.strays).await?;
-    write_copies(run, &plan.copies, &settings.read).await?;
+    write_copies(run, &plan.copies).await?;
     if plan.tables.iter().any(TableWrite::is_risky) {
         confirm_listing(run, snapshot).await?;
     }
@@ -45,16 +42,12 @@ pub(super) async fn apply(
 }
 
 /// The copies of one archive or workbook are one job, so that it is unpacked once.
-async fn write_copies(
-    run: &mut Run<'_>,
-    writes: &[CopyWrite],
-    options: &ReadOptions,
-) -> Result<(), Halt> {
+async fn write_copies(run: &mut Run<'_>, writes: &[CopyWrite]) -> Result<(), Halt> {
     let mut by_upload: BTreeMap<&str, (Load, Vec<&CopyWrite>)> = BTreeMap::new();
     for write in writes {
         let (key, load) = match &write.copy.source {
-            CopySource::Rewritten(source, schema) => {
-                (&source.file.object.key, Load::of_rewriting(source, schema))
+            CopySource::Rows(source, format) => {
+                (&source.file.object.key, Load::of_copying(source, &format.schema))
             }
             _ => (&write.key, Load::REQUEST),
         };
@@ -62,8 +55,7 @@ async fn write_copies(
     }
     let (writer, uploads) = (&run.writer, &run.uploads);
     let jobs = by_upload.into_values().map(|(load, writes)| {
-        let written =
-            stream::iter(writes).then(|write| write_copy(writer, uploads, write, options));
+        let written = stream::iter(writes).then(|write| write_copy(writer, uploads, write));
         (load, written.try_collect::<Vec<_>>().boxed_local())
     });
     run.pace
@@ -78,14 +70,12 @@ async fn write_copy<'w>(
     writer: &Writer<'_>,
     uploads: &Uploads<'_>,
     write: &'w CopyWrite,
-    options: &ReadOptions,
 ) -> Result<(Target<'w>, String), ServiceError> {
     let CopyWrite { key, replaces, copy } = write;
     let target = Target { key, replaces: replaces.as_deref(), fingerprint: &copy.fingerprint };
     let etag = match &copy.source {
-        CopySource::Verbatim(object) => writer.copy(object, target).await?,
-        CopySource::Rewritten(source, schema) => {
-            writer.write(target, uploads.rewritten(source, schema, options).await?).await?
+        CopySource::Rows(source, format) => {
+            writer.write(target, uploads.copy_of(source, format).await?).await?
         }
         CopySource::Kept | CopySource::Nothing => writer.write(target, chunks_of("")).await?,
     };

@@ -20,7 +20,6 @@ pub(crate) struct Preview {
     pub desired: DesiredFolder,
     pub offer: Option<Offer>,
     pub plan: Plan,
-    pub settings: Settings,
 }
 
 pub(super) async fn pass(
@@ -39,7 +38,7 @@ pub(super) async fn pass(
         return Err(ServiceError::NoMaskKey.into());
     }
     let plan = plan_writes(run, &snapshot, &log.desired).await?;
-    apply(run, plan, &snapshot, &settings, &mut log.table_writes).await?;
+    apply(run, plan, &snapshot, &mut log.table_writes).await?;
 
     // The department's own pass tells of a mistake in the defaults, once for all its folders.
     let announced =
@@ -100,7 +99,7 @@ pub(super) async fn preview(
     let settings = read_settings(run, &snapshot).await?;
     let desired = work_out(run, &snapshot, &settings).await?;
     let offer = offer_cures(run, &snapshot, &settings, &desired).await?;
-    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, offer, settings })
+    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, offer })
 }
 
 /// The folder is listed last. So a copy with no upload in that listing has really lost it, and a

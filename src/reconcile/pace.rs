@@ -6,10 +6,10 @@ use futures::future::LocalBoxFuture;
 use futures::stream::{self, StreamExt};
 
 use super::services::{REQUESTS_AT_ONCE, Services};
-use crate::input::{Format, SAMPLE_BYTES};
+use crate::input::Format;
 use crate::model::Source;
 use crate::naming::Object;
-use crate::output::OutputSchema;
+use crate::output::{OutputSchema, row_group_bytes};
 use crate::service_error::ServiceError;
 
 const LIGHT_BYTES: u64 = 1 << 20;
@@ -17,8 +17,6 @@ const LIGHT_BYTES: u64 = 1 << 20;
 const READER_BYTES: u64 = 32 << 20;
 /// The parts of one copy that are on their way to the bucket.
 const WRITER_BYTES: u64 = 40 << 20;
-/// A reader's first step gives all the rows of its sample.
-const ROWS_IN_A_STEP: u64 = SAMPLE_BYTES as u64 / 2;
 
 /// Why a pass ended before its last step.
 pub(super) enum Halt {
@@ -73,12 +71,13 @@ impl Load {
     }
 
     /// A copy can be far larger than its upload, since each row gains the added columns.
-    pub(super) fn of_rewriting(source: &Source, schema: &OutputSchema) -> Self {
+    pub(super) fn of_copying(source: &Source, schema: &OutputSchema) -> Self {
         let (object, rows, added) =
             (&source.file.object, source.scan.rows, schema.added_bytes(source));
         let reading = Self::of_reading(object, source.format);
         let copy = object.size.saturating_add(rows.saturating_mul(added)).saturating_mul(2);
-        let writing = copy.min(WRITER_BYTES) + rows.min(ROWS_IN_A_STEP) * added * 2;
+        let row_group = row_group_bytes(source.column_names().len()) as u64;
+        let writing = copy.min(WRITER_BYTES + 2 * row_group);
         Self {
             bytes: if reading.sort == Sort::Packed { 0 } else { reading.bytes + writing },
             ..reading

@@ -25,7 +25,7 @@ pub(super) async fn update_folder_page(
         && !is_up_to_date(run, &page, there).await?
     {
         for (at, table) in desired.tables.iter().enumerate().take(SAMPLED_TABLES) {
-            page.set_sample(at, sample(run, table, settings).await?);
+            page.set_sample(at, sample(run, table).await?);
         }
         write_page(run, &folder.prefix(), &page, there).await?;
         let (department, table, key) =
@@ -79,15 +79,11 @@ pub(super) async fn write_page(
     Ok(())
 }
 
-async fn sample(
-    run: &Run<'_>,
-    table: &DesiredTable,
-    settings: &Settings,
-) -> Result<Vec<Vec<String>>, ServiceError> {
+async fn sample(run: &Run<'_>, table: &DesiredTable) -> Result<Vec<Vec<String>>, ServiceError> {
     let mut rows = Vec::new();
-    let Some((schema, source)) = table.sample() else { return Ok(rows) };
-    let read = run.uploads.each_row(source, schema, &settings.read, |cells| {
-        rows.push(cells.map(str::to_owned).collect());
+    let Some((format, source)) = table.sample() else { return Ok(rows) };
+    let read = run.uploads.each_row(source, format, |cells| {
+        rows.push(cells);
         rows.len() < SAMPLE_ROWS
     });
     match read.await {

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
+use parquet::errors::ParquetError;
 use tokio::sync::SemaphorePermit;
 
 use super::services::Services;
@@ -17,7 +18,7 @@ use crate::input::{
 };
 use crate::model::Source;
 use crate::naming::Object;
-use crate::output::{OutputSchema, Projection};
+use crate::output::{CopyFormat, ParquetWriter, Projection};
 use crate::service_error::ServiceError;
 use crate::store::{Chunks, chunks_of, collect};
 
@@ -148,11 +149,8 @@ impl<'a> Uploads<'a> {
         Ok(all)
     }
 
-    async fn rows<'o>(
-        &self,
-        source: &'o Source,
-        options: &'o ReadOptions,
-    ) -> Result<RowFeed<'a, 'o>, ServiceError> {
+    async fn rows<'o>(&self, source: &'o Source) -> Result<RowFeed<'a, 'o>, ServiceError> {
+        let options = &*source.options;
         let (chunks, layout) = if source.format.is_text() {
             (self.bytes(&source.file.object).await?, Layout::of(source.format))
         } else {
@@ -181,39 +179,67 @@ impl<'a> Uploads<'a> {
     pub(crate) async fn each_row(
         &self,
         source: &Source,
-        schema: &OutputSchema,
-        options: &ReadOptions,
-        mut each: impl FnMut(&mut dyn Iterator<Item = &str>) -> bool,
+        format: &CopyFormat,
+        mut each: impl FnMut(Vec<String>) -> bool,
     ) -> Result<(), ServiceError> {
-        let (mut feed, mut projection, mut wanted) =
-            (self.rows(source, options).await?, Projection::new(schema, source), true);
-        while wanted && feed.step(|row| wanted = wanted && each(&mut projection.apply(row))).await?
+        let mut feed = self.rows(source).await?;
+        let mut projection = Projection::new(format, source);
+        let width = format.schema.columns.len();
+        let mut wanted = true;
+        while wanted
+            && feed.step(|row| wanted = wanted && each(projection.shown(row, width))).await?
         {
         }
         Ok(())
     }
 
     /// The contents of `source`'s copy in the mirror.
-    pub(super) async fn rewritten<'o>(
+    pub(super) async fn copy_of<'o>(
         &self,
         source: &'o Source,
-        schema: &OutputSchema,
-        options: &'o ReadOptions,
+        format: &CopyFormat,
     ) -> Result<Chunks<'o>, ServiceError>
     where
         'a: 'o,
     {
-        let delimiter = schema.delimiter;
-        let state = (self.rows(source, options).await?, Projection::new(schema, source), 0);
-        let rows =
-            stream::try_unfold(state, move |(mut feed, mut projection, last_size)| async move {
-                let mut lines = Vec::with_capacity(last_size + last_size / 8);
-                let stepped = feed.step(|row| projection.write(&mut lines, row, delimiter)).await?;
-                let size = lines.len();
-                Ok(stepped.then(|| (lines.into(), (feed, projection, size))))
-            });
-        Ok(chunks_of(schema.header_line()).chain(rows).boxed_local())
+        let projection = Projection::new(format, source);
+        let columns = projection.columns.iter().map(|own| (own.name.as_str(), own.column_type()));
+        let writer = ParquetWriter::new(columns).map_err(writer_fault)?;
+        let copying = Copying { feed: self.rows(source).await?, projection, writer };
+        Ok(stream::try_unfold(Some(copying), Copying::next_bytes).boxed_local())
     }
+}
+
+struct Copying<'a, 'o> {
+    feed: RowFeed<'a, 'o>,
+    projection: Projection,
+    writer: ParquetWriter,
+}
+
+impl Copying<'_, '_> {
+    /// Some more of the copy, and what is left to do. That is `None` once the copy is whole.
+    async fn next_bytes(
+        copying: Option<Self>,
+    ) -> Result<Option<(Bytes, Option<Self>)>, ServiceError> {
+        let Some(Self { mut feed, mut projection, mut writer }) = copying else { return Ok(None) };
+        let mut written = Ok(());
+        let stepped = feed.step(|row| {
+            if written.is_ok() {
+                projection.apply(row, |column, value| writer.push(column, value));
+                written = writer.write_if_full();
+            }
+        });
+        let has_more = stepped.await?;
+        written.map_err(writer_fault)?;
+        Ok(Some(match has_more {
+            true => (writer.take_bytes().into(), Some(Self { feed, projection, writer })),
+            false => (writer.finish().map_err(writer_fault)?.into(), None),
+        }))
+    }
+}
+
+fn writer_fault(error: ParquetError) -> ServiceError {
+    ServiceError::failed("writing", "a copy", &error)
 }
 
 fn piece_text<'a>(opened: &Rc<Opened<'a>>, range: Range<u64>) -> Chunks<'a> {

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::paragraphs::more;
-use crate::desired::DesiredFolder;
+use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
 use crate::model::{CatalogColumn, FolderSnapshot, LooseFile, Table};
 use crate::naming::{ATTENTION_PAGE, Department, cut, listed, printable};
-use crate::output::TYPED;
 use crate::settings::SettingsFile;
 
 const PROBLEMS_LISTED: usize = 5;
@@ -36,7 +35,7 @@ pub(crate) struct LastAlerted {
     /// Whether `columns` may have come from a row of data.
     doubtful: bool,
     columns: BTreeMap<String, Vec<String>>,
-    /// The type of each column of each typed view.
+    /// The type of each column of each typed table.
     #[serde(default)]
     types: BTreeMap<String, BTreeMap<String, String>>,
     /// The id of each problem. `None` if they were not recorded.
@@ -46,8 +45,9 @@ pub(crate) struct LastAlerted {
 
 impl LastAlerted {
     fn new<'a>(attention: bool, tables_and_views: impl Iterator<Item = &'a Table>) -> Self {
-        let (views, tables): (Vec<_>, Vec<_>) = tables_and_views.partition(|table| table.is_view());
-        let typed = views.into_iter().filter(|view| view.name.ends_with(TYPED));
+        let (tables, others): (Vec<_>, Vec<_>) =
+            tables_and_views.partition(|table| table.is_text_table());
+        let typed = others.into_iter().filter(|table| table.has_types());
         Self {
             attention,
             doubtful: attention,
@@ -147,10 +147,7 @@ impl LastAlerted {
             problems: Some(problems(desired).map(|problem| problem.id).collect()),
             ..Self::new(
                 desired.needs_attention(),
-                desired
-                    .tables
-                    .iter()
-                    .flat_map(|table| table.views.iter().chain([&table.definition])),
+                desired.tables.iter().flat_map(DesiredTable::entries),
             )
         }
     }
@@ -216,7 +213,7 @@ impl LastAlerted {
             }
             lines.push(line);
         }
-        for view in desired.tables.iter().flat_map(|table| &table.views) {
+        for view in desired.tables.iter().filter_map(DesiredTable::types) {
             lines.extend(self.changed_types(view, desired, &department.database()));
         }
         let what = if starts { "Needs attention" } else { "Columns changed" };

@@ -10,7 +10,6 @@ use crate::model::Mask;
 use crate::model::problems::doubts::MISFITS;
 use crate::model::problems::folder::DATES_EITHER_WAY;
 use crate::naming::column_names;
-use crate::output::TYPED;
 use crate::settings::{COLUMNS_HEADING, ColumnSetting, Settings};
 
 pub(super) fn address(text: &str) -> String {
@@ -54,7 +53,7 @@ fn rows(desired: &DesiredFolder, settings: &Settings) -> Vec<ColumnSetting> {
     let mut rows = Vec::new();
     for table in &desired.tables {
         let Some(schema) = table.schema() else { continue };
-        let typed = table.views.iter().find(|view| view.name.ends_with(TYPED));
+        let typed = table.types();
         for (at, (column, shown)) in schema.columns.iter().zip(&table.columns).enumerate() {
             let Some(heading) = &shown.heading else { continue };
             let new = ColumnSetting {

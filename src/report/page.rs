@@ -15,7 +15,7 @@ use crate::model::{FileReport, LooseFile, Mask, Status};
 use crate::naming::{
     ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, grouped, shorten,
 };
-use crate::output::{Projection, TYPED, identifier};
+use crate::output::{Projection, identifier};
 use crate::problem::Problem;
 use crate::settings::Settings;
 
@@ -272,7 +272,7 @@ impl TableSection {
 
     fn new(table: &DesiredTable, database: &str) -> Self {
         let name = &table.definition.name;
-        let typed = table.views.iter().find(|view| view.name.ends_with(TYPED));
+        let typed = table.types();
         let columns =
             table.columns.iter().take(COLUMNS_LISTED).enumerate().map(|(at, column)| ColumnEntry {
                 heading: shorten(column.heading.as_deref().unwrap_or_default(), 120),
@@ -300,7 +300,7 @@ impl TableSection {
             query: query(database, name),
             header_from: table.sources().first().map(|oldest| oldest.file.name()),
             copied: !table.reads_the_folder(),
-            views: table.views.iter().map(|view| query(database, &view.name)).collect(),
+            views: table.entries().skip(1).map(|view| query(database, &view.name)).collect(),
             has_types: typed.is_some(),
             columns: columns.collect(),
             more_columns: table.columns.len().saturating_sub(COLUMNS_LISTED),

@@ -7,7 +7,7 @@ use crate::input::rejections::EMPTY_FILE;
 use crate::input::{Format, Judge, Layout, ReadOptions, Rejection, Scan, Totals};
 use crate::naming::{column_names, shorten};
 use crate::problem::{At, Problem};
-use crate::types::{Declared, MomentForm, Type};
+use crate::types::{Declared, MomentFormat, Type};
 
 const FILE: SettingsFile = SettingsFile::Columns;
 pub(crate) const HEADING: &str = "Header Name,Header Type,Header Format,Header Desc,PII Data";
@@ -28,7 +28,7 @@ pub(super) fn read(text: &str, settings: &mut Settings) -> Vec<SettingsError> {
         let is_hashed = is_hashed(&personal);
         match (
             check_places(&heading, [&format, &description], &personal),
-            declared(&kind, &format, settings.read.formats.has_stored_dates()),
+            declared(&kind, &format),
             is_personal(&personal),
         ) {
             (Ok(()), Ok(declared), Ok(personal)) => {
@@ -132,7 +132,7 @@ fn check_places(heading: &str, before_personal: [&str; 2], personal: &str) -> Re
     Ok(())
 }
 
-fn declared(kind: &str, format: &str, has_stored_dates: bool) -> Result<Option<Declared>, String> {
+fn declared(kind: &str, format: &str) -> Result<Option<Declared>, String> {
     if kind.is_empty() {
         return if format.is_empty() {
             Ok(None)
@@ -148,29 +148,16 @@ fn declared(kind: &str, format: &str, has_stored_dates: bool) -> Result<Option<D
         )
     })?;
     if format.is_empty() || !of.is_moment() {
-        return Ok(Some(Declared { of, forms: Vec::new() }));
+        return Ok(Some(Declared { of, format: None }));
     }
-    let form = MomentForm::new(format).filter(|form| form.suits(of)).ok_or_else(|| {
+    let form = MomentFormat::new(format).filter(|form| form.suits(of)).ok_or_else(|| {
         format!(
             "{} is not a format for a {kind}. Write it like dd/MM/yyyy, dd-MMM-yy, HH:mm or \
              yyyy-MM-dd HH:mm:ss.",
             shorten(format, 80)
         )
     })?;
-    // A workbook's dates come out in ISO form, whatever format the uploader sees them in.
-    let iso = [
-        "yyyy-MM-dd",
-        "yyyy-MM-dd'T'HH:mm:ss",
-        "yyyy-MM-dd'T'HH:mm:ss.SSS",
-        "HH:mm:ss",
-        "HH:mm:ss.SSS",
-    ];
-    let iso = iso
-        .into_iter()
-        .filter(|_| has_stored_dates)
-        .filter_map(MomentForm::new)
-        .filter(|form| form.suits(of));
-    Ok(Some(Declared { of, forms: [form].into_iter().chain(iso).collect() }))
+    Ok(Some(Declared { of, format: Some(form) }))
 }
 
 /// Whether the column at `at` is none of ours, but has nearly the name of one that is missing,

@@ -74,7 +74,7 @@ fn columns_file_is_read_as_excel_saves_it() {
     let settings = parse(b"rename = { day = 'moment' }", text).unwrap();
     let column = settings.column("moment").unwrap();
     assert_eq!((column.personal, column.description.as_deref()), (Some(true), Some("a;b")));
-    assert_eq!(settings.read.typing.declared["moment"].forms.len(), 1);
+    assert!(settings.read.typing.declared["moment"].format.is_some());
 }
 
 #[test]

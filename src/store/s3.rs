@@ -73,7 +73,8 @@ fn content_type(key: &str) -> &'static str {
         Some("html") => "text/html; charset=utf-8",
         Some("json") => "application/json",
         Some("tsv") => "text/tab-separated-values; charset=utf-8",
-        _ => "text/csv; charset=utf-8",
+        Some("parquet") => "application/vnd.apache.parquet",
+        _ => "application/octet-stream",
     }
 }
 

@@ -9,9 +9,10 @@ use std::task::Poll;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+use super::copies::{parquet_records, value_in};
 use crate::catalog::Catalog;
 use crate::model::{Partition, PartitionWrite, Table};
-use crate::naming::{Object, is_generated};
+use crate::naming::{Object, is_generated, is_hidden};
 use crate::notify::{Alerts, Queue};
 use crate::report::Alert;
 use crate::service_error::ServiceError;
@@ -133,6 +134,20 @@ impl World {
 
     fn rows_at(&self, location: &str, table: &Table) -> Vec<Vec<Option<String>>> {
         let prefix = location.strip_prefix(BUCKET).unwrap();
+        if table.parameters["classification"] == "parquet" {
+            let copies = self
+                .under(prefix)
+                .into_iter()
+                .filter(|stored| !is_hidden(&stored.object.key[prefix.len()..]));
+            let records = copies.flat_map(|stored| parquet_records(stored.bytes));
+            let mut rows: Vec<_> = records
+                .map(|record| {
+                    table.columns.iter().map(|column| value_in(&record, column)).collect()
+                })
+                .collect();
+            rows.sort();
+            return rows;
+        }
         let mut parser = csv::ReaderBuilder::new();
         parser.has_headers(false).flexible(true).escape(Some(b'\\'));
         parser.delimiter(table.storage.serde_parameters["separatorChar"].as_bytes()[0]);

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod contract;
+mod copies;
 mod files;
 mod memory;
 pub(crate) mod pure;

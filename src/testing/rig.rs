@@ -8,6 +8,7 @@ use futures::executor::block_on;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::copies::readable;
 use super::memory::{BUCKET, Call, Treatment, World};
 use crate::mask_key::MaskKey;
 use crate::model::Table;
@@ -215,11 +216,7 @@ impl Rig {
     }
 
     pub(crate) fn text(&self, path: &str) -> Option<String> {
-        self.world
-            .objects
-            .borrow()
-            .get(&key(path))
-            .map(|stored| String::from_utf8_lossy(&stored.bytes).into_owned())
+        self.world.objects.borrow().get(&key(path)).map(|stored| readable(&stored.bytes))
     }
 
     /// The file that the folder's page offers under `name`.

@@ -1,8 +1,13 @@
-//! The types that a column of the typed view can have.
+//! The types that a column of a typed table can have.
+
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Number, NumberForm};
+
+/// The most digits after the point that a decimal is given, unless its file declares more.
+pub(super) const MAX_SCALE: u8 = 18;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Type {
@@ -45,14 +50,59 @@ impl Type {
             Self::Long => is_whole && number.whole().is_some(),
             Self::Decimal => {
                 let most = if number.has(NumberForm::PERCENTAGE) { 20 } else { 18 };
-                !number.has(NumberForm::EXPONENT) && number.scale <= most
+                let has_room =
+                    number.digits.unsigned_abs() < 1 << 64 || number.at_scale(MAX_SCALE).is_some();
+                !number.has(NumberForm::EXPONENT) && number.scale <= most && has_room
             }
-            Self::Float | Self::Double => true,
+            Self::Float => (number.to_f64() as f32).is_finite(),
+            Self::Double => number.to_f64().is_finite(),
             _ => false,
         }
     }
 
     pub(crate) fn is_moment(self) -> bool {
         matches!(self, Self::Date | Self::Time | Self::Timestamp)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct ColumnType {
+    pub of: Type,
+    /// Digits after a decimal's point.
+    pub scale: u8,
+}
+
+impl From<Type> for ColumnType {
+    fn from(of: Type) -> Self {
+        Self { of, scale: 0 }
+    }
+}
+
+impl ColumnType {
+    /// From its name in the catalog.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let (name, scale) = name.split_once("(38,").unwrap_or((name, "0"));
+        Some(Self { of: Type::named(name)?, scale: scale.trim_end_matches(')').parse().ok()? })
+    }
+
+    pub(crate) fn is_text(self) -> bool {
+        self.of == Type::Text
+    }
+}
+
+/// Its name in the catalog, which has no type for a time of day.
+impl fmt::Display for ColumnType {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self.of {
+            Type::Text | Type::Time => "string",
+            Type::Int => "int",
+            Type::Long => "bigint",
+            Type::Float => "float",
+            Type::Double => "double",
+            Type::Decimal => return write!(out, "decimal(38,{})", self.scale),
+            Type::Date => "date",
+            Type::Timestamp => "timestamp",
+            Type::Boolean => "boolean",
+        })
     }
 }

@@ -1,134 +1,165 @@
-//! From a column's text to its type, in SQL.
+//! From one file's cells to the values of a typed column. The profile that the page goes by is made
+//! from the same reading, so what the page calls NULL is NULL.
 
-use super::rewrite::{self, FOR_MOMENTS, FOR_NUMBERS};
-use super::sql::{sql_text, sql_trimmed};
-use super::sql_moment::{sql_in_utc, sql_without_zone};
-use super::sql_number::{self, NumberStyle};
-use super::value::{FALSE_WORDS, TRUE_WORDS};
-use super::{MomentForm, Type};
+use std::fmt;
 
-/// How the view turns a column's text into its type.
-#[derive(Clone, Debug)]
+use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta};
+use serde::Serialize;
+
+use super::moment::Moment;
+use super::value::truth;
+use super::{
+    ColumnType, DateOrder, DecimalMark, Known, MomentFormat, Number, NumberForm, Type, Value,
+    trimmed,
+};
+
+/// A value as a table holds it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Typed<'a> {
+    Null,
+    Text(&'a str),
+    Bool(bool),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    /// Its digits, and how many of them follow the point.
+    Decimal(i128, u8),
+    Date(NaiveDate),
+    /// Milliseconds since 1970.
+    Timestamp(i64),
+    /// Milliseconds since midnight. A table holds it as text.
+    Time(u32),
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Conversion {
-    pub to: Type,
-    /// Digits after a decimal's point.
-    pub(super) scale: u8,
-    /// For dates and times, the forms in use.
-    pub(super) forms: Vec<MomentForm>,
-    pub(super) has_zones: bool,
-    pub(super) style: NumberStyle,
-    /// One bit for each rewrite that some value needs.
-    pub(super) rewrites: u8,
-    /// The text was made from values of this very type, so it needs no checks.
-    pub(super) is_exact: bool,
-    /// Whether a value could be no real date. Trino reads every partition if a filter has to allow
-    /// for that.
-    pub is_guarded: bool,
+    pub to: ColumnType,
+    pub(super) format: Option<MomentFormat>,
+    pub(super) mark: DecimalMark,
+    /// That of this file's days and months.
+    pub(super) order: Option<DateOrder>,
+    /// The marks that have no clear meaning in this file.
+    pub(super) unclear: NumberForm,
+    /// The files themselves give the column this type, so any number that it has room for fits.
+    pub(super) is_own: bool,
 }
 
 impl Conversion {
-    pub(crate) fn plain(to: Type) -> Self {
-        Self {
-            to,
-            scale: 0,
-            forms: Vec::new(),
-            has_zones: false,
-            style: NumberStyle::default(),
-            rewrites: 0,
-            is_exact: false,
-            is_guarded: true,
+    #[inline]
+    pub(crate) fn convert<'a>(&self, cell: &'a str, known: Known) -> Typed<'a> {
+        let typed = match self.to.of {
+            Type::Text => Some(Typed::Text(trimmed(cell))),
+            Type::Boolean => truth(cell).map(Typed::Bool),
+            _ => match self.read(cell, known) {
+                Value::Number(number) => self.number(number),
+                Value::Moment(moment) => self.moment(moment),
+                Value::Time(millis) if self.to.of == Type::Time => Some(Typed::Time(millis)),
+                _ => None,
+            },
+        };
+        typed.unwrap_or(Typed::Null)
+    }
+
+    #[inline]
+    fn read(&self, cell: &str, known: Known) -> Value {
+        let plain = Value::read(cell, known, self.mark);
+        self.format.as_ref().map_or(plain, |format| format.read(trimmed(cell), &plain))
+    }
+
+    #[inline]
+    fn number(&self, number: Number) -> Option<Typed<'static>> {
+        let ColumnType { of, scale } = self.to;
+        if number.has(self.unclear) || !(self.is_own || of.holds(number)) {
+            return None;
+        }
+        Some(match of {
+            Type::Int => Typed::Int(number.whole()?.try_into().ok()?),
+            Type::Long => Typed::Long(number.whole()?),
+            Type::Decimal => Typed::Decimal(number.at_scale(scale)?, scale),
+            Type::Float => Typed::Float(number.to_f64() as f32),
+            Type::Double => Typed::Double(number.to_f64()),
+            _ => return None,
+        })
+    }
+
+    #[inline]
+    fn moment(&self, moment: Moment) -> Option<Typed<'static>> {
+        let day = moment.date.in_order(self.order)?;
+        let since_midnight =
+            i64::from(moment.time.unwrap_or(0)) - i64::from(moment.offset) * 60_000;
+        match self.to.of {
+            Type::Date => Some(Typed::Date(day)),
+            Type::Timestamp => Some(Typed::Timestamp(midnight(day) + since_midnight)),
+            _ => None,
         }
     }
 
-    /// For `_uploaded_at`.
-    pub(crate) fn upload_time() -> Self {
-        let forms = MomentForm::new("yyyy-MM-dd'T'HH:mm:ss").into_iter().collect();
-        Self { forms, has_zones: true, ..Self::plain(Type::Timestamp) }
-    }
-
-    /// The type and scale of a view's column. `None` for text.
-    pub(super) fn of_hive_type(name: &str) -> Option<Self> {
-        let (name, scale) = name.split_once("(38,").unwrap_or((name, "0"));
-        let to = Type::named(name).filter(|&to| to != Type::Text)?;
-        Some(Self { scale: scale.trim_end_matches(')').parse().ok()?, ..Self::plain(to) })
-    }
-
-    /// SQL for the text of `column`, trimmed and in the usual form.
-    pub(crate) fn sql_prepared(&self, column: &str) -> String {
-        let trimmed = sql_trimmed(column);
-        match self.to {
-            Type::Text | Type::Boolean => trimmed,
-            to if to.is_moment() => {
-                rewrite::sql(&FOR_MOMENTS, self.rewrites, format!("lower({trimmed})"))
+    /// Adds text that sorts as the cell's value does. A cell with no value adds none.
+    pub(crate) fn write_sort_key(&self, cell: &str, known: Known, out: &mut String) {
+        let key = match self.convert(cell, known) {
+            Typed::Null => return,
+            Typed::Text(text) => return out.push_str(text),
+            Typed::Bool(truth) => in_order(i128::from(truth)),
+            Typed::Int(number) => in_order(number.into()),
+            Typed::Long(number) => in_order(number.into()),
+            Typed::Decimal(digits, _) => in_order(digits),
+            Typed::Float(number) => float_in_order(number.into()),
+            Typed::Double(number) => float_in_order(number),
+            Typed::Date(day) => in_order(i128::from(midnight(day)) * 1_000_000),
+            Typed::Timestamp(millis) => {
+                in_order(i128::from(millis) * 1_000_000 + nanos_past_millis(cell))
             }
-            _ if self.style.has_decimal_commas => rewrite::sql(
-                &FOR_NUMBERS,
-                self.rewrites,
-                format!("translate({trimmed}, ',.', '.,')"),
-            ),
-            _ => rewrite::sql(&FOR_NUMBERS, self.rewrites, trimmed),
-        }
+            Typed::Time(millis) => in_order(millis.into()),
+        };
+        out.push_str(&format!("{key:032x}"));
     }
+}
 
-    pub(crate) fn trino_type(&self) -> String {
-        match self.to {
-            Type::Text => "varchar".into(),
-            Type::Int => "integer".into(),
-            Type::Long => "bigint".into(),
-            Type::Float => "real".into(),
-            Type::Double => "double".into(),
-            Type::Decimal => format!("decimal(38,{})", self.scale),
-            Type::Date => "date".into(),
-            Type::Time => "time".into(),
-            Type::Timestamp => "timestamp".into(),
-            Type::Boolean => "boolean".into(),
-        }
-    }
+fn midnight(day: NaiveDate) -> i64 {
+    day.and_time(NaiveTime::MIN).and_utc().timestamp_millis()
+}
 
-    pub(crate) fn hive_type(&self) -> String {
-        match self.to {
-            // Hive has no type for a time of day.
-            Type::Text | Type::Time => "string".into(),
-            Type::Int => "int".into(),
-            Type::Float => "float".into(),
-            _ => self.trino_type(),
-        }
-    }
+fn in_order(number: i128) -> u128 {
+    number.cast_unsigned() ^ 1 << 127
+}
 
-    /// SQL for the typed value of `text`, an expression for the prepared cell.
-    pub(crate) fn sql(&self, text: &str) -> String {
-        let to = self.trino_type();
-        match self.to {
-            Type::Text => text.to_owned(),
-            // Cut at milliseconds, since rounding could carry a value into the next day.
-            Type::Timestamp if self.is_exact => {
-                format!("try_cast(replace(substr({text}, 1, 23), 't', ' ') AS {to})")
+/// The bits of a double sort as it does, once those of a negative one are turned over.
+fn float_in_order(number: f64) -> u128 {
+    let bits = number.to_bits().cast_signed();
+    in_order((bits ^ (bits >> 63 & i64::MAX)).into())
+}
+
+/// A timestamp keeps only milliseconds, but two changes to one row can be closer than that.
+fn nanos_past_millis(cell: &str) -> i128 {
+    let after_date = cell.split_once(':').map_or("", |(_, rest)| rest);
+    let fraction = after_date.split_once(['.', ',']).map_or("", |(_, fraction)| fraction);
+    let digits = fraction.bytes().take_while(u8::is_ascii_digit).chain(std::iter::repeat(b'0'));
+    digits.skip(3).take(6).fold(0, |nanos, digit| nanos * 10 + i128::from(digit - b'0'))
+}
+
+/// As Athena shows it. NULL is empty.
+impl fmt::Display for Typed<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Null => Ok(()),
+            Self::Text(text) => out.write_str(text),
+            Self::Bool(truth) => truth.fmt(out),
+            Self::Int(number) => number.fmt(out),
+            Self::Long(number) => number.fmt(out),
+            Self::Float(number) => out.write_str(zmij::Buffer::new().format(number)),
+            Self::Double(number) => out.write_str(zmij::Buffer::new().format(number)),
+            Self::Decimal(digits, scale) => {
+                Number { digits, scale: scale.into(), form: NumberForm::empty() }.fmt(out)
             }
-            Type::Time if self.is_exact => format!("try_cast(substr({text}, 1, 12) AS {to})"),
-            _ if self.is_exact => format!("try_cast({text} AS {to})"),
-            Type::Boolean => {
-                let [yes, no] =
-                    [TRUE_WORDS, FALSE_WORDS].map(|words| words.map(sql_text).join(", "));
-                format!(
-                    "CASE WHEN lower({text}) IN ({yes}) THEN true WHEN lower({text}) IN ({no}) \
-                     THEN false END"
-                )
+            Self::Date(day) => day.fmt(out),
+            Self::Timestamp(millis) => {
+                let moment = DateTime::from_timestamp_millis(millis).unwrap_or_default();
+                moment.format("%Y-%m-%d %H:%M:%S%.3f").fmt(out)
             }
-            Type::Date | Type::Time | Type::Timestamp if self.forms.is_empty() => {
-                format!("CAST(NULL AS {to})")
+            Self::Time(millis) => {
+                (NaiveTime::MIN + TimeDelta::milliseconds(millis.into())).fmt(out)
             }
-            Type::Date | Type::Time | Type::Timestamp => {
-                let local = if self.has_zones { sql_without_zone(text) } else { text.to_owned() };
-                let cases: Vec<String> =
-                    self.forms.iter().map(|form| form.sql_case(&local, self.is_guarded)).collect();
-                let moment = format!("CAST(CASE {} END AS {to})", cases.join(" "));
-                if self.has_zones && self.to == Type::Timestamp {
-                    sql_in_utc(&moment, text)
-                } else {
-                    moment
-                }
-            }
-            number => sql_number::sql(number, self.style, text, &to),
         }
     }
 }

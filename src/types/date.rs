@@ -1,6 +1,6 @@
 //! From three parts to a date, whether they stand in a cell or in a file's name.
 
-use chrono::{Month, NaiveDate};
+use chrono::{Datelike, Month, NaiveDate};
 use serde::{Deserialize, Serialize};
 
 /// `16-Jul-55` is as likely a birthday as an expiry date.
@@ -40,6 +40,18 @@ enum Orders {
 }
 
 impl Date {
+    /// `None` outside the years 1 to 9999.
+    pub(super) fn certain(day: NaiveDate) -> Option<Self> {
+        let year = u16::try_from(day.year()).ok().filter(|year| (1..=9999).contains(year))?;
+        Some(Self {
+            year,
+            month: day.month() as u8,
+            day: day.day() as u8,
+            orders: Orders::NotNeeded,
+            has_short_year: false,
+        })
+    }
+
     /// The same as reading `31/01/2026` or `2026-01-31` part by part, only quicker.
     #[inline(always)]
     pub(super) fn plain(bytes: &[u8]) -> Option<Self> {

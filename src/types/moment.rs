@@ -16,11 +16,12 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
-    /// `text` has no padding.
+    /// `text` has no padding. Where `is_known`, the file itself calls it a date, so even the year 1
+    /// is meant.
     #[inline]
-    pub(super) fn read(text: &str) -> Option<Self> {
+    pub(super) fn read(text: &str, is_known: bool) -> Option<Self> {
         let mut rest = Cursor(text);
-        let date = rest.date()?;
+        let date = if is_known { rest.iso_date()? } else { rest.date()? };
         if rest.0.is_empty() {
             return Some(Self { date, time: None, offset: 0 });
         }
@@ -83,6 +84,12 @@ impl Cursor<'_> {
             _ => joint == b'/',
         };
         if is_usual { Date::of(parts) } else { None }
+    }
+
+    fn iso_date(&mut self) -> Option<Date> {
+        let (date, rest) = self.0.split_at_checked(10)?;
+        self.0 = rest;
+        Date::plain(date.as_bytes()).or_else(|| Date::certain(date.parse().ok()?))
     }
 
     #[inline(always)]

@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::digits::short_digits;
 use super::marks::{DecimalMark, is_space};
 
-/// The most digits that a decimal has in Athena, and how many of them may be whole.
+/// The most digits that a decimal has in Athena.
 const MAX_DIGITS: u32 = 38;
-const MAX_WHOLE_DIGITS: u32 = 20;
 /// Phone numbers and ids such as UPRNs are longer.
 const MAX_QUANTITY_DIGITS: u32 = 10;
 
@@ -42,8 +41,6 @@ bitflags! {
         const UNCLEAR_POINT = 1 << 9;
         /// It is a number only with the other decimal mark, as `4,50` is where points are usual.
         const OTHER_MARK = 1 << 10;
-        /// It has a sign or a currency after it, or spaces inside it.
-        const RARE = 1 << 11;
 
         const CURRENCY = Self::POUNDS.bits() | Self::DOLLARS.bits() | Self::EUROS.bits();
         const UNCLEAR = Self::UNCLEAR_COMMA.bits() | Self::UNCLEAR_POINT.bits();
@@ -198,29 +195,21 @@ struct Signs {
     is_negative: bool,
     has_plus: bool,
     open_brackets: i8,
-    last_before: Option<char>,
 }
 
 impl Signs {
     /// False for a character that cannot come before the digits.
     fn take_before(&mut self, sign: char) -> bool {
-        let last = self.last_before.replace(sign);
         let is_unsigned = !self.is_negative && !self.has_plus;
         match sign {
-            '-' if is_unsigned => self.is_negative = true,
-            '−' if is_unsigned => {
-                self.is_negative = true;
-                self.form |= NumberForm::RARE;
-            }
-            '+' if last.is_none() => self.has_plus = true,
+            '-' | '−' if is_unsigned => self.is_negative = true,
+            '+' if is_unsigned && self.form.is_empty() => self.has_plus = true,
             '(' if is_unsigned => {
                 self.is_negative = true;
                 self.open_brackets = 1;
-                self.form.set(NumberForm::RARE, last.is_some());
             }
-            _ if is_space(sign) && self.form.intersects(NumberForm::CURRENCY) => {
-                self.form |= NumberForm::RARE;
-            }
+            // Excel's accounting format sets the sign and the currency apart from the digits.
+            _ if is_space(sign) && !self.has_plus => {}
             _ => return self.take_unit(sign, NumberForm::CURRENCY),
         }
         true
@@ -228,9 +217,6 @@ impl Signs {
 
     /// The same for those after the digits, which come last first.
     fn take_after(&mut self, sign: char) -> bool {
-        if sign != ')' {
-            self.form |= NumberForm::RARE;
-        }
         match sign {
             ')' => self.open_brackets = self.open_brackets.saturating_sub(1),
             '-' | '−' if !self.is_negative && !self.has_plus => self.is_negative = true,
@@ -279,7 +265,7 @@ impl Body {
         let mut body = Self::default();
         let mut in_group = 0;
         for character in whole.chars() {
-            if let Some(digit) = character.to_digit(10).filter(|_| body.whole < MAX_WHOLE_DIGITS) {
+            if let Some(digit) = character.to_digit(10).filter(|_| body.whole < MAX_DIGITS) {
                 body.digits = body.digits * 10 + i128::from(digit);
                 body.whole += 1;
                 in_group += 1;
@@ -309,7 +295,6 @@ impl Body {
     fn form(&self, first: u8, mark: DecimalMark) -> NumberForm {
         let mut form = NumberForm::empty();
         form.set(NumberForm::LEADING_ZERO, first == b'0' && self.whole > 1);
-        form.set(NumberForm::RARE, self.is_spaced);
         form | match (self.groups, self.scale) {
             (0, 0) => NumberForm::empty(),
             (1, 0) if !self.is_spaced => NumberForm::unclear(mark.other()),

@@ -4,7 +4,6 @@
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use super::known_moments::SqlForms;
 use super::{DateOrder, NumberForm, OwnType};
 
 /// A way of reading a column, which each value either fits or does not.
@@ -12,6 +11,11 @@ use super::{DateOrder, NumberForm, OwnType};
 pub(super) enum Reading {
     Boolean,
     Number,
+    /// Any finite number, for a column that its files call numeric.
+    AnyNumber,
+    Time,
+    /// Any date, whatever its order of day and month.
+    AnyDate,
     /// A date or time that needs no order of day and month, or that fits the declared format.
     Moment,
     DayFirst,
@@ -19,8 +23,16 @@ pub(super) enum Reading {
 }
 
 impl Reading {
-    pub(super) const ALL: [Self; 5] =
-        [Self::Boolean, Self::Number, Self::Moment, Self::DayFirst, Self::MonthFirst];
+    pub(super) const ALL: [Self; 8] = [
+        Self::Boolean,
+        Self::Number,
+        Self::AnyNumber,
+        Self::Time,
+        Self::AnyDate,
+        Self::Moment,
+        Self::DayFirst,
+        Self::MonthFirst,
+    ];
 
     pub(super) fn of_dates(order: Option<DateOrder>) -> Self {
         match order {
@@ -35,7 +47,7 @@ impl Reading {
     }
 }
 
-/// The values that the view turns to NULL.
+/// The values that are NULL for not fitting.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Misfits {
     /// `None` when there were too many to count.
@@ -81,7 +93,6 @@ pub(super) struct Forms {
     pub numbers: NumberForm,
     /// The most digits after the point.
     pub scale: u8,
-    pub sql: SqlForms,
 }
 
 impl Forms {
@@ -94,7 +105,6 @@ impl Forms {
             seen: self.seen | other.seen,
             numbers: self.numbers | other.numbers,
             scale: self.scale.max(other.scale),
-            sql: self.sql.merged(other.sql),
         }
     }
 

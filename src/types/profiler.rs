@@ -1,13 +1,11 @@
 //! Builds the profiles of a file's columns from its values.
 
-use std::collections::HashMap;
-
-use super::known_moments::{SqlForms, sql_forms};
+use super::column_type::MAX_SCALE;
 use super::moment::Moment;
 use super::profile::{Forms, Reading, Seen};
 use super::value::truth;
 use super::{
-    DateOrder, Declared, Misfits, Number, NumberForm, Profile, Type, Typing, Value, trimmed,
+    DateOrder, Declared, Known, Misfits, Number, NumberForm, Profile, Type, Typing, Value, trimmed,
 };
 
 const MISFIT_LINES_KEPT: usize = 3;
@@ -22,6 +20,15 @@ pub(crate) struct FileProfiler<'a> {
     is_semicolon_file: bool,
     /// A value such as `4,50`, in any column, shows that they are.
     has_shown_a_decimal_comma: bool,
+}
+
+impl Profile {
+    /// That of a column with one value, such as a part of a file's name.
+    pub(crate) fn of_one(cell: &str, column: &String, typing: &Typing) -> Self {
+        let mut profiler = FileProfiler::new(typing, std::slice::from_ref(column), false);
+        profiler.add([cell].into_iter(), &[Value::read(cell, Known::Nothing, typing.mark())], 0);
+        profiler.finish().next().unwrap_or_default()
+    }
 }
 
 impl<'a> FileProfiler<'a> {
@@ -75,6 +82,9 @@ enum Class {
     Number,
     UnclearComma,
     UnclearPoint,
+    /// A number that only a float, or a decimal that its file declares, has room for.
+    Outsize,
+    Time,
     /// A date that needs no order of day and month, or a value in the declared format.
     Moment,
     EitherOrder,
@@ -84,12 +94,14 @@ enum Class {
 }
 
 impl Class {
-    const ALL: [Self; 10] = [
+    const ALL: [Self; 12] = [
         Self::Truth,
         Self::Bit,
         Self::Number,
         Self::UnclearComma,
         Self::UnclearPoint,
+        Self::Outsize,
+        Self::Time,
         Self::Moment,
         Self::EitherOrder,
         Self::OnlyDayFirst,
@@ -104,6 +116,12 @@ impl Class {
             (Reading::Number, Self::UnclearPoint) => !unclear.contains(NumberForm::UNCLEAR_POINT),
             (Reading::Boolean, Self::Truth | Self::Bit)
             | (Reading::Number, Self::Bit | Self::Number)
+            | (Reading::AnyNumber, Self::Bit | Self::Number | Self::Outsize)
+            | (Reading::Time, Self::Time)
+            | (
+                Reading::AnyDate,
+                Self::Moment | Self::EitherOrder | Self::OnlyDayFirst | Self::OnlyMonthFirst,
+            )
             | (Reading::Moment, Self::Moment)
             | (Reading::DayFirst, Self::Moment | Self::EitherOrder | Self::OnlyDayFirst)
             | (Reading::MonthFirst, Self::Moment | Self::EitherOrder | Self::OnlyMonthFirst) => {
@@ -141,8 +159,6 @@ struct Profiler<'a> {
     forms: Forms,
     /// By class.
     tallies: [Tally; Class::ALL.len()],
-    /// By the shape of a value, since finding them is slow.
-    sql_forms: HashMap<String, Option<SqlForms>>,
 }
 
 impl<'a> Profiler<'a> {
@@ -152,19 +168,18 @@ impl<'a> Profiler<'a> {
             is_wanted: typing.profiles(name),
             forms: Forms::default(),
             tallies: Default::default(),
-            sql_forms: HashMap::new(),
         }
     }
 
     #[inline]
     fn add(&mut self, cell: &str, value: &Value, line: u64) {
-        let class = match (self.declared, value) {
-            (Some(declared), _) if !declared.forms.is_empty() => self.in_format(declared, cell),
-            (Some(Declared { of: Type::Time, .. }), Value::Time(_)) => self.note_sql(cell, true),
-            (Some(Declared { of: Type::Time, .. }), _) => Class::Other,
-            (_, Value::Bool(_)) => Class::Truth,
-            (_, Value::Number(number)) => self.class_of_number(cell, *number),
-            (_, Value::Moment(moment)) => self.class_of_moment(cell, moment),
+        let format = self.declared.and_then(|declared| declared.format.as_ref());
+        let formatted = format.map(|format| format.read(trimmed(cell), value));
+        let class = match formatted.as_ref().unwrap_or(value) {
+            Value::Bool(_) => Class::Truth,
+            Value::Number(number) => self.class_of_number(cell, *number),
+            Value::Moment(moment) => self.class_of_moment(moment),
+            Value::Time(_) => Class::Time,
             _ if truth(cell).is_some() => {
                 self.forms.seen |= Seen::LOOSE_BOOLEAN;
                 Class::Truth
@@ -182,10 +197,10 @@ impl<'a> Profiler<'a> {
         let is_a_bit = matches!(number.digits, 0 | 1) && truth(cell).is_some();
         self.forms.seen.set_if(Seen::LOOSE_BOOLEAN, is_a_bit);
         if !fits {
-            return if is_a_bit { Class::Truth } else { Class::Other };
+            return if is_a_bit { Class::Truth } else { Class::Outsize };
         }
         self.forms.numbers |= number.form;
-        self.forms.scale = self.forms.scale.max(number.scale.clamp(0, 18) as u8);
+        self.forms.scale = self.forms.scale.max(number.scale.clamp(0, MAX_SCALE.into()) as u8);
         if !self.forms.seen.contains(Seen::QUANTITY) && !number.has(NumberForm::PERCENTAGE) {
             self.forms.seen.set_if(Seen::QUANTITY, number.to_f64().abs() >= 2.0);
         }
@@ -197,10 +212,7 @@ impl<'a> Profiler<'a> {
         }
     }
 
-    fn class_of_moment(&mut self, cell: &str, moment: &Moment) -> Class {
-        if let Class::Other = self.note_sql(cell, false) {
-            return Class::Other;
-        }
+    fn class_of_moment(&mut self, moment: &Moment) -> Class {
         let (class, shown) = match moment.date.shown_order() {
             Some(DateOrder::DayFirst) => (Class::OnlyDayFirst, Seen::ONLY_DAY_FIRST),
             Some(DateOrder::MonthFirst) => (Class::OnlyMonthFirst, Seen::ONLY_MONTH_FIRST),
@@ -212,23 +224,6 @@ impl<'a> Profiler<'a> {
         self.forms.seen.set_if(Seen::UNCLEAR_YEAR, moment.date.has_unclear_year());
         self.forms.seen.set_if(Seen::TIME, moment.time.is_some());
         class
-    }
-
-    fn in_format(&mut self, declared: &Declared, cell: &str) -> Class {
-        let found = SqlForms::of_declared(declared, trimmed(cell));
-        found.map_or(Class::Other, |found| {
-            self.forms.sql = self.forms.sql.merged(found);
-            Class::Moment
-        })
-    }
-
-    /// Notes what the view's SQL needs to read a date or a time.
-    fn note_sql(&mut self, cell: &str, is_a_time: bool) -> Class {
-        let shape = trimmed(cell).to_ascii_lowercase().replace(|c: char| c.is_ascii_digit(), "1");
-        let found = self.sql_forms.entry(shape).or_insert_with_key(|own| sql_forms(own, is_a_time));
-        let Some(found) = *found else { return Class::Other };
-        self.forms.sql = self.forms.sql.merged(found);
-        Class::Moment
     }
 
     fn finish(mut self, unclear: NumberForm) -> Profile {

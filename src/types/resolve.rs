@@ -1,55 +1,127 @@
 //! Settles a column's type from the profiles of all its files.
 
-use super::known_moments::{self, SqlForms};
+use super::column_type::MAX_SCALE;
 use super::profile::{Forms, Reading, Seen};
-use super::sql_number::NumberStyle;
-use super::{Conversion, DateOrder, Declared, Misfits, NumberForm, OwnType, Profile, Type};
+use super::{
+    ColumnType, Conversion, DateOrder, DecimalMark, Declared, Misfits, MomentFormat, NumberForm,
+    OwnType, Profile, Type,
+};
 
 /// What bears on a column's type besides its values.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct TypeContext<'a> {
     pub declared: Option<&'a Declared>,
-    /// Its type in the view as it is, in Hive's words.
-    pub previous: Option<&'a str>,
+    /// Its type in the typed table as it is.
+    pub previous: Option<ColumnType>,
     pub dates: Option<DateOrder>,
-    pub has_decimal_commas: bool,
 }
 
+/// A column's type, and what it takes to read each file as that.
+#[derive(Clone, Debug)]
 pub(crate) struct Resolved {
-    pub conversion: Conversion,
+    pub to: ColumnType,
     /// It stays text because its dates could be day-first or month-first.
     pub is_either_way: bool,
-    /// `None` for text, which everything fits.
-    reading: Option<Reading>,
+    format: Option<MomentFormat>,
+    is_own: bool,
+    orders: DateOrders,
 }
 
-/// For a column that every value fits.
-impl From<Conversion> for Resolved {
-    fn from(conversion: Conversion) -> Self {
-        Self { conversion, is_either_way: false, reading: None }
+/// What settles the order of day and month in a file that does not show it.
+#[derive(Clone, Copy, Debug, Default)]
+struct DateOrders {
+    setting: Option<DateOrder>,
+    /// Whether any file shows each.
+    has_day_first: bool,
+    has_month_first: bool,
+}
+
+impl DateOrders {
+    fn new(profiles: &[&Profile], setting: Option<DateOrder>) -> Self {
+        let [has_day_first, has_month_first] = [DateOrder::DayFirst, DateOrder::MonthFirst]
+            .map(|order| profiles.iter().any(|profile| profile.forms.order() == Some(order)));
+        Self { setting, has_day_first, has_month_first }
+    }
+
+    /// The file's own values decide, then the setting, and then the other files if they agree.
+    fn of(self, profile: &Profile) -> Option<DateOrder> {
+        if !profile.forms.has(Seen::NUMERIC_DATE) {
+            return None;
+        }
+        let agreed = match (self.has_day_first, self.has_month_first) {
+            (true, false) => Some(DateOrder::DayFirst),
+            (false, true) => Some(DateOrder::MonthFirst),
+            _ => None,
+        };
+        profile.forms.order().or(self.setting).or(agreed)
     }
 }
 
 impl Resolved {
-    fn text() -> Self {
-        Conversion::plain(Type::Text).into()
+    /// For a column that needs no profile.
+    pub(crate) fn plain(to: impl Into<ColumnType>) -> Self {
+        Self {
+            to: to.into(),
+            is_either_way: false,
+            format: None,
+            is_own: false,
+            orders: DateOrders::default(),
+        }
     }
 
-    fn new(conversion: Conversion, reading: Reading) -> Self {
-        Self { conversion, is_either_way: false, reading: Some(reading) }
+    /// How the column is read in the file that has `profile`.
+    pub(crate) fn conversion(&self, profile: &Profile, mark: DecimalMark) -> Conversion {
+        Conversion {
+            to: self.to,
+            format: self.format.clone(),
+            mark,
+            order: self.order_in(profile),
+            unclear: profile.forms.numbers & NumberForm::UNCLEAR,
+            is_own: self.is_own,
+        }
     }
 
-    /// The values of one file that the view turns to NULL, and what else could make them fit.
+    /// The order of day and month in that file, if it has dates that need one.
+    pub(crate) fn order_in(&self, profile: &Profile) -> Option<DateOrder> {
+        self.orders.of(profile)
+    }
+
+    /// Whether only the setting gives that file its order, and other files show the opposite.
+    pub(crate) fn is_overruled(&self, profile: &Profile) -> bool {
+        let is_shown_otherwise = match self.order_in(profile) {
+            Some(DateOrder::DayFirst) => self.orders.has_month_first,
+            Some(DateOrder::MonthFirst) => self.orders.has_day_first,
+            None => false,
+        };
+        is_shown_otherwise && self.to.of.is_moment() && profile.forms.order().is_none()
+    }
+
+    /// `None` for text, which everything fits.
+    fn reading(&self, profile: &Profile) -> Option<Reading> {
+        Some(match self.to.of {
+            Type::Text => return None,
+            Type::Boolean => Reading::Boolean,
+            Type::Time => Reading::Time,
+            Type::Date | Type::Timestamp => Reading::of_dates(self.order_in(profile)),
+            _ if self.is_own => Reading::AnyNumber,
+            _ => Reading::Number,
+        })
+    }
+
+    fn fits(&self, profile: &Profile) -> bool {
+        self.reading(profile).is_none_or(|reading| profile.fits(reading))
+    }
+
+    /// The values of one file that are NULL for not fitting, and what else could make them fit.
     pub(crate) fn misfits(&self, profile: &Profile) -> Option<(Misfits, &'static str)> {
-        let reading = self.reading?;
+        let reading = self.reading(profile)?;
         let hint = match reading {
             Reading::Number if profile.forms.numbers.intersects(NumberForm::UNCLEAR) => {
-                " This file seems to have decimal commas, so a number like 1,408 has two meanings \
-                 and is NULL throughout the column. Put decimal = \",\" or decimal = \".\" in \
-                 _table.toml."
+                "This file seems to have decimal commas, so a number like 1,408 has two meanings. \
+                 Put decimal = \",\" or decimal = \".\" in _table.toml."
             }
             Reading::Moment if profile.forms.has(Seen::NUMERIC_DATE) => {
-                " If they are dates, put dates = \"day_first\" or dates = \"month_first\" in \
+                "If they are dates, put dates = \"day_first\" or dates = \"month_first\" in \
                  _table.toml."
             }
             _ => "",
@@ -63,207 +135,144 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
     let column = Column::new(profiles, context);
     match context.declared {
         Some(declared) => column.declared(declared),
-        None => column
-            .own()
-            .or_else(|| column.detected())
-            .or_else(|| column.kept())
-            .unwrap_or_else(Resolved::text),
+        None => (column.own().or_else(|| column.detected()).or_else(|| column.kept()))
+            .unwrap_or_else(|| column.text()),
     }
 }
 
-/// The type to compare a column's values as. Unlike in a view, codes and ids are numbers, and a
-/// stray word does not make text of the rest.
+/// The type to compare a column's values as. Unlike in the typed table, codes and ids are numbers,
+/// and a stray word does not make text of the rest.
 pub(crate) fn resolve_order(profiles: &[&Profile], context: TypeContext) -> Resolved {
     let column = Column::new(profiles, context);
     match context.declared {
         Some(declared) => column.declared(declared),
-        None => column
-            .own()
-            .filter(|own| own.conversion.to != Type::Text)
-            .unwrap_or_else(|| column.ordered()),
+        None => {
+            column.own().filter(|own| own.to.of != Type::Text).unwrap_or_else(|| column.ordered())
+        }
     }
 }
 
 struct Column<'a> {
     profiles: &'a [&'a Profile],
     forms: Forms,
-    context: TypeContext<'a>,
-    /// `None` if it was text, or is new.
-    previous: Option<Conversion>,
+    orders: DateOrders,
+    previous: Option<Type>,
 }
 
 impl<'a> Column<'a> {
-    fn new(profiles: &'a [&'a Profile], context: TypeContext<'a>) -> Self {
-        let forms =
-            profiles.iter().fold(Forms::default(), |forms, profile| forms.merged(profile.forms));
+    fn new(profiles: &'a [&'a Profile], context: TypeContext) -> Self {
         Self {
             profiles,
-            forms,
-            context,
-            previous: context.previous.and_then(Conversion::of_hive_type),
+            forms: profiles.iter().fold(Forms::default(), |all, profile| all.merged(profile.forms)),
+            orders: DateOrders::new(profiles, context.dates),
+            previous: context.previous.map(|previous| previous.of),
         }
+    }
+
+    /// A file with no values in the column has no say.
+    fn with_values(&self) -> impl Iterator<Item = &'a Profile> + Clone {
+        self.profiles.iter().copied().filter(|profile| profile.first_line.is_some())
+    }
+
+    fn typed(&self, of: Type) -> Resolved {
+        let scale = if of == Type::Decimal { self.forms.scale } else { 0 };
+        Resolved { orders: self.orders, ..Resolved::plain(ColumnType { of, scale }) }
+    }
+
+    fn all_fit(&self, resolved: &Resolved) -> bool {
+        self.any_fits(resolved) && self.with_values().all(|profile| resolved.fits(profile))
+    }
+
+    fn any_fits(&self, resolved: &Resolved) -> bool {
+        self.with_values().any(|profile| resolved.fits(profile))
+    }
+
+    /// Whether some file's dates need an order of day and month that nothing gives.
+    fn lacks_an_order(&self) -> bool {
+        let mut numeric = self.with_values().filter(|own| own.forms.has(Seen::NUMERIC_DATE));
+        numeric.any(|profile| self.orders.of(profile).is_none())
+    }
+
+    /// The uploader should hear why a column of nothing but dates is text.
+    fn text(&self) -> Resolved {
+        let has_only_dates = self.with_values().all(|profile| profile.fits(Reading::AnyDate));
+        let is_either_way = has_only_dates
+            && self.forms.has(Seen::NUMERIC_DATE)
+            && !self.forms.has(Seen::UNCLEAR_YEAR);
+        Resolved { is_either_way, ..self.typed(Type::Text) }
+    }
+
+    fn either_way(&self) -> Resolved {
+        Resolved { is_either_way: true, ..self.typed(Type::Text) }
     }
 
     fn ordered(&self) -> Resolved {
-        match self.order() {
-            None if self.forms.has(Seen::NUMERIC_DATE) => either_way(),
-            order if self.forms.has(Seen::DATE) => self.moments(self.moment_type(), order),
-            _ if self.profiles.iter().any(|profile| profile.partly_fits(Reading::Number)) => {
-                self.numbers(Type::Decimal)
-            }
-            _ => Resolved::text(),
+        if self.lacks_an_order() {
+            self.either_way()
+        } else if self.forms.has(Seen::DATE) {
+            self.moments()
+        } else if self.profiles.iter().any(|profile| profile.partly_fits(Reading::Number)) {
+            Resolved::plain(ColumnType { of: Type::Decimal, scale: MAX_SCALE })
+        } else {
+            Resolved::plain(Type::Text)
         }
-    }
-
-    fn all_fit(&self, reading: Reading) -> bool {
-        self.any_fits(reading)
-            && self
-                .profiles
-                .iter()
-                .all(|profile| profile.first_line.is_none() || profile.fits(reading))
-    }
-
-    fn any_fits(&self, reading: Reading) -> bool {
-        self.profiles.iter().any(|profile| profile.fits(reading))
-    }
-
-    fn was(&self, test: fn(Type) -> bool) -> bool {
-        self.previous.as_ref().is_some_and(|previous| test(previous.to))
     }
 
     fn declared(&self, declared: &Declared) -> Resolved {
-        match declared.of {
-            Type::Text => Resolved::text(),
-            Type::Boolean => Resolved::new(Conversion::plain(Type::Boolean), Reading::Boolean),
-            of if !declared.forms.is_empty() => Resolved::new(
-                Conversion { forms: declared.forms.clone(), ..self.moments(of, None).conversion },
-                Reading::Moment,
-            ),
-            of if of.is_moment() => match self.order() {
-                None if self.forms.has(Seen::NUMERIC_DATE) => {
-                    self.with_an_earlier_order(Some(of)).unwrap_or_else(either_way)
-                }
-                order => self.moments(of, order),
-            },
-            of => self.numbers(of),
-        }
+        let resolved = Resolved { format: declared.format.clone(), ..self.typed(declared.of) };
+        let is_kept = self.previous.is_some_and(Type::is_moment) && self.any_fits(&resolved);
+        let is_unclear = declared.of.is_moment() && self.lacks_an_order() && !is_kept;
+        if is_unclear { self.either_way() } else { resolved }
     }
 
     /// The type that the files themselves give it. If some give none, only text is settled that
     /// way.
     fn own(&self) -> Option<Resolved> {
-        let own =
-            self.profiles.iter().filter_map(|profile| profile.own_type).reduce(OwnType::widened)?;
-        let is_unanimous = self
-            .profiles
-            .iter()
-            .all(|profile| profile.own_type.is_some() || profile.first_line.is_none());
-        let style = NumberStyle {
-            has_decimal_commas: self.context.has_decimal_commas,
-            ..NumberStyle::default()
-        };
-        let conversion =
-            Conversion { scale: own.scale, is_exact: true, style, ..Conversion::plain(own.of) };
-        (is_unanimous || own.of == Type::Text).then(|| conversion.into())
+        let has_values = self.with_values().next().is_some();
+        let voices = self.profiles.iter().filter(|own| own.first_line.is_some() || !has_values);
+        let own = voices.filter_map(|profile| profile.own_type).reduce(OwnType::widened)?;
+        let is_unanimous = self.with_values().all(|profile| profile.own_type.is_some());
+        let resolved = Resolved::plain(ColumnType { of: own.of, scale: own.scale });
+        (is_unanimous || own.of == Type::Text).then_some(Resolved { is_own: true, ..resolved })
     }
 
     /// The type that every value plainly has.
     fn detected(&self) -> Option<Resolved> {
-        if self.all_fit(Reading::Boolean) && !self.forms.has(Seen::LOOSE_BOOLEAN) {
-            return Some(Resolved::new(Conversion::plain(Type::Boolean), Reading::Boolean));
-        }
-        if self.all_fit(Reading::Number) && !self.forms.numbers.contains(NumberForm::LIKE_AN_ID) {
-            return self.detected_numbers();
-        }
-        let is_moment =
-            [Reading::DayFirst, Reading::MonthFirst].map(|reading| self.all_fit(reading));
-        match self.order() {
-            _ if self.forms.has(Seen::UNCLEAR_YEAR) => None,
-            order if self.all_fit(Reading::of_dates(order)) => {
-                Some(self.moments(self.moment_type(), order))
-            }
-            _ if is_moment.contains(&true) || self.has_only_dates() => {
-                Some(self.kept().unwrap_or_else(either_way))
-            }
-            _ => None,
-        }
-    }
-
-    /// Dates that contradict each other fit no reading, but the uploader should hear why they are
-    /// text.
-    fn has_only_dates(&self) -> bool {
-        self.forms.has(Seen::ONLY_DAY_FIRST) && self.forms.has(Seen::ONLY_MONTH_FIRST)
+        let is_an_id = self.forms.numbers.contains(NumberForm::LIKE_AN_ID);
+        let candidates = [
+            (!self.forms.has(Seen::LOOSE_BOOLEAN)).then(|| self.typed(Type::Boolean)),
+            if is_an_id { None } else { self.numbers() },
+            (!self.forms.has(Seen::UNCLEAR_YEAR)).then(|| self.moments()),
+        ];
+        candidates.into_iter().flatten().find(|candidate| self.all_fit(candidate))
     }
 
     /// A column that has a type keeps it for as long as any file fits, so that one stray word
     /// breaks no query.
     fn kept(&self) -> Option<Resolved> {
-        match self.previous.as_ref()?.to {
-            Type::Boolean => self
-                .any_fits(Reading::Boolean)
-                .then(|| Resolved::new(Conversion::plain(Type::Boolean), Reading::Boolean)),
-            of if of.is_moment() && self.forms.has(Seen::UNCLEAR_YEAR) => None,
-            of if of.is_moment() => self.with_an_earlier_order(None),
+        let resolved = match self.previous? {
+            Type::Text => return None,
+            Type::Boolean => self.typed(Type::Boolean),
+            of if of.is_moment() && self.forms.has(Seen::UNCLEAR_YEAR) => return None,
+            of if of.is_moment() => self.moments(),
             // Numbers whose mark has come into doubt are still numbers.
-            _ if self.any_fits(Reading::Number)
-                || self.forms.numbers.intersects(NumberForm::UNCLEAR) =>
-            {
-                self.detected_numbers()
-            }
-            _ => None,
-        }
+            _ if self.forms.numbers.intersects(NumberForm::UNCLEAR) => return self.numbers(),
+            _ => self.numbers()?,
+        };
+        self.any_fits(&resolved).then_some(resolved)
     }
 
     /// `None` for codes, and for amounts in different units, whose sum would mean nothing.
-    fn detected_numbers(&self) -> Option<Resolved> {
+    fn numbers(&self) -> Option<Resolved> {
         let Forms { scale, numbers, .. } = self.forms;
         let currencies = (numbers & NumberForm::CURRENCY).bits().count_ones();
         let is_mixed = currencies > 1
             || (numbers.contains(NumberForm::PERCENTAGE) && self.forms.has(Seen::QUANTITY));
         let of = if scale == 0 && currencies == 0 { Type::Long } else { Type::Decimal };
-        (!is_mixed && !numbers.contains(NumberForm::LEADING_ZERO)).then(|| self.numbers(of))
+        (!is_mixed && !numbers.contains(NumberForm::LEADING_ZERO)).then(|| self.typed(of))
     }
 
-    fn numbers(&self, of: Type) -> Resolved {
-        let Forms { scale, numbers, .. } = self.forms;
-        let style = NumberStyle {
-            has_decimal_commas: self.context.has_decimal_commas,
-            has_percentages: numbers.contains(NumberForm::PERCENTAGE),
-            unclear_comma: numbers.contains(NumberForm::UNCLEAR_COMMA),
-            unclear_point: numbers.contains(NumberForm::UNCLEAR_POINT),
-        };
-        let rewrites = if numbers.contains(NumberForm::RARE) { u8::MAX } else { 0 };
-        Resolved::new(
-            Conversion { scale, style, rewrites, ..Conversion::plain(of) },
-            Reading::Number,
-        )
+    fn moments(&self) -> Resolved {
+        self.typed(if self.forms.has(Seen::TIME) { Type::Timestamp } else { Type::Date })
     }
-
-    /// The files decide, and the setting only where they do not.
-    fn order(&self) -> Option<DateOrder> {
-        self.forms.order().or(self.context.dates)
-    }
-
-    fn moment_type(&self) -> Type {
-        if self.forms.has(Seen::TIME) { Type::Timestamp } else { Type::Date }
-    }
-
-    /// For a column that was typed: where files disagree, the oldest that shows an order sets it.
-    fn with_an_earlier_order(&self, declared: Option<Type>) -> Option<Resolved> {
-        let order =
-            self.order().or_else(|| self.profiles.iter().find_map(|profile| profile.forms.order()));
-        let is_kept = self.was(Type::is_moment) && self.any_fits(Reading::of_dates(order));
-        is_kept.then(|| self.moments(declared.unwrap_or(self.moment_type()), order))
-    }
-
-    fn moments(&self, of: Type, order: Option<DateOrder>) -> Resolved {
-        let SqlForms { dates, clocks, rewrites, has_zones } = self.forms.sql;
-        let forms = known_moments::forms(of, dates, clocks, order);
-        let conversion = Conversion { forms, rewrites, has_zones, ..Conversion::plain(of) };
-        Resolved::new(conversion, Reading::of_dates(order))
-    }
-}
-
-fn either_way() -> Resolved {
-    Resolved { is_either_way: true, ..Resolved::text() }
 }

@@ -1,11 +1,10 @@
 use chrono::{DateTime, Timelike};
 use fastrand::Rng;
 
-use super::NumberForm;
 use super::round_trip::check_values;
 use super::{
-    DateOrder, DecimalMark, Declared, FileProfiler, Known, MomentForm, Profile, Type, TypeContext,
-    Typing, Value, resolve,
+    ColumnType, DateOrder, DecimalMark, Declared, FileProfiler, Known, MomentFormat, NumberForm,
+    Profile, Type, TypeContext, Typing, Value, resolve,
 };
 use crate::naming::grouped;
 
@@ -31,12 +30,12 @@ fn type_in(files: &[&[&str]], context: TypeContext) -> String {
         .iter()
         .filter_map(|profile| resolved.misfits(profile))
         .flat_map(|(misfits, _)| misfits.lines);
-    lines.fold(resolved.conversion.trino_type(), |text, line| format!("{text} {line}"))
+    lines.fold(resolved.to.to_string(), |text, line| format!("{text} {line}"))
 }
 
 fn type_of(profile: &Profile) -> String {
     let resolved = resolve(&[profile], TypeContext::default());
-    if resolved.is_either_way { "either way".to_owned() } else { resolved.conversion.trino_type() }
+    if resolved.is_either_way { "either way".to_owned() } else { resolved.to.to_string() }
 }
 
 #[test]
@@ -50,10 +49,10 @@ fn type_is_detected_only_when_every_value_is_plain() {
         (&["1/31/2026 9:30", "2026-01-31"], "timestamp"),
         (&["01/02/2026", "03/04/2026"], "either way"),
         (&["31/01/2026", "01/31/2026"], "either way"),
-        (&["", "-"], "varchar"),
-        (&["Y", "N"], "varchar"),
-        (&["£5", "$5"], "varchar"),
-        (&["1", "2026-01-31"], "varchar"),
+        (&["", "-"], "string"),
+        (&["Y", "N"], "string"),
+        (&["£5", "$5"], "string"),
+        (&["1", "2026-01-31"], "string"),
     ] {
         assert_eq!(type_of(&profile(values, None, false)), expected, "{values:?}");
     }
@@ -71,17 +70,17 @@ fn type_is_detected_only_when_every_value_is_plain() {
         "31/01/55",
         "12:30",
     ] {
-        assert_eq!(type_of(&profile(&[text], None, false)), "varchar", "{text}");
+        assert_eq!(type_of(&profile(&[text], None, false)), "string", "{text}");
     }
 }
 
 #[test]
 fn number_in_a_semicolon_file_needs_a_value_that_shows_the_decimal_point() {
     for (values, expected) in [
-        (&["1,200"][..], "varchar"),
-        (&["1.200", "80", "-12.500"], "varchar"),
-        (&["€1.200"], "varchar"),
-        (&["1.200", "12,50"], "varchar"),
+        (&["1,200"][..], "string"),
+        (&["1.200", "80", "-12.500"], "string"),
+        (&["€1.200"], "string"),
+        (&["1.200", "12,50"], "string"),
         (&["1.200", "0.125"], "decimal(38,3)"),
         (&["1,200", "12.50"], "decimal(38,2)"),
         (&["1,200", "1,200,000"], "bigint"),
@@ -102,14 +101,14 @@ fn declared_type_counts_what_does_not_fit() {
     for (of, format, fitting, misfit) in [
         (Type::Int, "", "007", "2147483648"),
         (Type::Long, "", "(1,200.00)", "1.5"),
-        (Type::Double, "", "1.0002E+17", "NaN"),
+        (Type::Double, "", "1.0002E+17", "1e999"),
         (Type::Boolean, "", "Yes", "maybe"),
         (Type::Time, "", "9:30 PM", "24:00"),
         (Type::Date, "yyyyMMdd", "20240229", "20260229"),
         (Type::Date, "MMM-yy", "JUL-13", "July-13"),
         (Type::Timestamp, "dd/mm/yyyy hh:mm", "1/2/2026 23:59", "1/13/2026 00:00"),
     ] {
-        let declared = Declared { of, forms: MomentForm::new(format).into_iter().collect() };
+        let declared = Declared { of, format: MomentFormat::new(format) };
         let context = TypeContext { declared: Some(&declared), ..TypeContext::default() };
         let found = type_in(&[&[fitting, "", misfit, "N/A"]], context);
         assert_eq!(found.split_once(' ').map(|(_, lines)| lines), Some("4"), "{of:?} {format}");
@@ -137,7 +136,7 @@ fn rarer_forms_are_detected() {
         assert_eq!(type_in(&[values], TypeContext::default()), expected, "{values:?}");
     }
     for values in [&["25%", "30"][..], &["31/01/2026 09:30-10:30"], &["020 7946"], &["-5-"]] {
-        assert_eq!(type_in(&[values], TypeContext::default()), "varchar", "{values:?}");
+        assert_eq!(type_in(&[values], TypeContext::default()), "string", "{values:?}");
     }
 }
 
@@ -148,16 +147,17 @@ fn type_is_kept_while_any_file_fits_it() {
         ("bigint", &[&["1"], &["2.5", "see note"]], "decimal(38,1) 3"),
         ("bigint", &[&["1"], &["see note"]], "bigint 2"),
         ("bigint", &[&["1"], &["447700900123"]], "bigint"),
-        ("bigint", &[&["1"], &["007"]], "varchar"),
-        ("bigint", &[&["2", "see note"]], "varchar"),
-        ("string", &[&["1"], &["see note"]], "varchar"),
+        ("bigint", &[&["1"], &["007"]], "string"),
+        ("bigint", &[&["2", "see note"]], "string"),
+        ("string", &[&["1"], &["see note"]], "string"),
         ("string", &[&["1"], &["2"]], "bigint"),
         ("boolean", &[&["true"], &["no", "maybe"]], "boolean 3"),
         ("date", &[&["2026-01-31"], &["2026-02-01 09:30", "soon"]], "timestamp 3"),
-        ("date", &[&["31/01/2026"], &["01/02/2026", "02/28/2026"]], "date 3"),
+        ("date", &[&["31/01/2026"], &["01/02/2026", "02/28/2026"]], "date"),
         ("date", &[&["2026-01-31"], &["01/02/2026"]], "date 2"),
     ] {
-        let context = TypeContext { previous: Some(previous), ..TypeContext::default() };
+        let context =
+            TypeContext { previous: ColumnType::named(previous), ..TypeContext::default() };
         assert_eq!(type_in(files, context), expected, "{previous} {files:?}");
     }
 }
@@ -181,7 +181,7 @@ fn settings_settle_what_the_files_do_not() {
 
 #[test]
 fn comma_is_not_thousands_in_a_file_that_has_a_decimal_one() {
-    let declared = Declared { of: Type::Decimal, forms: Vec::new() };
+    let declared = Declared { of: Type::Decimal, format: None };
     let context = TypeContext { declared: Some(&declared), ..TypeContext::default() };
     assert_eq!(type_in(&[&["1,408", "7", "4,50"]], context), "decimal(38,0) 2 4");
     assert_eq!(type_in(&[&["1,408", "7"]], context), "decimal(38,0)");

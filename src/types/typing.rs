@@ -1,12 +1,12 @@
-//! What the settings ask of the typed view.
+//! What the settings ask of the typed table.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{DecimalMark, MomentForm, Type};
+use super::{DecimalMark, MomentFormat, Type};
 
-/// Which columns the scan profiles for the typed view.
+/// Which columns the scan profiles for the typed table.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Typing {
     pub detect: bool,
@@ -43,6 +43,5 @@ impl Typing {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Declared {
     pub of: Type,
-    /// Empty when no format is given.
-    pub forms: Vec<MomentForm>,
+    pub format: Option<MomentFormat>,
 }

@@ -7,9 +7,9 @@ use super::number::Number;
 
 /// What does not count at either end of a value.
 const PADDING: [char; 3] = [' ', '\t', '\u{a0}'];
-const NULL_WORDS: [&str; 4] = ["null", "\\N", "n/a", "#n/a"];
-pub(super) const TRUE_WORDS: [&str; 5] = ["true", "yes", "t", "y", "1"];
-pub(super) const FALSE_WORDS: [&str; 5] = ["false", "no", "f", "n", "0"];
+const NULL_WORDS: [&str; 5] = ["null", "nan", "\\N", "n/a", "#n/a"];
+const TRUE_WORDS: [&str; 5] = ["true", "yes", "t", "y", "1"];
+const FALSE_WORDS: [&str; 5] = ["false", "no", "f", "n", "0"];
 
 /// What a workbook or a record says that a cell is. Delimited text says nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,7 +78,7 @@ impl Value {
         if let Some(number) = Number::read(text, known == Known::Number, mark) {
             return Self::Number(number);
         }
-        if let Some(moment) = Moment::read(text) {
+        if let Some(moment) = Moment::read(text, known == Known::Moment) {
             return Self::Moment(moment);
         }
         // Excel's accounting format writes nothing as `£-`.
@@ -118,7 +118,7 @@ fn may_start_a_value(cell: &[u8]) -> bool {
 
 /// A table with a slot of its own for each start, so that one comparison rules a word out.
 static STARTS_OF_VALUES: [u32; 256] = {
-    let (mut rest, _) = b"janfebmaraprmayjunjulaugsepoctnovdectrufalnuln/a".as_chunks();
+    let (mut rest, _) = b"janfebmaraprmayjunjulaugsepoctnovdectrufalnulnann/a".as_chunks();
     let mut table = [0; 256];
     while let [start, others @ ..] = rest {
         assert!(table[slot(*start)] == 0);

@@ -106,6 +106,16 @@ fn samples_show_each_verdict() {
 }
 
 #[test]
+fn check_prints_the_typed_rows() {
+    let root = directory(&[
+        ("t/_table.toml", "typed = true"),
+        ("t/a.csv", "fee,paid\n£4.50,31/01/2026\n(2),\n"),
+    ]);
+    let rows = run(&root, &["check", "--rows", "--typed", "t"]);
+    assert_eq!((rows.code, rows.out.as_str()), (0, "fee,paid\n4.50,2026-01-31\n-2.00,\n"));
+}
+
+#[test]
 fn check_gives_rows_json_and_an_exit_status() {
     let root = directory(&[
         ("t/a.csv", "ID;Fee\n1;\"5,\n5\"\n2\n"),
@@ -113,7 +123,7 @@ fn check_gives_rows_json_and_an_exit_status() {
         ("t/c.pdf", "x"),
     ]);
     let rows = run(&root, &["check", "--rows", "t"]);
-    assert_eq!((rows.code, rows.out.as_str()), (1, "id,fee\n1,\"5, 5\"\n2,\n"));
+    assert_eq!((rows.code, rows.out.as_str()), (1, "id,fee\n1,\"5,\n5\"\n2,\n"));
     assert!(rows.err.contains("rejected  b.csv"));
 
     let report: Value = serde_json::from_str(&run(&root, &["check", "--json", "t"]).out).unwrap();

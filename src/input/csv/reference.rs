@@ -5,11 +5,9 @@ use crate::input::remarks::{
     TEXT_AS_FORMULA,
 };
 use crate::input::row::is_filled;
-use crate::input::{
-    Delimiter, Format, HeaderRow, Judge, Layout, Quote, ReadOptions, Reader, Row, Totals,
-};
+use crate::input::{Delimiter, Format, Judge, Layout, ReadOptions, Reader, Row, Totals};
 
-/// The rows of strict CSV, with each line break in a cell as a space. `None` for anything else.
+/// The rows of strict CSV. `None` for anything else.
 fn plain_rows(text: &str) -> Option<Vec<Vec<String>>> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut rows, mut row, mut cell) = (Vec::new(), Vec::new(), String::new());
@@ -20,7 +18,6 @@ fn plain_rows(text: &str) -> Option<Vec<Vec<String>>> {
                 loop {
                     match characters.next()? {
                         '"' if characters.next_if_eq(&'"').is_none() => break,
-                        '\n' => cell.push(' '),
                         other => cell.push(other),
                     }
                 }
@@ -58,14 +55,7 @@ pub(crate) fn check_reading(bytes: &[u8]) {
         assert_eq!((whole.len() as u64, &whole), (scan.rows, &in_pieces));
     }
 
-    let literal = ReadOptions {
-        delimiter: Some(Delimiter::COMMA),
-        quote: Quote::Given(Some(b'"')),
-        header_row: HeaderRow::Line(1),
-        totals: Totals::Keep,
-        keeps_every_row: true,
-        ..ReadOptions::default()
-    };
+    let literal = ReadOptions::as_athena_reads(Delimiter::COMMA);
     let mut read = Vec::new();
     let scan = Judge::read_all(&literal, layout, bytes, |row| read.push(cells(row)));
     let expected = str::from_utf8(bytes)

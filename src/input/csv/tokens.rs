@@ -368,7 +368,7 @@ impl Rows<'_> {
         Ok(Span::in_text(start - 1, self.at))
     }
 
-    /// Copies a cell with its escapes undone and each line break as a space.
+    /// Copies a cell with its escapes undone and each line break as a line feed.
     fn rebuild(&mut self, start: usize, end: usize, quote: u8, quoted: bool) -> Span {
         let Tokenizer { scratch, dialect, .. } = &mut *self.tokenizer;
         let rebuilt_start = scratch.len();
@@ -379,10 +379,10 @@ impl Rows<'_> {
         {
             scratch.push_str(&rest[..at]);
             let (byte, used) = match rest.as_bytes()[at..] {
-                [b'\r', b'\n', ..] => (b' ', 2),
-                [b'\r' | b'\n', ..] => (b' ', 1),
-                [b'\\', b'\r', b'\n', ..] if dialect.escapes => (b' ', 3),
-                [b'\\', b'\r' | b'\n', ..] if dialect.escapes => (b' ', 2),
+                [b'\r', b'\n', ..] => (b'\n', 2),
+                [b'\r' | b'\n', ..] => (b'\n', 1),
+                [b'\\', b'\r', b'\n', ..] if dialect.escapes => (b'\n', 3),
+                [b'\\', b'\r' | b'\n', ..] if dialect.escapes => (b'\n', 2),
                 [b'\\', next, ..] if dialect.escapes && escapable.contains(&next) => (next, 2),
                 [first, second, ..] if quoted && first == quote && second == quote => (quote, 2),
                 _ => (rest.as_bytes()[at], 1),

@@ -56,7 +56,7 @@ impl HeaderRepeats {
         }
         let cells = row.cells().map(str::trim).chain(std::iter::repeat(""));
         if row.extent() <= self.headings.len()
-            && cells.zip(&self.headings).all(|(cell, heading)| cell == heading)
+            && cells.zip(&self.headings).all(|(cell, heading)| cell.replace('\n', " ") == *heading)
         {
             return Some(Repeat::Exact);
         }

@@ -2,7 +2,6 @@
 
 use crate::input::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::input::rejections::{TOO_MANY_COLUMNS, WORKBOOK_DAMAGED, WORKBOOK_TOO_BIG};
-use crate::input::remarks::LINE_BREAK;
 use crate::input::row::is_filled;
 use crate::input::spooled::{RowEncoder, SheetColumns};
 use crate::problem::{At, Kind, Problem, Problems};
@@ -59,9 +58,6 @@ impl SheetRows {
         let used = self.columns.get_or_insert(SheetColumns { first: column, end: column });
         *used = SheetColumns { first: used.first.min(column), end: used.end.max(column + 1) };
         self.has_data |= is_filled(text);
-        if text.contains(['\r', '\n']) {
-            self.note(&LINE_BREAK, row);
-        }
         self.encoder.text.push_str(text);
         self.encoder.end_cell(column, known);
         Ok(())

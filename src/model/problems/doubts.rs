@@ -21,8 +21,12 @@ kinds! {
         "If the heading was reworded, put rename = { {column} = \"{old}\" } in _table.toml. If \
          not, add an empty column {old} to this file.";
     MISFITS: Doubt(Safe), "{values_do} not fit the type of {column} ({type}), {starting}.",
-        "The typed view has NULL there. Correct or empty the cells, or give the column another \
+        "The typed table has NULL there. Correct or empty the cells, or give the column another \
          type in _columns.csv. {hint}";
+    DATE_ORDER_OVERRULED: Doubt(Safe),
+        "Its dates in {column} could be day-first or month-first. They were read as the dates \
+         setting says, but other files here plainly have them the other way round.",
+        "Check them. If they are wrong, change dates in _table.toml, or write them like 2026-01-31.";
     EARLIER_VERSION_KEPT: Note(Safe), "The table has an earlier version of it.",
         "This one waits until the settings are mended.";
 }

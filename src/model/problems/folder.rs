@@ -9,7 +9,7 @@ kinds! {
         "Show this to the platform team.";
     TABLE_FROZEN: Blocked, "Until this is mended the table keeps the files that it had.",
         "New uploads wait, and deletions still apply.";
-    VIEW_BLOCKED: Blocked,
+    NAME_BLOCKED: Blocked,
         "{name} could not be made, because its name is taken or too long, or the catalog refused \
          it.",
         "Move the files to a folder with another name.";

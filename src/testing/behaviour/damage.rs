@@ -61,7 +61,7 @@ fn damage(line: &mut String, delimiter: char, rng: &mut Rng) {
 /// counts as wrong.
 fn comparable(rows: impl Iterator<Item = String>, delimiter: char) -> Vec<String> {
     let mut rows: Vec<String> =
-        rows.map(|row| row.replace("NULL", "").replace([delimiter, '"', ' '], "")).collect();
+        rows.map(|row| row.replace("NULL", "").replace([delimiter, '"', ' ', '\n'], "")).collect();
     rows.sort();
     rows
 }

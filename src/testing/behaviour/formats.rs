@@ -73,12 +73,12 @@ fn cells_come_out_as_they_were_seen() {
         "09:30:00",
         "36:00:00",
         "TRUE",
-        " 007, \"a\" b\\",
+        " 007, \"a\"\nb\\",
         "3",
         "",
     ];
     assert_eq!(values, expected);
-    rig.assert_ready(&[]).says(&["Line 13: an Excel error", "Line 11: a line break"]);
+    rig.assert_ready(&[]).says(&["Line 13: an Excel error"]);
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn part_with_a_views_name_is_reported() {
     rig.upload("a.csv", "id\n1\n");
     rig.upload("b.xlsx", workbook(&[("Typed", "n\n2")]));
     assert_eq!(rig.query("t__typed"), ["n", "2"]);
-    rig.assert_attention(&["view_blocked"]).says(&["t__typed"]);
+    rig.assert_attention(&["name_blocked"]).says(&["t__typed"]);
 }
 
 #[test]

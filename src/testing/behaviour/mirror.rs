@@ -13,7 +13,7 @@ fn repaired() -> Rig {
 const ROWS: [&str; 4] = ["id|path|z", r#"1|D:\new|say "hi""#, "2|NULL|NULL", "3|x|y"];
 
 fn copies(rig: &Rig) -> Vec<String> {
-    rig.keys(MIRROR).into_iter().filter(|key| key.ends_with(".csv")).collect()
+    rig.keys(MIRROR).into_iter().filter(|key| key.ends_with(".parquet")).collect()
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn deleted_or_altered_objects_of_ours_come_back() {
     }
     let copy = copies(&rig).remove(0);
     rig.put(&format!("/{copy}"), "id,path,z\n9,9,9\n");
-    rig.put(&format!("/{copy}.extra.csv"), "id,path,z\n8,8,8\n");
+    rig.put(&format!("/{copy}.extra.parquet"), "id,path,z\n8,8,8\n");
     rig.sweep();
     assert_eq!(rig.query("t"), ROWS);
 }

@@ -21,7 +21,7 @@ fn json_values_stay_as_written() {
     let text = r#"[{"id": 9007199254740993, "fee": 4.50, "ok": true, "note": "a \"b\"\r\nc\\d", "no": null}]"#;
     assert_reads(
         &[("a.json", text)],
-        &["id|fee|ok|note|no", r#"9007199254740993|4.50|true|a "b" c\d|"#],
+        &["id|fee|ok|note|no", "9007199254740993|4.50|true|a \"b\"\r\nc\\d|"],
     );
 }
 
@@ -48,10 +48,10 @@ fn keys_that_collide_keep_their_columns_in_every_file() {
         ("b.jsonl", r#"{"ref":"b","Ref":"B"}"#),
         ("c.jsonl", r#"{"ref":"c"}"#),
     ];
-    assert_reads(&files, &["ref|ref_1", "|c", "A|a", "B|b"]);
+    assert_reads(&files, &["ref|ref_1", "NULL|c", "A|a", "B|b"]);
     let rig = folder(&files);
     rig.delete("a.jsonl");
-    assert_eq!(rig.query("t"), ["ref|ref_1", "|c", "B|b"]);
+    assert_eq!(rig.query("t"), ["ref|ref_1", "NULL|c", "B|b"]);
     assert_reads(&[("a.jsonl", r#"{"v":1,"v":2}"#)], &["v|v_1", "1|2"]);
 }
 
@@ -62,7 +62,10 @@ fn optional_keys_and_other_formats_join_by_name() {
         ("b.json", r#"{"w":"x","id":2}{"id":3}"#),
         ("c.xml", "<r><i id='4' u='y'/></r>"),
     ];
-    assert_reads(&files, &["id|v|w|u", "1|a|NULL|NULL", "2||x|", "3|||", "4|||y"]);
+    assert_reads(
+        &files,
+        &["id|v|w|u", "1|a|NULL|NULL", "2|NULL|x|NULL", "3|NULL||NULL", "4|NULL|NULL|y"],
+    );
 }
 
 #[test]
@@ -91,7 +94,7 @@ fn day_with_one_record_or_none_joins_the_others_in_any_order() {
     let lone = "<os><o id='1'><l n='a'/><l n='b'/></o></os>";
     assert_reads(
         &[("a.xml", lone), ("b.xml", "<os><o id='2'/><o id='3'/></os>")],
-        &["id|l", r#"1|[{"n":"a"},{"n":"b"}]"#, "2|", "3|"],
+        &["id|l", r#"1|[{"n":"a"},{"n":"b"}]"#, "2|NULL", "3|NULL"],
     );
 }
 
@@ -280,7 +283,7 @@ fn masked_list_never_becomes_the_rows() {
     let lone = ("b.json", r#"{"id":3,"day":"d","ward":"N","contacts":[{"id":9,"name":"Ann"}]}"#);
     assert_reads(
         &[mask, ("a.json", r#"[{"id":1,"contacts":[]}]"#), lone],
-        &["id|contacts|day|ward", "1|***||", "3|***|d|N"],
+        &["id|contacts|day|ward", "1|***|NULL|NULL", "3|***|d|N"],
     );
     folder(&[mask, lone])
         .assert_attention(&["masked_records"])

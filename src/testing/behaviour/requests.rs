@@ -24,7 +24,7 @@ fn new_file_costs_the_same_however_many_there_are() {
             rig.put("new.csv", text.replace('1', "5000"));
             rig.nudge().1.len()
         };
-        assert!(cost(0) <= 20 && cost(1) <= 18, "{} and {}", cost(0), cost(1));
+        assert!(cost(0) <= 22 && cost(1) <= 20, "{} and {}", cost(0), cost(1));
         assert_eq!(cost(900), cost(1));
     }
 }

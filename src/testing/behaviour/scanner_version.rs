@@ -4,13 +4,12 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::digest::digest;
-use crate::input::OptIns;
-use crate::input::SCANNER_VERSION;
+use crate::input::{OptIns, SCANNER_VERSION};
 use crate::testing::Rig;
 use crate::testing::files::{avro, gzip, ods, ods_row, parquet, tar, workbook, xls, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (3, "5322ccba191fe447");
+const PINNED: (u32, &str) = (3, "3bb269974e87974d");
 
 const SETTINGS: [&str; 3] = [
     "typed = true",
@@ -105,7 +104,8 @@ fn stored_for(seed: u64) -> Vec<String> {
     let cache: Value =
         serde_json::from_str(&rig.text("/parking/athena-copies/t/_cache.json").unwrap()).unwrap();
     let verdicts = cache[1]["cache"]["verdicts"].as_object().unwrap().values();
-    let copies = rig.keys("parking/athena-copies/").into_iter().filter(|key| key.ends_with(".csv"));
+    let copies =
+        rig.keys("parking/athena-copies/").into_iter().filter(|key| key.ends_with(".parquet"));
     let copies = copies.filter_map(|key| rig.text(&format!("/{key}")));
     verdicts.chain([&cache[1]["shared"]]).map(Value::to_string).chain(copies).collect()
 }

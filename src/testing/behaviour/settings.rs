@@ -55,10 +55,10 @@ fn added_columns_follow_the_files_own() {
     let settings =
         "subfolders = true\nfile_columns = true\nname_pattern = '(?<Year>\\d{4})/(?<v>x)?'";
     let rig = set(settings, &[("2026/a\nb.csv", "Permits issued\n\nid,v\n1\n2,b\n"), B]);
-    let file = "s3://uploads/parking/t/2026/a b.csv|2026/a b.csv|2026-01-15T09:00:02Z";
+    let file = "s3://uploads/parking/t/2026/a\nb.csv|2026/a\nb.csv|2026-01-15T09:00:02Z";
     let expected = [
         "id|v|year|v_1|_source|_file|_uploaded_at|_line",
-        &format!("1||2026||{file}|4"),
+        &format!("1|NULL|2026||{file}|4"),
         &format!("2|b|2026||{file}|5"),
     ];
     assert_eq!(rig.query("t"), expected);
@@ -84,7 +84,7 @@ fn by_name_columns_keep_their_places() {
         "match_columns = 'by_name'",
         &[A, ("b.tsv", "w\tid\nx\t2\n"), ("a.csv", "z,v,id\ny,a,1\n")],
     );
-    assert_eq!(rig.query("t"), ["id|v|w|z", "1|a||y", "2||x|NULL"]);
+    assert_eq!(rig.query("t"), ["id|v|w|z", "1|a|NULL|y", "2|NULL|x|NULL"]);
     rig.delete("b.tsv");
     assert_eq!(rig.query("t"), ["id|v|z", "1|a|y"]);
 }

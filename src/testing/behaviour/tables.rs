@@ -83,7 +83,7 @@ fn column_with_no_heading_may_be_empty_in_a_later_file() {
         ("b.csv", "x\n9\n"),
         ("c.csv", "id,v,\n2,b,\n"),
     ]);
-    assert_eq!(rig.query("t"), ["id|v|unnamed_2", "1|a|late", "2|b|"]);
+    assert_eq!(rig.query("t"), ["id|v|unnamed_2", "1|a|late", "2|b|NULL"]);
     rig.delete("a.csv");
     assert_eq!(rig.query("t"), ["id|v", "2|b"]);
     rig.upload("d.csv", "id,v,\n3,c,late\n");

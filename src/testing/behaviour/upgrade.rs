@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use serde::Deserialize;
 
-use crate::model::{Partition, Table};
+use crate::model::{CatalogColumn, Mask, Partition, Table};
 use crate::naming::Object;
 use crate::testing::memory::Stored;
 use crate::testing::rig::DATABASE;
@@ -70,21 +70,42 @@ fn assert_same_tables(rig: &Rig, release: &Release) {
     let names = release.tables.iter().map(|table| table.name.clone());
     assert_eq!(rig.names(), Vec::from_iter(names.filter(|name| !name.starts_with('_'))));
     for (name, rows) in &release.rows {
-        assert_eq!(rig.query(name), *rows, "{name}");
+        // A column that a file lacks was then empty.
+        let [now, then] = [rows_without_order(rig, name), rows.clone()]
+            .map(|rows| rows.join("\n").replace("|NULL", "|"));
+        assert_eq!(now, then, "{name}");
     }
     // Columns carry their types and their masks.
     for table in &release.tables {
         let mut columns = rig.table(&table.name).columns;
-        if release.format == 1 {
+        columns.retain(|column| column.name != "_order");
+        for (column, old) in columns.iter_mut().zip(&table.columns) {
             // Format 1 knew fewer forms, so a column that it left as text may have gained a type.
-            let was_text =
-                columns.iter_mut().zip(&table.columns).filter(|(_, old)| old.kind == "string");
-            was_text.for_each(|(column, old)| column.kind.clone_from(&old.kind));
+            let has_gained_a_type = release.format == 1 && old.kind == "string";
+            if has_gained_a_type || (old.kind == "time" && column.kind == "string") {
+                column.kind.clone_from(&old.kind);
+            }
         }
-        assert_eq!(columns, table.columns);
+        assert_eq!(names_and_types(&columns), names_and_types(&table.columns));
     }
     assert_eq!(rig.query("masked"), ["id|plate", "1|***"]);
     assert_eq!(rig.query("broken").len(), 2, "the upload made after the mistake still waits");
+}
+
+fn rows_without_order(rig: &Rig, name: &str) -> Vec<String> {
+    let order = rig.table(name).columns.iter().position(|column| column.name == "_order");
+    let rows = rig.query(name).into_iter().map(|row| {
+        let cells = row.split('|').enumerate().filter(|&(at, _)| Some(at) != order);
+        Vec::from_iter(cells.map(|(_, cell)| cell)).join("|")
+    });
+    rows.collect()
+}
+
+fn names_and_types(columns: &[CatalogColumn]) -> Vec<(&str, &str, Option<Mask>)> {
+    columns
+        .iter()
+        .map(|own| (&*own.name, &*own.kind, own.is_masked().then(|| own.mask())))
+        .collect()
 }
 
 #[track_caller]
@@ -119,8 +140,39 @@ fn takeover_of_format_2_keeps_rows_masks_types_and_statuses() {
     rig.sweep();
     assert_same_tables(&rig, &release);
     assert_eq!(table_statuses(&rig), statuses);
-    assert_eq!(rig.world.alerts.take().len(), 0, "each problem has been told already");
+    let alerts = Vec::from_iter(rig.world.alerts.take().into_iter().map(|alert| alert.text));
+    assert_eq!(alerts.len(), 1, "each problem has been told already: {alerts:?}");
+    assert!(alerts[0].ends_with("Added: _order."));
     assert_settled(&rig);
+}
+
+#[test]
+fn typed_views_of_format_2_become_tables_with_the_same_values() {
+    let (rig, _) = released(2);
+    rig.sweep();
+    assert_eq!(
+        rig.query("typed__typed")[1..],
+        [
+            "007|2026-04-03|2026-01-31 09:30:00|1200.50|0.25|21:30:00|4|2013-07-01|true",
+            "008|NULL|2026-02-01 10:00:00|-80.00|NULL|08:00:00|5|2013-08-01|false"
+        ]
+    );
+    assert_eq!(rig.query("hashed__typed")[1], rig.query("hashed")[1]);
+    assert_eq!(rig.query("feed__typed").len(), rig.query("feed").len());
+}
+
+#[test]
+fn frozen_or_waiting_table_of_format_2_keeps_its_copies_and_its_view() {
+    let (rig, release) = released(2);
+    rig.sweep();
+    for old in release
+        .tables
+        .iter()
+        .filter(|own| ["broken", "waiting"].iter().any(|name| own.name.starts_with(name)))
+    {
+        let now = rig.table(&old.name);
+        assert_eq!((now.storage, now.view_text), (old.storage.clone(), old.view_text.clone()));
+    }
 }
 
 /// The folder, table, status and counts of each row of `_upload_tables`.
@@ -135,10 +187,12 @@ fn tables_that_format_2_left_waiting_go_on() {
     rig.sweep();
     rig.upload("/parking/waiting/_SUCCESS", "");
     assert_eq!(rig.query("waiting"), ["id|fee", "1|40", "2|5"]);
+    assert_eq!(rig.query("waiting__typed"), ["id|fee", "1|40", "2|5"]);
     rig.upload("/parking/feed/2026-01-03/_SUCCESS", "");
     assert_eq!(rig.query("feed").len(), 5);
     rig.upload("/parking/broken/_table.toml", "typed = true");
     assert_eq!(rig.query("broken"), ["id|fee", "1|4", "2|5"]);
+    assert_eq!(rig.query("broken__typed"), ["id|fee", "1|4", "2|5"]);
 }
 
 #[test]
