@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::Table;
 use crate::testing::memory::World;
 
-pub(super) const PARTITIONED: &str = "name_pattern = '_(?<n>[12])'\npartition_by = ['n']";
+pub(super) const PARTITIONED: &str =
+    "name_pattern = '_(?<n>[12])'\npartition_by = ['n']\ntyped = true";
 pub(super) const BY_LETTER: &str =
     "name_pattern = '(?<n>[ab])_'\npartition_by = ['n']\nmatch_columns = 'by_name'";
 pub(super) const IN_PARTS: &str =
     "update = 'replace'\nname_pattern = '_(?<n>[12])'\nlatest_by = 'n'\nmatch_columns = 'by_name'";
-pub(super) const MARKED: &str = "wait_for = '_SUCCESS'";
+pub(super) const MARKED: &str = "wait_for = '_SUCCESS'\ntyped = true";
+pub(super) const TYPED_BY_NAME: &str = "typed = true\nmatch_columns = 'by_name'";
 pub(super) const BY_SHEET: &str = "formats = ['xlsx']\nsplit = 'sheet'";
 
 /// A text file or a sheet that can be read.
@@ -20,6 +22,8 @@ pub(super) struct Rows {
     pub header: &'static [&'static str],
     pub delimiter: char,
     pub ids: Vec<String>,
+    /// What follows each number in the column `w`, so that its type comes and goes.
+    pub ending: &'static str,
 }
 
 #[derive(Clone, Default)]
@@ -124,7 +128,7 @@ impl Folder {
         let latest = files.iter().map(|&(time, name, _)| (time, name)).max();
         let fits = |&&(time, name, rows): &&Chosen| match self.settings {
             "update = 'replace'" => Some((time, name)) == latest,
-            "match_columns = 'by_name'" | BY_LETTER => true,
+            "match_columns = 'by_name'" | TYPED_BY_NAME | BY_LETTER => true,
             IN_PARTS => self.whole_snapshot().is_some_and(|digit| name.contains(digit)),
             _ if rows.sheet.is_some() => rows.header == own,
             _ => {
@@ -152,9 +156,34 @@ impl Folder {
         ensure(!table.is_offline() && (!is_partitioned || partitions == values.len()), || {
             "the partitions are wrong".into()
         })?;
+        self.check_typed_table(table, world)?;
         let masked = table.columns.iter().any(|column| column.is_masked());
         ensure(self.columns.is_empty() || masked != self.columns.ends_with('N'), || {
             "the mask is wrong".into()
         })
     }
+
+    /// It has its table's rows, and as many partitions.
+    fn check_typed_table(&self, table: &Table, world: &World) -> Result<(), String> {
+        let name = format!("{}__typed", table.name);
+        let typed = world.tables.borrow().values().find(|own| own.name == name).cloned();
+        ensure(typed.is_some() == self.settings.contains("typed = true"), || {
+            format!("{name} is there: {}", typed.is_some())
+        })?;
+        let Some(typed) = typed else { return Ok(()) };
+        let [text, values] = [table, &typed].map(|own| {
+            let mut rows = world.query(own);
+            rows.iter_mut().flatten().for_each(|cell| *cell = cell.as_deref().map(as_number));
+            rows.sort();
+            (own.column_names(), rows, world.partitions.borrow().get(&own.name).map_or(0, Vec::len))
+        });
+        ensure(text == values && !typed.is_offline(), || {
+            format!("{name} has {values:?}, not {text:?}")
+        })
+    }
+}
+
+/// The same text for `7` and `7.0`.
+fn as_number(cell: &str) -> String {
+    cell.parse::<f64>().map_or_else(|_| cell.to_owned(), |number| number.to_string())
 }

@@ -1,13 +1,13 @@
 //! What the simulated uploaders do, and what an analyst should then see. It shares no logic with
 //! the product. Each cell is `<column>:<row id>`, so a row in the wrong layout or shown twice gives
-//! itself away.
+//! itself away. The column `w` has the bare row id, which gives the typed table a type to change.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
 use super::folder::{
-    BY_LETTER, BY_SHEET, Folder, IN_PARTS, MARKED, PARTITIONED, Rows, ensure, ids,
+    BY_LETTER, BY_SHEET, Folder, IN_PARTS, MARKED, PARTITIONED, Rows, TYPED_BY_NAME, ensure, ids,
 };
 use crate::model::Table;
 use crate::testing::files::workbook;
@@ -28,7 +28,9 @@ const NAMES: [&str; 10] = [
     "_a_1.csv",
 ];
 const HEADERS: [&[&str]; 4] = [&["id", "v"], &["id", "v"], &["v", "id"], &["id", "v", "w"]];
-const SETTINGS: [&str; 13] = [
+const SETTINGS: [&str; 15] = [
+    "typed = true",
+    TYPED_BY_NAME,
     PARTITIONED,
     BY_LETTER,
     IN_PARTS,
@@ -79,6 +81,13 @@ fn tables(world: &World) -> Vec<Table> {
 }
 
 impl Rows {
+    fn cell(&self, id: &str, column: &str) -> String {
+        match column {
+            "w" => id.replace("id:", "") + self.ending,
+            _ => id.replacen("id", column, 1),
+        }
+    }
+
     fn text(&self) -> String {
         let line = |cell: &dyn Fn(&str) -> String| {
             self.header
@@ -87,7 +96,7 @@ impl Rows {
                 .collect::<Vec<_>>()
                 .join(&self.delimiter.to_string())
         };
-        let rows = self.ids.iter().map(|id| line(&|name| id.replacen("id", name, 1)) + "\n");
+        let rows = self.ids.iter().map(|id| line(&|name| self.cell(id, name)) + "\n");
         line(&str::to_owned) + "\n" + &rows.collect::<String>()
     }
 }
@@ -208,7 +217,8 @@ impl Model {
             let ids: Vec<String> =
                 (first..first + rng.usize(1..3)).map(|row| format!("id:{row}")).collect();
             self.origins.extend(ids.iter().map(|id| (id.clone(), name)));
-            Rows { sheet, header: rng.choice(HEADERS).unwrap(), delimiter, ids }
+            let ending = rng.choice(["", "", ".5"]).unwrap();
+            Rows { sheet, header: rng.choice(HEADERS).unwrap(), delimiter, ids, ending }
         };
         if name.ends_with(".xlsx") {
             let mut sheets = vec![rows(Some("x"), ','), rows(Some("y"), ',')];
@@ -260,7 +270,9 @@ impl Model {
                 {
                     let right = match cell.as_deref().unwrap_or_default() {
                         cell if column.is_masked() => cell == "***" || cell.len() == 64,
-                        "" => column.name == "w",
+                        cell if column.name == "w" => {
+                            cell.is_empty() || cell.parse::<f64>().is_ok()
+                        }
                         cell => cell.starts_with(&format!("{}:", column.name)),
                     };
                     ensure(right, || {
@@ -304,6 +316,12 @@ impl Model {
             }
             let mut groups = folder.groups();
             for table in tables.iter().filter(is_own) {
+                if let Some(name) = table.name.strip_suffix("__typed") {
+                    ensure(tables.iter().any(|own| own.name == name), || {
+                        format!("{} has outlived its table", table.name)
+                    })?;
+                    continue;
+                }
                 let group = groups
                     .remove(&table.name)
                     .ok_or_else(|| format!("{} has no files", table.name))?;

@@ -62,6 +62,7 @@ fn true_counts<'a>(tables: &'a [Table], folder: &str) -> Vec<[&'a str; 2]> {
     let location = format!("{BUCKET}parking/{folder}/");
     let own = tables
         .iter()
+        .filter(|table| !table.name.ends_with("__typed"))
         .filter(|table| table.parameters.get("upload_catalog.folder") == Some(&location));
     let counts: Vec<_> =
         own.map(|table| [table.name.as_str(), &table.parameters["upload_catalog.rows"]]).collect();
