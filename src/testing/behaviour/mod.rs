@@ -19,5 +19,6 @@ mod scanner_version;
 mod settings;
 mod sums;
 mod tables;
+mod typed;
 mod upgrade;
 mod workbooks;
