@@ -43,7 +43,8 @@ bench: $(TOOLS)/installed
 
 # The only target that reaches real AWS.
 smoke: $(TOOLS)/installed
-	$(PYTHON) -m smoke --stack "$(STACK)" --department "$(DEPARTMENT)" --workgroup "$(WORKGROUP)" --results "$(RESULTS)"
+	$(PYTHON) -m smoke --stack "$(STACK)" --department "$(DEPARTMENT)" --region "$(REGION)" \
+		--workgroup "$(WORKGROUP)" --results "$(RESULTS)"
 
 $(TOOLS)/installed:
 	python3 -m venv $(TOOLS)

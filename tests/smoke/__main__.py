@@ -36,22 +36,21 @@ class Athena:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="make smoke", description=__doc__)
-    for name in ["stack", "department", "workgroup", "results"]:
+    for name in ["stack", "department", "region", "workgroup", "results"]:
         parser.add_argument(f"--{name}", default="")
     arguments = parser.parse_args()
     if not arguments.stack or not arguments.department:
         sys.exit("Name the stack and a department to put scratch folders in: make smoke STACK=name DEPARTMENT=parking")
-    stack = boto3.client("cloudformation").describe_stacks(StackName=arguments.stack)["Stacks"][0]
+    aws = boto3.Session(region_name=arguments.region or None)
+    stack = aws.client("cloudformation").describe_stacks(StackName=arguments.stack)["Stacks"][0]
     outputs = {output["OutputKey"]: output["OutputValue"] for output in stack["Outputs"]}
     departments = next(own["ParameterValue"] for own in stack["Parameters"] if own["ParameterKey"] == "Departments")
     if arguments.department not in departments.replace(" ", "").split(","):
         sys.exit(f"The stack does not read {arguments.department}. Use one of: {departments}")
-    athena = Athena(boto3.client("athena"), arguments.workgroup or "primary", arguments.results)
+    athena = Athena(aws.client("athena"), arguments.workgroup or "primary", arguments.results)
     # Otherwise every probe would wait in vain on a workgroup that cannot run a query.
     athena.query("SELECT 1")
-    scratch = Scratch(
-        boto3.client("s3"), boto3.client("glue"), athena.query, outputs["BucketName"], arguments.department
-    )
+    scratch = Scratch(aws.client("s3"), aws.client("glue"), athena.query, outputs["BucketName"], arguments.department)
     print(f"The scratch folders are s3://{scratch.bucket}/{scratch.key('')}*", flush=True)
     sys.exit(0 if probes.run(scratch) else 1)
 

@@ -1,5 +1,6 @@
 """Each probe uploads to a scratch folder of its own, and raises if the answer is wrong."""
 
+import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -26,8 +27,9 @@ def role_can_copy_update_and_delete(scratch: Scratch) -> None:
 
 def role_can_write_in_parts(scratch: Scratch) -> None:
     scratch.settings("parts")
-    scratch.put("parts/a.csv", "id,path\n" + "".join(f"{row},C:\\{'x' * 990}\n" for row in range(9000)))
-    scratch.expect(f"SELECT count(*), min(length(path)) FROM {scratch.table('parts')}", [["9000", "993"]])
+    # Random text does not pack, so its copy needs more than one part.
+    scratch.put("parts/a.csv", "id,path\n" + "".join(f"{row},C:\\{secrets.token_hex(495)}\n" for row in range(20000)))
+    scratch.expect(f"SELECT count(*), min(length(path)) FROM {scratch.table('parts')}", [["20000", "993"]])
 
 
 def conditional_writes(scratch: Scratch) -> None:
@@ -56,7 +58,7 @@ def escapes_in_uploads_and_copies(scratch: Scratch) -> None:
     query, plain = f"SELECT v FROM {scratch.table('escapes')} ORDER BY id", 'say "£5", then'
     scratch.expect(query, [[plain]])
     scratch.put("escapes/b.csv", 'id,v\n2,C:\\new\n3,"a ""b"",\nc"\n')
-    scratch.expect(query, [[plain], ["C:\\new"], ['a "b", c']])
+    scratch.expect(query, [[plain], ["C:\\new"], ['a "b",\nc']])
 
 
 def empty_and_null(scratch: Scratch) -> None:
@@ -67,7 +69,17 @@ def empty_and_null(scratch: Scratch) -> None:
     scratch.expect(f"SELECT w IS NULL FROM {scratch.table('nulls')} ORDER BY id", [["true"], ["false"]])
 
 
-def typed_view(kind: str, text: str, literal: str) -> Callable[[Scratch], None]:
+def wide_table(scratch: Scratch) -> None:
+    """Each partition repeats the table's columns, and Glue is said to refuse a large request."""
+    scratch.settings("wide", typed="true", name_pattern="'(?<day>.+)[.]csv'", partition_by='"day"')
+    header = ",".join(f"A long heading for the column numbered {number}" for number in range(600))
+    for day in range(1, 21):
+        scratch.put(f"wide/2026-01-{day:02}.csv", f"{header}\n{','.join([str(day)] * 600)}\n")
+    last = "a_long_heading_for_the_column_numbered_599"
+    scratch.expect(f"SELECT sum({last}) FROM {scratch.table('wide__typed')}", [["210"]])
+
+
+def typed_table(kind: str, text: str, literal: str) -> Callable[[Scratch], None]:
     def probe(scratch: Scratch) -> None:
         folder = kind.lower()
         scratch.settings(folder)
@@ -143,7 +155,7 @@ TYPES = [
     ("Decimal", "£1,200.50", "DECIMAL '1200.50'"),
     ("Boolean", "Yes", "true"),
     ("Date", "31/01/2026", "DATE '2026-01-31'"),
-    ("Time", "9:30 pm", "TIME '21:30:00'"),
+    ("Time", "9:30 pm", "'21:30:00'"),
     ("Timestamp", "2026-06-14T09:30:00+01:00", "TIMESTAMP '2026-06-14 08:30:00'"),
 ]
 PROBES: dict[str, Callable[[Scratch], None]] = {
@@ -151,11 +163,12 @@ PROBES: dict[str, Callable[[Scratch], None]] = {
     "The role can copy, update and delete": role_can_copy_update_and_delete,
     "The role can write in parts": role_can_write_in_parts,
     "S3 honours conditional writes": conditional_writes,
-    "The SerDe reads quotes and escapes": escapes_in_uploads_and_copies,
+    "Uploads and copies keep quotes, backslashes and line breaks": escapes_in_uploads_and_copies,
     "Empty and NULL are told apart": empty_and_null,
-    **{f"A typed view can have the type {case[0]}": typed_view(*case) for case in TYPES},
+    **{f"A typed table can have the type {case[0]}": typed_table(*case) for case in TYPES},
     "The latest views work": latest_views,
     "Partitions come, move and go": partitions,
+    "A table can have 600 columns": wide_table,
     "An offline table fails a query": offline_table_fails_a_query,
     "Columns are masked and hashed": masks_and_hashes,
     "The pages and status tables are written": pages_and_status_tables,
