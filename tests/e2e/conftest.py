@@ -1,6 +1,8 @@
+import io
 import os
 import uuid
 
+import pyarrow.parquet
 import pytest
 
 from lab import stack
@@ -44,6 +46,24 @@ class Folder:
     def rows(self, view="", select="*"):
         rows = self.engine.query(f'SELECT {select} FROM {self.database}."{self.name}{view}"')[1]
         return sorted(rows, key=lambda row: str(row[0]))
+
+    def copied_rows(self, suffix=""):
+        """What pyarrow reads from the copies, with no help from the catalog."""
+        table = self.aws.glue.get_table(DatabaseName=self.database, Name=self.name + suffix)["Table"]
+        storage = table["StorageDescriptor"]
+        rows = []
+        for key in self.keys():
+            if f"s3://{self.bucket}/{key}".startswith(storage["Location"]):
+                body = self.aws.s3.get_object(Bucket=self.bucket, Key=key)["Body"].read()
+                records = pyarrow.parquet.read_table(io.BytesIO(body)).to_pylist()
+                rows += [[record.get(column["Name"]) for column in storage["Columns"]] for record in records]
+        return sorted(rows, key=lambda row: str(row[0]))
+
+    def typed_rows(self):
+        """Trino and pyarrow must agree on them."""
+        rows = self.rows("__typed")
+        assert self.copied_rows("__typed") == rows
+        return rows
 
     def event(self):
         return changes(self.bucket, [self.prefix + "any.csv"])

@@ -1,4 +1,4 @@
-"""Seeded comparisons of what was written, what Trino returns and what `check --rows` prints."""
+"""Seeded comparisons of what was written, what Trino and pyarrow return, and what `check --rows` prints."""
 
 import csv
 import datetime
@@ -74,13 +74,15 @@ def test_query_returns_what_was_written(writer, seed, folder, reconcile, binary,
 
     rows = [[f"{number:03}", cell(), cell(), cell()] for number in range(300)]
     contents = write([["id", "a", "b", "c"], *rows], delimiter).encode(encoding)
-    expected = [[re.sub("\r\n|\n", " ", cell) for cell in row] for row in rows]
+    expected = [[cell.replace("\r\n", "\n") for cell in row] for row in rows]
 
     folder.put("a.csv", contents)
     reconcile(folder)
     assert folder.rows() == expected
+    is_read_in_place = folder.table()["StorageDescriptor"]["Location"].endswith(folder.prefix)
+    assert is_read_in_place or folder.copied_rows() == expected
     if writer in ["excel", "pandas", "powershell"]:
-        assert folder.table()["StorageDescriptor"]["Location"].endswith(folder.prefix) == (seed % 2 == 0)
+        assert is_read_in_place == (seed % 2 == 0)
 
     (tmp_path / "a.csv").write_bytes(contents)
     printed = subprocess.run([binary, "check", "--rows", tmp_path], env=environment, capture_output=True, check=True)
@@ -164,7 +166,7 @@ DECLARED = [
 NO_VALUE = re.compile("([£$€]* *-)?")
 
 
-def test_view_is_null_exactly_where_the_page_counts_a_misfit(folder, reconcile):
+def test_typed_table_is_null_exactly_where_the_page_counts_a_misfit(folder, reconcile):
     chance = random.Random(1)
     names = [f"c{at}" for at in range(len(DECLARED))]
     rows = [[f"{row:04}", *(make(chance) for _, _, make in DECLARED)] for row in range(3000)]
@@ -174,6 +176,11 @@ def test_view_is_null_exactly_where_the_page_counts_a_misfit(folder, reconcile):
     folder.put("a.csv", standard()([["id", *names], *rows], ","))
     reconcile(folder)
 
+    # pyarrow gives a 32-bit float more digits than Trino does, so only the gaps are compared here.
+    nulls = [
+        [[value is None for value in row] for row in read("__typed")] for read in [folder.rows, folder.copied_rows]
+    ]
+    assert nulls[0] == nulls[1]
     typed = folder.rows("__typed")
     page = folder.page("_NEEDS_ATTENTION.html")
     said = re.findall(r"(\d+) values do not fit the type of (\w+) \S+, starting with line (\d+)", page)
@@ -212,7 +219,25 @@ def test_detected_types_give_the_values_that_were_meant(folder, reconcile):
     folder.put("_table.toml", "typed = true")
     folder.put("a.csv", standard()([["id", *columns], *rows], ","))
     reconcile(folder)
-    assert folder.rows("__typed") == [[row, *(cells[row][1] for cells in columns.values())] for row in range(3)]
+    assert folder.typed_rows() == [[row, *(cells[row][1] for cells in columns.values())] for row in range(3)]
+
+
+def typed_row(chance, row, scale):
+    at = datetime.datetime(1901, 1, 1) + datetime.timedelta(milliseconds=chance.randrange(6 * 10**12))
+    fee = Decimal(chance.randrange(-(10**9), 10**9)).scaleb(-scale)
+    return [row, chance.choice([None, chance.randrange(-(10**9), 10**9)]), fee, at.date(), at, chance.random() < 0.5]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_values_come_back_whole_as_their_type_widens(seed, folder, reconcile):
+    chance, written = random.Random(seed), []
+    folder.put("_table.toml", "typed = true")
+    for file in range(3):
+        rows = [typed_row(chance, file * 500 + row, scale=file * 3) for row in range(500)]
+        folder.put(f"{file}.csv", standard()([["id", "n", "fee", "day", "at", "paid"], *rows], ","))
+        reconcile(folder)
+        written += rows
+        assert folder.typed_rows() == sorted(written, key=lambda row: str(row[0]))
 
 
 def test_decimal_comma_is_never_read_as_thousands(folder, reconcile):
@@ -252,9 +277,9 @@ def test_declared_format_serves_csv_files_and_workbooks_alike(folder, reconcile)
     folder.put("a.csv", "id,day,at\n1,01/02/2026,9:30 am\n")
     folder.put("b.xlsx", saved.getvalue())
     reconcile(folder)
-    assert folder.rows("__typed") == [
-        ["1", datetime.date(2026, 2, 1), datetime.time(9, 30)],
-        ["2", datetime.date(2026, 3, 4), datetime.time(17, 5)],
+    assert folder.typed_rows() == [
+        ["1", datetime.date(2026, 2, 1), "09:30:00"],
+        ["2", datetime.date(2026, 3, 4), "17:05:00"],
     ]
     assert "not fit" not in folder.page()
 

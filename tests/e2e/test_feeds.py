@@ -28,13 +28,23 @@ def test_partition_values_stay_as_captured(folder, reconcile):
     assert folder.rows() == [[str(row), value] for row, value in enumerate(values)]
 
 
-def test_filter_reads_one_partition_through_the_typed_view(folder, reconcile):
+def test_filter_reads_one_partition_of_the_typed_table(folder, reconcile):
     folder.put("_table.toml", PARTITIONED + "typed = true")
     for day in range(1, 6):
         folder.put(f"2026-01-0{day}/a.csv", f"id\n{day}\n")
     reconcile(folder)
     sql = f"SELECT id FROM {folder.database}.{folder.name}__typed WHERE day > DATE '2026-01-04'"
     assert folder.engine.query(sql)[1] == [[5]] and folder.engine.stats["processedRows"] == 1
+
+
+def test_new_key_shows_in_a_partition_that_was_already_there(folder, reconcile):
+    folder.put("_table.toml", PARTITIONED + "typed = true\nformats = ['json']")
+    folder.put("1/a.jsonl", '{"id": 1}')
+    reconcile(folder)
+    folder.put("1/b.jsonl", '{"kg": 4.5, "id": 2}')
+    reconcile(folder)
+    assert folder.rows() == [["1", None, "1"], ["2", "4.5", "1"]]
+    assert folder.rows("__typed") == [[1, None, 1], [2, Decimal("4.5"), 1]]
 
 
 def test_query_is_right_or_fails_at_every_step_of_a_switch(folder, reconcile, proxy):

@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import io
+import random
 import struct
 import zipfile
 
@@ -12,7 +13,8 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 
 def test_large_repair_goes_up_in_parts(folder, reconcile, function):
-    folder.put("a.csv", "id,path\n" + f"1,C:\\{'x' * 94}\n" * 400_000)
+    chance = random.Random(1)
+    folder.put("a.csv", "id,path\n" + "".join(f"1,C:\\{chance.randbytes(47).hex()}\n" for _ in range(400_000)))
     reconcile(folder)
     assert folder.rows(select="count(*), max(length(path)), min(length(path))") == [[400_000, 97, 97]]
     assert function.peak_mib() < 128
