@@ -3,11 +3,11 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from bench import files, function, partitions, records
+from bench import files, function, partitions, queries, records
 from lab import stack
 from lab.services import ministack, trino_on, virtual_environment
 
-PEERS = ["awswrangler>=3,<4", "duckdb>=1,<2"]
+PEERS = ["awswrangler>=3,<4", "duckdb>=2,<3"]
 
 
 def print_table(peer: str, rows: Iterable[function.Row]) -> None:
@@ -18,7 +18,7 @@ def print_table(peer: str, rows: Iterable[function.Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench", description="Prints the tables of docs/performance.md.")
-    parser.add_argument("--only", choices=["function", "files", "records", "partitions"])
+    parser.add_argument("--only", choices=["function", "files", "records", "partitions", "queries"])
     parser.add_argument("--binary", type=Path, help="measure this binary, and build none")
     parser.add_argument("--megabytes", type=int, default=1000, help="the size of the large files")
     arguments = parser.parse_args()
@@ -35,6 +35,9 @@ def main() -> None:
         if arguments.only in [None, "partitions"]:
             with ministack(Path(scratch)) as aws, trino_on(aws, Path(scratch)) as engine:
                 print_table("Without partitions", partitions.compare(aws, engine, binary))
+        if arguments.only in [None, "queries"]:
+            with ministack(Path(scratch)) as aws, trino_on(aws, Path(scratch)) as engine:
+                print_table("DuckDB's Parquet", queries.compare(aws, engine, Path(scratch), binary, python))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from lab.services import aws_environment
 from lab.stack import NOWHERE
 
 RUNS = 3
+WIDEST = 1500
 STREETS = ["Mill Row", "Elm Walk", "Canal Street", "Orchard Way", "Kiln Lane", "Café Parade"]
 NOTES = ["", "", "Renewed online", "Paid at the counter by card", "Second vehicle at this address"]
 
@@ -37,6 +38,15 @@ def write_file(path: Path, megabytes: int, style: str) -> float:
         while file.tell() < megabytes * 10**6:
             file.write(data)
     return path.stat().st_size / 10**6
+
+
+def write_wide_file(path: Path, megabytes: int) -> None:
+    """As wide as a file may be, with values that do not pack and a blank line to repair."""
+    chance = random.Random(1)
+    with path.open("w") as file:
+        file.write(",".join(f"c{number}" for number in range(WIDEST)) + "\n\n")
+        while file.tell() < megabytes * 10**6:
+            file.write("".join(chance.randbytes(5 * WIDEST).hex(",", 5) + "\n" for _ in range(100)))
 
 
 def run(command: list[str | Path]) -> tuple[float, float]:
@@ -65,7 +75,7 @@ def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterat
         )
 
     def duckdb(style: str) -> float:
-        copy = [scratch / "copy.csv"] if style == "messy" else []
+        copy = [scratch / "copy.parquet"] if style == "messy" else []
         return float(subprocess.check_output([python, Path(__file__).with_name("peer.py"), file, *copy]))
 
     for style, label in [("plain", "Scan, plain"), ("quoted", "Scan, fully quoted"), ("messy", "Scan and repair")]:
@@ -81,3 +91,5 @@ def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterat
             f"{peer_seconds / seconds:.1f}x",
         )
         yield f"{label}: peak memory at a tenth of that, and at that", f"{small_peak:.0f} and {peak:.0f} MiB", "", ""
+    write_wide_file(file, megabytes // 4)
+    yield f"Scan and repair, {WIDEST:,} columns: peak memory", f"{ours('messy')[1]:.0f} MiB", "", ""

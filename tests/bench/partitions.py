@@ -32,5 +32,5 @@ def compare(aws: Aws, engine: Trino, binary: Path) -> Iterator[Row]:
         return read
 
     without, partitioned = bytes_read(PATTERN), bytes_read(PATTERN + "partition_by = ['day']")
-    for label, few, many in zip(["the table", "its typed view"], partitioned, without, strict=True):
+    for label, few, many in zip(["the table", "its typed table"], partitioned, without, strict=True):
         yield f"Bytes read for one day, from {label}", f"{few:,}", f"{many:,}", f"{many / few:.0f}x"

@@ -18,7 +18,8 @@ def main(source: str, copy: str | None = None) -> None:
     rows = READERS[source.rpartition(".")[2]]
     started = time.perf_counter()
     if copy:
-        connection.execute(f"COPY (SELECT * FROM {rows}) TO $copy (FORMAT csv)", {"source": source, "copy": copy})
+        sql = f"COPY (SELECT * FROM {rows}) TO $copy (FORMAT parquet, COMPRESSION zstd)"
+        connection.execute(sql, {"source": source, "copy": copy})
     else:
         # A bare count(*) would skip the cells, and so check nothing in them.
         connection.execute(f"SELECT count(COLUMNS(*)) FROM {rows}", {"source": source}).fetchall()

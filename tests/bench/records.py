@@ -1,4 +1,4 @@
-"""Copying JSON, XML and Parquet to the mirror, beside DuckDB copying the same file to CSV."""
+"""Copying JSON, XML and Parquet to the mirror, beside DuckDB copying the same file to Parquet."""
 
 import json
 import os
@@ -52,7 +52,9 @@ def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterat
         return measured
 
     def duckdb(file: Path) -> float:
-        return float(subprocess.check_output([python, Path(__file__).with_name("peer.py"), file, scratch / "copy.csv"]))
+        return float(
+            subprocess.check_output([python, Path(__file__).with_name("peer.py"), file, scratch / "copy.parquet"])
+        )
 
     for ending, label in LABELS.items():
         folder.mkdir(parents=True)
