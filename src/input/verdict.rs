@@ -61,7 +61,7 @@ pub(crate) struct Scan {
     /// The first lines above the header, and the first rows that were dropped.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<(u64, String)>,
-    /// One for each column, when a typed view is wanted. The cache stores these apart too.
+    /// One for each column, when a typed table is wanted. The cache stores these apart too.
     #[serde(skip)]
     pub profiles: Rc<[Rc<Profile>]>,
 }

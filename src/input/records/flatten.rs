@@ -182,7 +182,7 @@ impl<'a> Flattener<'a> {
 
     #[inline]
     fn close_number(&mut self, field: Field, start: usize) -> Result<(), Problem> {
-        // Otherwise the typed view would read 1.125 as a number over a thousand.
+        // Otherwise the typed table would read 1.125 as a number over a thousand.
         if self.has_decimal_commas
             && let Some(point) = self.encoder.text[start..].find('.')
         {
