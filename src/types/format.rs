@@ -120,7 +120,8 @@ impl MomentFormat {
     /// `text` has no padding, and `plain` is what it is with no format. A date in ISO form fits
     /// too, since that is how a workbook's dates come out, whatever format the uploader sees.
     pub(super) fn read(&self, text: &str, plain: &Value) -> Value {
-        let is_iso = text.as_bytes().get(4) == Some(&b'-');
+        let is_iso = text.find(|letter: char| !letter.is_ascii_digit()) == Some(4)
+            && text[4..].starts_with('-');
         self.parse(text).unwrap_or(match plain {
             Value::Moment(_) if is_iso => *plain,
             Value::Time(_) => *plain,

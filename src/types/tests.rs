@@ -105,6 +105,7 @@ fn declared_type_counts_what_does_not_fit() {
         (Type::Boolean, "", "Yes", "maybe"),
         (Type::Time, "", "9:30 PM", "24:00"),
         (Type::Date, "yyyyMMdd", "20240229", "20260229"),
+        (Type::Date, "dd-MMM-yy", "1-Feb-13", "1-02-13"),
         (Type::Date, "MMM-yy", "JUL-13", "July-13"),
         (Type::Timestamp, "dd/mm/yyyy hh:mm", "1/2/2026 23:59", "1/13/2026 00:00"),
     ] {
