@@ -144,8 +144,8 @@ impl<'a> Table<'a> {
         if self.records.is_some() { At::Record(row.line) } else { At::Line(row.line) }
     }
 
-    /// Takes the text that the next rows come from.
-    pub(super) fn look_ahead(&mut self, text: &str) {
+    /// Takes bytes that hold the text of the next rows.
+    pub(super) fn look_ahead(&mut self, text: &[u8]) {
         self.checks.iter_mut().for_each(|(check, wants)| *wants = check.look_ahead(text));
     }
 

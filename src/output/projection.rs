@@ -8,7 +8,7 @@ use super::copy_format::{Cell, CopyColumn, CopyFormat};
 use crate::input::Row;
 use crate::mask_key::MaskKey;
 use crate::model::Source;
-use crate::types::{Known, Typed};
+use crate::types::{Conversion, Known, Typed};
 
 /// A [`CopyFormat`] applied to one source.
 #[derive(Serialize)]
@@ -86,7 +86,7 @@ impl Projection {
 }
 
 /// `None` for NULL.
-#[inline]
+#[inline(always)]
 fn text_of<'a>(cell: &'a Cell, row: &'a Row, made: &'a mut String) -> Option<(&'a str, Known)> {
     match cell {
         Cell::Own(at) => return Some((row.get(*at)?, row.known(*at))),
@@ -96,15 +96,18 @@ fn text_of<'a>(cell: &'a Cell, row: &'a Row, made: &'a mut String) -> Option<(&'
             made.clear();
             made.push_str(itoa::Buffer::new().format(row.line));
         }
-        Cell::Order { latest_by, source } => {
-            made.clear();
-            if let Some((cell, conversion)) = latest_by.as_deref()
-                && let Some((text, known)) = text_of(cell, row, &mut String::new())
-            {
-                conversion.write_sort_key(text, known, made);
-            }
-            _ = write!(made, "{source}{:010}", row.line);
-        }
+        Cell::Order { latest_by, source } => write_order(latest_by.as_deref(), source, row, made),
     }
     Some((made, Known::Nothing))
+}
+
+#[inline(never)]
+fn write_order(latest_by: Option<&(Cell, Conversion)>, source: &str, row: &Row, out: &mut String) {
+    out.clear();
+    if let Some((cell, conversion)) = latest_by
+        && let Some((text, known)) = text_of(cell, row, &mut String::new())
+    {
+        conversion.write_sort_key(text, known, out);
+    }
+    _ = write!(out, "{source}{:010}", row.line);
 }

@@ -29,7 +29,7 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
 impl GarbledText {
     #[inline]
     fn look(&mut self, row: &Row, at: At) {
-        if may_be_garbled(row.raw) && row.cells().any(is_garbled) {
+        if may_be_garbled(row.raw.as_bytes()) && row.cells().any(is_garbled) {
             self.problems.note(&GARBLED_TEXT, at);
         }
     }
@@ -40,7 +40,7 @@ impl RowCheck for GarbledText {
         self.look(row, At::Line(row.line));
     }
 
-    fn look_ahead(&mut self, text: &str) -> bool {
+    fn look_ahead(&mut self, text: &[u8]) -> bool {
         may_be_garbled(text)
     }
 
@@ -59,8 +59,7 @@ impl RowCheck for GarbledText {
 const WINDOWS_SIGNS: &str = "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
 
 /// A quick test for a long text. What it passes over is never garbled.
-fn may_be_garbled(text: &str) -> bool {
-    let bytes = text.as_bytes();
+fn may_be_garbled(bytes: &[u8]) -> bool {
     memchr2_iter(0xC3, 0xEF, bytes).any(|at| bytes.get(at + 2).is_some_and(|next| !next.is_ascii()))
 }
 

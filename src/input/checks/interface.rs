@@ -23,7 +23,7 @@ pub(in crate::input) trait RowCheck {
 
     /// Takes the text that the next rows come from, and says whether it wants those rows. Searching
     /// it whole is much quicker than searching each row. Only delimited text is shown this way.
-    fn look_ahead(&mut self, _: &str) -> bool {
+    fn look_ahead(&mut self, _: &[u8]) -> bool {
         true
     }
 

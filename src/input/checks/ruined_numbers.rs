@@ -22,8 +22,8 @@ const SHORTENED_FROM: f64 = 1e11;
 struct RuinedNumbers(Problems);
 
 impl RowCheck for RuinedNumbers {
-    fn look_ahead(&mut self, text: &str) -> bool {
-        memchr(b'+', text.as_bytes()).is_some()
+    fn look_ahead(&mut self, text: &[u8]) -> bool {
+        memchr(b'+', text).is_some()
     }
 
     fn row(&mut self, data: &DataRow) {

@@ -172,7 +172,7 @@ impl<'a> TextReader<'a> {
         // Searching the text whole is much quicker than searching each row.
         let has_odd_bytes = memchr2(0, b'\\', self.text.as_bytes()).is_some();
 
-        table.look_ahead(&self.text);
+        table.look_ahead(self.text.as_bytes());
         let mut rows = tokenizer.rows(&self.text, last);
         while let Some(row) = rows.next()? {
             let is_odd = has_odd_bytes && memchr2(0, b'\\', row.raw.as_bytes()).is_some();

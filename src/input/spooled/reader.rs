@@ -74,6 +74,7 @@ impl<'a> SpooledReader<'a> {
             self.table = Some(Table::new(self.plan, start, None));
         }
         let Some(table) = &mut self.table else { return Ok(()) };
+        table.look_ahead(&self.pending);
         let consumed = self.rows.decode(&self.pending, |row| {
             if table.admit(row)? {
                 each(row);

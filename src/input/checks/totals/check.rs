@@ -38,7 +38,7 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
 }
 
 impl RowCheck for Clues {
-    fn look_ahead(&mut self, text: &str) -> bool {
+    fn look_ahead(&mut self, text: &[u8]) -> bool {
         self.rules_out_labels = !may_have_a_label(text);
         true
     }

@@ -15,8 +15,8 @@ pub(super) enum Label {
 }
 
 /// A quick test for a long text, for the labels that [`is_other_word_for_total`] does not cover.
-pub(super) fn may_have_a_label(text: &str) -> bool {
-    ["otal", "OTAL"].iter().any(|word| memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+pub(super) fn may_have_a_label(text: &[u8]) -> bool {
+    ["otal", "OTAL"].iter().any(|word| memmem::find(text, word.as_bytes()).is_some())
 }
 
 /// These are too common in other cells, so they count only in a row's first.
@@ -36,7 +36,7 @@ pub(super) fn label(row: &Row) -> Option<Label> {
 }
 
 fn of_cell(cell: &str) -> Option<Label> {
-    if cell.len() > 200 || !may_have_a_label(cell) {
+    if cell.len() > 200 || !may_have_a_label(cell.as_bytes()) {
         return None;
     }
     let lowercase = cell.to_lowercase();

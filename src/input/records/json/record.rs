@@ -56,7 +56,9 @@ impl Entries<'_> {
 #[inline]
 fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), Problem> {
     match json.as_bytes().first() {
-        Some(b'"') if !json.contains('\\') => rows.put(field, &json[1..json.len() - 1]),
+        Some(b'"') if !json.bytes().any(|byte| byte == b'\\') => {
+            rows.put(field, &json[1..json.len() - 1])
+        }
         Some(b'"') => rows.put(field, &reread::<String>(json, rows)?),
         Some(b'{') => match reread::<Entries>(json, rows)? {
             entries if entries.0.is_empty() => rows.reserve(field).map(drop),
