@@ -188,7 +188,7 @@ def test_typed_table_is_null_exactly_where_the_page_counts_a_misfit(folder, reco
     for at, name in enumerate(names, 1):
         values = [(line, row[at].strip(" \u00a0"), typed[line - 2][at]) for line, row in enumerate(rows, 2)]
         misfits = [line for line, text, value in values if not NO_VALUE.fullmatch(text) and value is None]
-        assert counted[name] == (len(misfits), misfits[0]), DECLARED[at - 1]
+        assert counted.get(name) == (len(misfits), misfits[0]), (DECLARED[at - 1], counted)
         assert any(value is not None for _, _, value in values), DECLARED[at - 1]
 
 

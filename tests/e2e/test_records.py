@@ -85,7 +85,7 @@ def shown(name, value):
         case dict() if name == "at":
             return shown("ward", value["ward"])
         case str():
-            return re.sub("\r\n|\n", " ", value)
+            return value
         case bytes():
             return base64.b64encode(value).decode()
         case Decimal():
@@ -147,14 +147,16 @@ def test_query_returns_the_records_that_were_written(kind, seed, folder, reconci
 
 
 @pytest.mark.parametrize("kind", ["parquet", "avro"])
-def test_view_has_the_files_own_types(kind, folder, reconcile):
+def test_typed_table_has_the_files_own_types(kind, folder, reconcile):
     rows = table(TYPED, 0)
     folder.put("_table.toml", f"formats = ['{kind}']\ntyped = true")
     folder.put(f"a.{kind}", WRITERS[kind][0](rows, 0))
     reconcile(folder)
 
     def to_the_millisecond(value):
-        has_time = isinstance(value, datetime.datetime | datetime.time)
+        if isinstance(value, datetime.time):
+            return value.isoformat("milliseconds").removesuffix(".000")
+        has_time = isinstance(value, datetime.datetime)
         return value.replace(microsecond=value.microsecond // 1000 * 1000) if has_time else value
 
     names = ["id", "big", "ratio", "paid", "fee", "day", "clock", "moment"]
