@@ -9,6 +9,7 @@ use super::run::Run;
 use crate::desired::{
     DesiredFolder, Offer, is_borne_out, next_problems, possible_cures, suits_the_rest,
 };
+use crate::model::problems::left_out::TABLE_NAME_TAKEN;
 use crate::model::{FolderSnapshot, is_upload};
 use crate::problem::Cure;
 use crate::settings::{Settings, SettingsTexts};
@@ -80,7 +81,13 @@ fn sample(
     let objects = snapshot.objects.iter().filter(|object| {
         chosen.contains(&object.key) || !is_upload(snapshot.folder.path(object), object)
     });
-    snapshot.with_objects(objects.cloned().collect())
+    let mut sample = snapshot.with_objects(objects.cloned().collect());
+    // Nothing wakes this folder when another takes a name that it has no use for yet, so the offer
+    // must not depend on that.
+    if !desired.files.iter().any(|file| file.has(&TABLE_NAME_TAKEN)) {
+        sample.tables.retain(|table| snapshot.owns(table));
+    }
+    sample
 }
 
 /// A cure that has failed for two files must not use up the trials.
