@@ -22,7 +22,7 @@ pub(in crate::input) trait RowCheck {
     fn header(&mut self, _: &Row) {}
 
     /// Takes the text that the next rows come from, and says whether it wants those rows. Searching
-    /// it whole is much quicker than searching each row. 
+    /// it whole is much quicker than searching each row.
     fn look_ahead(&mut self, _: &[u8]) -> bool {
         true
     }
