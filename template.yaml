@@ -25,6 +25,12 @@ Parameters:
     AllowedPattern: "^(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/.+)?$"
     ConstraintDescription: must be the ARN of a key, not of an alias
     Description: The key that encrypts the Glue catalog, if one does.
+  ExistingMaskKeyArn:
+    Type: String
+    Default: ""
+    AllowedPattern: "^(arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[A-Za-z0-9/_+=.@-]+)?$"
+    ConstraintDescription: must be the ARN of a secret, not its name or its value
+    Description: The MaskKeyArn output of an earlier stack, to keep its hashes. Empty makes a new key.
   AlarmEmail:
     Type: String
     Default: ""
@@ -51,6 +57,7 @@ Mappings:
 
 Conditions:
   NewBucket: !Equals [!Ref ExistingBucketName, ""]
+  NewMaskKey: !Equals [!Ref ExistingMaskKeyArn, ""]
   HasKey: !Not [!Equals [!Ref KmsKeyArn, ""]]
   HasCatalogKey: !Not [!Equals [!Ref CatalogKmsKeyArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
@@ -209,6 +216,7 @@ Resources:
   # Every hash depends on it, so it outlives the stack.
   MaskKey:
     Type: AWS::SecretsManager::Secret
+    Condition: NewMaskKey
     DeletionPolicy: Retain
     UpdateReplacePolicy: Retain
     Properties:
@@ -365,7 +373,9 @@ Resources:
           EXPECTED_BUCKET_OWNER: !Ref AWS::AccountId
           ALERT_TOPIC_ARN: !Ref AlertTopic
           QUEUE_URL: !Ref Queue
-          MASK_KEY: !Sub "{{resolve:secretsmanager:${MaskKey}}}"
+          MASK_KEY: !Sub
+            - "{{resolve:secretsmanager:${Arn}}}"
+            - Arn: !If [NewMaskKey, !Ref MaskKey, !Ref ExistingMaskKeyArn]
       Events:
         Changes:
           Type: SQS
@@ -451,8 +461,8 @@ Outputs:
     Description: The principal for Lake Formation grants and key policies
     Value: !GetAtt Role.Arn
   MaskKeyArn:
-    Description: The secret that sync needs as MASK_KEY
-    Value: !Ref MaskKey
+    Description: The secret that sync needs as MASK_KEY, and a rebuilt stack as ExistingMaskKeyArn
+    Value: !If [NewMaskKey, !Ref MaskKey, !Ref ExistingMaskKeyArn]
   LogGroupName:
     Value: !Ref LogGroup
   QueueUrl:

@@ -82,6 +82,23 @@ def test_existing_bucket_with_a_key_is_backfilled_by_the_sweep(aws, new_folder):
     within_the_minute(folder.rows, [["1"], ["2"]])
 
 
+def mask_key(aws, outputs):
+    function = aws.client("lambda").get_function_configuration(FunctionName=outputs["FunctionName"])
+    return function["Environment"]["Variables"]["MASK_KEY"]
+
+
+def test_rebuilt_stack_keeps_the_key_for_hashes(aws, outputs):
+    secrets = aws.client("secretsmanager")
+    count = len(secrets.list_secrets()["SecretList"])
+    # On MiniStack that output is the secret's name.
+    secret = secrets.get_secret_value(SecretId=outputs["MaskKeyArn"])
+    rebuilt = stack.deploy(aws, "rebuilt", ExistingMaskKeyArn=secret["ARN"], Enabled="false")
+
+    assert mask_key(aws, rebuilt) == mask_key(aws, outputs) == secret["SecretString"]
+    assert rebuilt["MaskKeyArn"] == secret["ARN"]
+    assert len(secrets.list_secrets()["SecretList"]) == count
+
+
 def test_defaults_of_the_bucket_reach_a_folder_and_leave_it(aws, folder):
     folder.put("a.CSV", b"id,fee\n1,\xa35\n")
     within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
