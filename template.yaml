@@ -436,6 +436,23 @@ Resources:
       TreatMissingData: notBreaching
       AlarmActions: [!Ref AlarmTopic]
 
+  # With no events nothing fails, so no other alarm would tell that tables are a day late.
+  UnannouncedAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: The sweep found uploads that no event announced. See "Unannounced uploads" in the runbook.
+      Namespace: UploadCatalog
+      MetricName: Unannounced
+      Dimensions:
+        - { Name: FunctionName, Value: !Ref Function }
+      Statistic: Sum
+      Period: 900
+      EvaluationPeriods: 1
+      Threshold: 0
+      ComparisonOperator: GreaterThanThreshold
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref AlarmTopic]
+
   QueueAgeAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

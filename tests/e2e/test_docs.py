@@ -3,6 +3,13 @@ import re
 from lab.services import ROOT
 
 
+def test_every_alarm_names_an_entry_in_the_runbook():
+    descriptions = re.findall("AlarmDescription: (.*)", (ROOT / "template.yaml").read_text())
+    alarms = (ROOT / "docs/runbook.md").read_text().split("\n## Alarms\n")[1].split("\n## ")[0]
+    named = [description.split('"')[1] for description in descriptions]
+    assert sorted(named) == sorted(re.findall("^### (.*)", alarms, re.MULTILINE))
+
+
 def test_analysts_queries_find_the_missing_month(new_folder, reconcile):
     folder = new_folder("spend")
     folder.put("_table.toml", "typed = true")
