@@ -1,5 +1,6 @@
 //! Text that was saved in one encoding and read in another.
 
+use encoding_rs::WINDOWS_1252;
 use memchr::memchr2_iter;
 
 use super::interface::{Check, CheckContext, DataRow, FinalShape, Findings, RowCheck};
@@ -54,33 +55,63 @@ impl RowCheck for GarbledText {
     }
 }
 
-/// What Windows-1252 shows for the bytes from 0x80 to 0x9F. The rest of a garbled character is from
-/// 0xA0 to 0xBF.
-const WINDOWS_SIGNS: &str = "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ";
+/// What can follow a word's last letter in real text.
+const AFTER_A_WORD: &str = "’‘”“»«›‹…–—®™°²³¹·\u{a0}";
 
 /// A quick test for a long text. What it passes over is never garbled.
 fn may_be_garbled(bytes: &[u8]) -> bool {
     memchr2_iter(0xC3, 0xEF, bytes).any(|at| bytes.get(at + 2).is_some_and(|next| !next.is_ascii()))
 }
 
-/// Whether `text` has UTF-8 that was once read as Windows-1252, such as `Â£`, or the sign for a
-/// lost character.
+/// Whether `text` has the sign for a lost character, or UTF-8 that was once read as Windows-1252.
+/// Turned back into those bytes, such text is valid UTF-8, which real text seldom is.
 fn is_garbled(text: &str) -> bool {
-    text.char_indices().any(|(at, first)| {
-        let mut after = text[at..].chars().skip(1).take_while(|&next| could_continue(next));
-        match first {
-            '\u{fffd}' => true,
-            'Â' | 'Ã' => after.next().is_some(),
-            // These end words in real text too, and may then be followed by a closing quote.
-            'Ä' | 'Å' | 'Ð' | 'Î' => {
-                after.next().is_some_and(|next| !"’”“»…–—\u{a0}".contains(next))
-            }
-            'â' | 'ï' | 'ð' => after.nth(1).is_some(),
-            _ => false,
-        }
+    let bytes = WINDOWS_1252.encode(text).0;
+    text.contains('\u{fffd}')
+        || bytes.utf8_chunks().any(|chunk| has_a_hidden_character(chunk.valid()))
+}
+
+fn has_a_hidden_character(restored: &str) -> bool {
+    restored.char_indices().filter(|(_, own)| !own.is_ascii()).any(|(at, own)| {
+        let before = restored[..at].chars().next_back().unwrap_or(' ');
+        let after = restored[at + own.len_utf8()..].chars().next().unwrap_or(' ');
+        own <= 'ÿ' || !after.is_ascii() || !may_be_chance(before, own, after)
     })
 }
 
-fn could_continue(character: char) -> bool {
-    ('\u{80}'..='\u{bf}').contains(&character) || WINDOWS_SIGNS.contains(character)
+/// `CAFÉ’S` and `“UMEÅ”` make one character of UTF-8 each, but not one that belongs where it is.
+fn may_be_chance(before: char, own: char, after: char) -> bool {
+    let mut buffer = [0; 4];
+    let later_bytes = &own.encode_utf8(&mut buffer).as_bytes()[1..];
+    let shown = WINDOWS_1252.decode_without_bom_handling(later_bytes).0;
+    let ends_a_word =
+        !after.is_lowercase() && shown.chars().all(|sign| AFTER_A_WORD.contains(sign));
+    let suits_latin_text = matches!(own, 'Ā'..='\u{24f}' | '\u{1e00}'..='\u{2bff}' | '\u{feff}' | '\u{fffd}' | '\u{1f000}'..);
+    let is_among_latin = before.is_ascii_alphanumeric() || after.is_ascii_alphanumeric();
+    ends_a_word || (is_among_latin && !suits_latin_text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn utf_8_read_as_windows_1252_is_found_in_any_script() {
+        for text in
+            ["£5", "Ștefan", "Nguyễn", "Łukasz", "Иван", "محمد", "王", "Ελένη", "it’s", "ok 👍"]
+        {
+            let garbled = WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0;
+            assert!(may_be_garbled(garbled.as_bytes()) && is_garbled(&garbled), "{garbled}");
+            assert!(!is_garbled(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn accents_beside_signs_are_not_garbled() {
+        for text in
+            ["CAFÉ’S", "“UMEÅ”", "„Fuß“", "«\u{a0}été\u{a0}»", "2×£5", "PROHLÍŽEČ", "NESCAFÉ®"]
+        {
+            assert!(!is_garbled(text), "{text}");
+        }
+    }
 }
