@@ -12,6 +12,7 @@ use crate::problem::Problem;
 
 /// The library holds a member's name and attributes in memory.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
+const BLOCK_BYTES: u64 = 512;
 
 pub(in crate::input) async fn read_tar(
     sink: &mut impl MemberSink,
@@ -39,6 +40,10 @@ pub(in crate::input) async fn read_tar(
         }
         io::copy(&mut entry, &mut io::sink()).map_err(damaged)?;
         left.set(MAX_HEADER_BYTES);
+    }
+    // The library takes the end of the bytes for the end of the archive, which is a block of zeros.
+    if MAX_HEADER_BYTES - left.get() < BLOCK_BYTES {
+        return Err(ARCHIVE_DAMAGED.problem().into());
     }
     // The gzip checksum comes after the last member.
     left.set(u64::MAX);

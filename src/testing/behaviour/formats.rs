@@ -362,3 +362,10 @@ fn what_a_library_would_hold_in_memory_is_limited() {
         rig.assert_attention(&[]).says(&[limit]);
     }
 }
+
+#[test]
+fn tar_that_ends_between_members_is_damaged() {
+    let rig = Rig::with(&[("_table.toml", "formats = ['tar']")]);
+    rig.upload("a.tar", &tar(&[("a.csv", "id\n1\n"), ("b.csv", "id\n2\n")])[..1024]);
+    rig.assert_attention(&["archive_damaged"]);
+}
