@@ -163,7 +163,7 @@ def test_typed_table_has_the_files_own_types(kind, folder, reconcile):
     assert folder.rows("__typed", ", ".join(names)) == [[to_the_millisecond(row[n]) for n in names] for row in rows]
 
 
-def test_outsized_row_group_is_refused_before_it_is_read(folder, reconcile, function):
+def test_outsized_page_is_refused_before_it_is_read(folder, reconcile, function):
     large = pa.table({"v": ["x" * (1 << 20)] * 300})
     pq.write_table(large, out := io.BytesIO(), compression="zstd", use_dictionary=False)
     folder.put("_table.toml", "formats = ['parquet']")

@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
+use std::sync::Arc;
 
-use parquet::basic::Type as Physical;
-use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::column::reader::get_column_reader;
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::SchemaDescriptor;
 
+use super::budget::{Budget, ChargedPages, GuardedFile, LIMIT};
 use super::column::Column;
 use super::meaning::own_type;
 use super::shape::{DAMAGED, Descent, Form, Shape};
@@ -16,11 +18,10 @@ use crate::input::records::flatten::{Field, Flattener};
 use crate::input::rejections::TOO_BIG;
 use crate::input::spool::UnpackError;
 use crate::input::{MAX_COLUMNS, MAX_FILE_BYTES};
-use crate::problem::{At, Problem};
+use crate::problem::Problem;
 use crate::types::{OwnType, Type};
 
 const MAX_FOOTER_BYTES: u32 = 16 << 20;
-const MAX_ROW_GROUP_BYTES: u64 = 256 << 20;
 const BATCH_RECORDS: usize = 512;
 
 const NOT_WHOLE: &str = "it is cut short or encrypted, or is not a Parquet file";
@@ -32,7 +33,9 @@ pub(in crate::input::records) async fn read(
     if footer_bytes(file).ok_or_else(|| rows.at().damaged(NOT_WHOLE))? > MAX_FOOTER_BYTES {
         return Err(rows.at().over("16 MiB for its index").into());
     }
-    let reader = SerializedFileReader::new(file.try_clone().map_err(UnpackError::Disk)?);
+    let budget = Arc::new(Budget::default());
+    let file = file.try_clone().map_err(UnpackError::Disk)?;
+    let reader = SerializedFileReader::new(GuardedFile { file, budget: budget.clone() });
     let reader = reader.map_err(|_| rows.at().damaged("its index is damaged"))?;
     let schema = reader.metadata().file_metadata().schema_descr();
     check_size(reader.metadata().row_groups(), schema, rows)?;
@@ -42,7 +45,7 @@ pub(in crate::input::records) async fn read(
     declare(&record, Field::RECORD, schema, &mut cells, rows)?;
     for at in 0..reader.num_row_groups() {
         let group = reader.get_row_group(at).map_err(|_| rows.at().damaged(DAMAGED))?;
-        read_group(&*group, &cells, rows).await?;
+        read_group(&*group, &cells, &budget, rows).await?;
     }
     Ok(())
 }
@@ -61,32 +64,16 @@ fn check_size(
     if schema.num_columns() > MAX_COLUMNS {
         return Err(rows.at().over(TOO_WIDE));
     }
-    let (mut total, mut records) = (0_u64, 0_u64);
-    for group in groups {
-        let count = group.num_rows().unsigned_abs();
-        let bytes = group
+    let sizes = groups.iter().map(|group| {
+        let chunks = group
             .columns()
             .iter()
-            .map(|chunk| memory_for(chunk, count))
-            .fold(0, u64::saturating_add);
-        if bytes > MAX_ROW_GROUP_BYTES {
-            return Err(At::Record(records + 1).over("256 MiB, unpacked, for one row group"));
-        }
-        records = records.saturating_add(count);
-        total =
-            total.saturating_add(bytes.max(count.saturating_mul(schema.num_columns() as u64 + 1)));
-    }
+            .map(|chunk| chunk.uncompressed_size().max(chunk.num_values()).unsigned_abs());
+        let cells = group.num_rows().unsigned_abs().saturating_mul(schema.num_columns() as u64 + 1);
+        chunks.fold(0, u64::saturating_add).max(cells)
+    });
+    let total = sizes.fold(0, u64::saturating_add);
     if total > MAX_FILE_BYTES { Err(TOO_BIG.problem()) } else { Ok(()) }
-}
-
-/// At worst the chunk is one page, and all the items of its lists are in one record.
-fn memory_for(chunk: &ColumnChunkMetaData, records: u64) -> u64 {
-    let holds_bytes =
-        matches!(chunk.column_type(), Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY);
-    let items = chunk.num_values().unsigned_abs().saturating_sub(records);
-    items
-        .saturating_mul(if holds_bytes { 36 } else { 12 })
-        .saturating_add(chunk.uncompressed_size().unsigned_abs())
 }
 
 /// Lists the shapes that are cells. An object's own entry is in each of its columns, so a null
@@ -122,23 +109,31 @@ fn is_pandas_index(name: &str) -> bool {
 async fn read_group(
     group: &dyn RowGroupReader,
     cells: &[(Field, &Shape)],
+    budget: &Arc<Budget>,
     rows: &mut Flattener<'_>,
 ) -> Result<(), UnpackError> {
+    budget.start_row_group();
     let mut columns = Vec::new();
     for (at, chunk) in group.metadata().columns().iter().enumerate() {
-        let reader = group
-            .get_column_reader(at)
+        let pages = group
+            .get_column_page_reader(at)
             .map_err(|_| rows.at().damaged("it is packed in a way that cannot be read"))?;
+        let pages = ChargedPages::new(pages, budget, chunk.column_descr().max_rep_level() > 0);
+        let reader = get_column_reader(chunk.column_descr_ptr(), Box::new(pages));
         columns.push(Column::new(reader, chunk.column_descr()));
     }
     let mut left = group.metadata().num_rows().unsigned_abs() as usize;
     while left > 0 {
         let batch = left.min(BATCH_RECORDS);
+        budget.start_batch();
         if !columns
             .iter_mut()
             .all(|column| column.read_batch(batch).is_ok_and(|read| read == batch))
         {
-            return Err(rows.at().damaged(DAMAGED).into());
+            let at = rows.at();
+            return Err(
+                if budget.is_exceeded() { at.over(LIMIT) } else { at.damaged(DAMAGED) }.into()
+            );
         }
         for _ in 0..batch {
             put_record(cells, &mut columns, rows)?;
