@@ -8,6 +8,7 @@ use super::latest;
 use super::misaligned::{
     without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
 };
+use super::reworded_masks::{missed_columns, without_reworded_masks};
 use super::sifted::Sifted;
 use crate::input::{Delimiter, Header, MAX_COLUMNS};
 use crate::model::problems::left_out::{
@@ -29,7 +30,7 @@ pub(super) fn match_schema(
     stored: Option<&StoredSchema>,
     settings: &Settings,
 ) -> (Option<MatchedHeader>, Sifted) {
-    files = without_unlisted_columns(files, settings);
+    files = without_reworded_masks(without_unlisted_columns(files, settings), stored, settings);
     if let Combine::Replace { latest_by } = &settings.combine {
         files = match latest_by {
             Some(name) => latest::whole_snapshot(files, name, settings, |parts| {
@@ -106,10 +107,12 @@ fn may_be_personal_data(stored: &StoredSchema, files: &Sifted, settings: &Settin
 /// Every column of any file. Those that the table has keep their places.
 fn union(files: Sifted, stored: Option<&StoredSchema>) -> (Vec<String>, Sifted) {
     let stored = stored.map_or(&[][..], |stored| &stored.header);
-    let present: HashSet<&String> =
-        distinct_headers(&files.kept).flat_map(|header| &header.names).collect();
+    let headers = distinct_headers(&files.kept);
+    let mut present: HashSet<&str> =
+        headers.flat_map(|own| &own.names).map(String::as_str).collect();
+    present.extend(missed_columns(&files));
     let mut names: Vec<String> =
-        stored.iter().filter(|name| present.contains(name)).cloned().collect();
+        stored.iter().filter(|name| present.contains(name.as_str())).cloned().collect();
     let mut known: HashSet<String> = names.iter().cloned().collect();
     let mut joined = HashSet::new();
     let files = files.sift(|source| {

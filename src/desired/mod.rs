@@ -24,6 +24,7 @@ mod misaligned;
 mod named_columns;
 mod overlap;
 mod pipeline;
+mod reworded_masks;
 mod select;
 mod shape;
 mod sifted;

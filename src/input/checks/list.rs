@@ -2,8 +2,8 @@
 
 use super::interface::{Check, CheckContext, RowCheck};
 use super::{
-    column_profiles, garbled_text, personal, row_sample, row_shapes, ruined_numbers, stray_quotes,
-    totals,
+    column_profiles, garbled_text, masked_heading, personal, row_sample, row_shapes,
+    ruined_numbers, stray_quotes, totals,
 };
 use crate::problem::Kind;
 
@@ -14,6 +14,7 @@ static CHECKS: &[Check] = &[
     garbled_text::CHECK,
     totals::CHECK,
     personal::CHECK,
+    masked_heading::CHECK,
     row_sample::CHECK,
     column_profiles::CHECK,
 ];

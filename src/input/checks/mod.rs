@@ -5,6 +5,7 @@ mod column_profiles;
 pub(crate) mod garbled_text;
 mod interface;
 mod list;
+mod masked_heading;
 mod personal;
 mod row_sample;
 mod row_shapes;

@@ -36,6 +36,11 @@ kinds! {
         "The file has {found} columns, but _columns.csv lists {listed}, so it is not certain which \
          to mask.",
         "Give every column a named row there, in the file's order.";
+    MASK_MAY_BE_REWORDED: Rejected,
+        "It lacks the masked column {column} and has a new one, which could hold the same personal \
+         data.",
+        "Give it the usual heading. Or add a row for each new column to _columns.csv, with Y under \
+         PII Data if it is personal and N if it is not.";
     HEADINGS_SWAPPED: Rejected,
         "The heading that is {column} in the other files would be {now} in this one.",
         "Headings that differ only in symbols, or have no letter from a to z, are told apart by \

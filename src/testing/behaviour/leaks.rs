@@ -95,12 +95,18 @@ fn no_masked_value_is_written_anywhere() {
         rng.shuffle(&mut headings);
         headings.truncate(rng.usize(1..=3));
         headings.insert(rng.usize(..=headings.len()), heading);
-        let mut files = vec![("_table.toml".to_owned(), rng.choice(SETTINGS).unwrap().to_owned())];
+        let settings = rng.choice(SETTINGS).unwrap();
+        // A table that has never had the masked heading cannot miss it.
+        let may_reword = !settings.contains("split") && seed % 3 == 0;
+        let mut files = vec![("_table.toml".to_owned(), settings.to_owned())];
         for name in &["a", "b", "c"][..rng.usize(1..=3)] {
             let mut lines = clean_lines(rng, &headings, mark);
             let other_order =
                 clean_lines(rng, &Vec::from_iter(headings.iter().copied().rev()), mark);
             let extension = damage(rng, &mut lines, other_order, mark);
+            if may_reword && *name != "a" && rng.bool() {
+                lines.iter_mut().for_each(|line| *line = line.replace(heading, "Contact"));
+            }
             files.push((format!("{name}.{extension}"), lines.join("\n")));
         }
         rng.shuffle(&mut files);

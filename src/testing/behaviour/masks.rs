@@ -236,3 +236,34 @@ fn mask_outlives_a_mistake_that_leaves_no_file_to_read() {
     rig.upload("_table.toml", "subfolders = true");
     assert_eq!(rig.query("t"), ["id|v", "1|***"]);
 }
+
+const PHONE_MASK: (&str, &str) = ("_columns.csv", "Header Name,PII Data\nPhone,Y\n");
+
+#[test]
+fn reworded_key_is_left_out_until_it_is_listed() {
+    let rig = Rig::with(&[
+        ("_table.toml", "formats = ['json']"),
+        PHONE_MASK,
+        ("a.jsonl", r#"{"job": "J1", "phone": "0770"}"#),
+        ("b.jsonl", r#"{"job": "J2"}"#),
+        ("c.jsonl", r#"{"job": "J3", "mobile": "0771"}"#),
+    ]);
+    rig.assert_attention(&["mask_may_be_reworded"]).says(&["c.jsonl"]);
+    rig.delete("a.jsonl");
+    rig.sweep();
+    assert_eq!(rig.query("t"), ["job|phone", "J2|***"]);
+    rig.upload("_columns.csv", "Header Name,PII Data\nmobile,Y\n");
+    assert_eq!(rig.query("t"), ["job|mobile", "J2|***", "J3|***"]);
+}
+
+#[test]
+fn masked_heading_under_a_title_leaves_its_file_out() {
+    let rig = Rig::with(&[
+        ("_table.toml", "split = 'file'\nheader_row = 1"),
+        PHONE_MASK,
+        ("a.csv", "Job,Phone,Contact by\nJ1,0770,Phone\n"),
+        ("b.csv", "Jobs,by,street\nJob,Phone,Ward\nJ2,0771,South\n"),
+    ]);
+    rig.assert_attention(&["masked_heading_in_a_row"]);
+    assert_eq!(rig.names(), ["t__a"]);
+}
