@@ -9,6 +9,11 @@ pub(crate) enum ServiceError {
     Changed { resource: String },
     #[error("{key} is in archive storage and cannot be read")]
     Archived { key: String },
+    /// It is one upload's trouble, unless the role can read none.
+    #[error("permission denied: allow s3:GetObject on {key} ({detail})")]
+    Locked { key: String, detail: String },
+    #[error("{key} could not be read in the time that one run has")]
+    TooSlow { key: String },
     #[error("{key} no longer reads as its cached verdict says")]
     StaleVerdict { key: String },
     #[error("permission denied: allow {action} on {resource} ({detail})")]

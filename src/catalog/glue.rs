@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use aws_config::SdkConfig;
 use aws_sdk_glue::config::http::HttpResponse;
 use aws_sdk_glue::error::{ProvideErrorMetadata, SdkError};
-use aws_sdk_glue::types::{BatchUpdatePartitionRequestEntry, DatabaseInput, ErrorDetail};
+use aws_sdk_glue::types::{
+    BatchUpdatePartitionRequestEntry, DatabaseInput, ErrorDetail, PartitionValueList,
+};
 
 use super::Catalog;
 use super::glue_types::{from_glue, partition_from_glue, partition_to_glue, to_glue};
@@ -45,6 +47,46 @@ impl GlueCatalog {
             .await
             .map_err(|error| fault(ACTION, database, &table.name, error))?;
         check_entries(ACTION, table, reply.errors().iter().filter_map(|entry| entry.error_detail()))
+    }
+
+    async fn delete_partitions(
+        &self,
+        database: &str,
+        table: &Table,
+        partitions: &[Partition],
+    ) -> Result<(), ServiceError> {
+        const ACTION: &str = "glue:BatchDeletePartition";
+        let lists = partitions
+            .iter()
+            .map(|own| PartitionValueList::builder().set_values(Some(own.values.clone())).build());
+        let lists = lists
+            .collect::<Result<_, _>>()
+            .map_err(|error| ServiceError::failed(ACTION, &table.name, &error))?;
+        let request =
+            self.client.batch_delete_partition().database_name(database).table_name(&table.name);
+        let Ok(reply) = request.set_partitions_to_delete(Some(lists)).send().await else {
+            // A stand-in for Glue may lack the batch. Any real fault shows again here.
+            return self.delete_one_by_one(database, table, partitions).await;
+        };
+        let errors = reply.errors().iter().filter_map(|entry| entry.error_detail());
+        check_entries(ACTION, table, errors.filter(|error| error.error_code() != NOT_FOUND))
+    }
+
+    async fn delete_one_by_one(
+        &self,
+        database: &str,
+        table: &Table,
+        partitions: &[Partition],
+    ) -> Result<(), ServiceError> {
+        for partition in partitions {
+            let request =
+                self.client.delete_partition().database_name(database).table_name(&table.name);
+            let deleted = request.set_partition_values(Some(partition.values.clone())).send().await;
+            if let Some(error) = deleted.err().filter(|error| error.code() != NOT_FOUND) {
+                return Err(fault("glue:DeletePartition", database, &table.name, error));
+            }
+        }
+        Ok(())
     }
 
     async fn update_partitions(
@@ -234,15 +276,8 @@ impl Catalog for GlueCatalog {
             PartitionWrite::Update(partitions) => {
                 self.update_partitions(database, table, partitions).await
             }
-            PartitionWrite::Delete(partition) => {
-                let request =
-                    self.client.delete_partition().database_name(database).table_name(&table.name);
-                match request.set_partition_values(Some(partition.values.clone())).send().await {
-                    Err(error) if error.code() != NOT_FOUND => {
-                        Err(fault("glue:DeletePartition", database, &table.name, error))
-                    }
-                    _ => Ok(()),
-                }
+            PartitionWrite::Delete(partitions) => {
+                self.delete_partitions(database, table, partitions).await
             }
         }
     }

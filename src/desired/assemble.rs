@@ -13,10 +13,11 @@ use super::typed_columns::Typer;
 use super::warnings::{self, Warnings};
 use super::{DesiredTable, Location, Rows, typed_table, views};
 use crate::model::problems::folder::NAME_BLOCKED;
-use crate::model::{Counts, FileReport, Source, Table};
+use crate::model::{Counts, FileColumn, FileReport, Origin, Source, Table};
 use crate::naming::MAX_NAME_BYTES;
 use crate::output::{CopyFormat, LATEST, LATEST_TYPED, TYPED};
 use crate::problem::Problem;
+use crate::types::NameOrder;
 
 pub(super) struct Assembler<'a> {
     pub inputs: Inputs<'a>,
@@ -81,7 +82,12 @@ impl TableMaker<'_> {
         let latest_by = order.map(|at| {
             (at, typer.order_of(&schema.columns[at], &mut self.problems, &mut self.warnings))
         });
-        let format = Rc::new(CopyFormat { schema: schema.clone(), types: None, latest_by });
+        let goes_by_name =
+            order.is_some_and(|at| schema.columns[at].origin == Origin::Added(FileColumn::File));
+        let paths = self.sources.iter().map(|source| source.file.full_path());
+        let name_order = goes_by_name.then(|| NameOrder::new(paths, settings.dates));
+        let format =
+            Rc::new(CopyFormat { schema: schema.clone(), types: None, latest_by, name_order });
 
         let columns = describe(schema, self.sources, settings);
         let mut definition =
@@ -131,6 +137,7 @@ impl TableMaker<'_> {
             schema: text.schema.clone(),
             types: Some(types),
             latest_by: text.latest_by.clone(),
+            name_order: text.name_order.clone(),
         });
         let location = mirror(&[&definition.name, &epoch], &format, self.sources, inputs);
         Some(TypedTable { definition, location, format: Some(format) })

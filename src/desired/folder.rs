@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Location;
+use crate::model::problems::folder::MARKER_OVERDUE;
 use crate::model::{Counts, FileReport, LastResult, Mask, Source, Status, Table};
 use crate::output::{CopyFormat, OutputSchema};
 use crate::problem::{Effect, Problem};
@@ -18,6 +19,8 @@ pub(crate) struct DesiredFolder {
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
     pub has_masks: bool,
+    /// Whether a marker releases its files, which must then reach the table together.
+    pub comes_in_batches: bool,
 }
 
 /// What the stages make of some of a folder's files.
@@ -133,6 +136,32 @@ impl DesiredFolder {
             && ((self.tables.is_empty() && !self.files.iter().any(FileReport::awaits_a_marker))
                 || self.files.iter().any(FileReport::needs_attention)
                 || self.problems.iter().any(Problem::needs_attention))
+    }
+
+    /// The files that bear on `table`. One that is meant for none of the tables counts against all.
+    pub(crate) fn files_of<'a>(
+        &'a self,
+        table: Option<&'a DesiredTable>,
+    ) -> impl Iterator<Item = &'a FileReport> + Clone {
+        let name = table.map(|table| &table.definition.name);
+        self.files.iter().filter(move |file| {
+            file.table.as_ref() == name
+                || self
+                    .tables
+                    .iter()
+                    .all(|other| Some(&other.definition.name) != file.table.as_ref())
+        })
+    }
+
+    pub(crate) fn is_ready(&self, table: &DesiredTable) -> bool {
+        !self.problems.iter().any(Problem::needs_attention)
+            && !self.files_of(Some(table)).any(FileReport::needs_attention)
+    }
+
+    /// Whether files wait for a marker, and nobody has been told yet.
+    pub(crate) fn is_waiting_quietly(&self) -> bool {
+        self.files.iter().any(FileReport::awaits_a_marker)
+            && !self.problems.iter().any(|problem| problem.is(&MARKER_OVERDUE))
     }
 
     /// Whether a file in a table was probably misread.

@@ -9,7 +9,7 @@ use super::findings::Inputs;
 use super::folder::{Assembled, DescribedColumn, TypedTable};
 use super::location::copies;
 use super::{DesiredTable, Findings, Location, MirrorFile, Rows};
-use crate::input::{Format, Header, OptIns, Part, ReadOptions, Scan};
+use crate::input::{Format, Header, OptIns, Part, PartVerdict, ReadOptions, Scan};
 use crate::model::problems::doubts::EARLIER_VERSION_KEPT;
 use crate::model::problems::folder::TABLE_FROZEN;
 use crate::model::problems::left_out::{AWAITS_MENDING, MISNAMED_SETTINGS};
@@ -116,7 +116,12 @@ impl Freezer<'_> {
             &Settings::default(),
             "",
         );
-        let format = Rc::new(CopyFormat { schema: Rc::new(schema), types: None, latest_by: None });
+        let format = Rc::new(CopyFormat {
+            schema: Rc::new(schema),
+            types: None,
+            latest_by: None,
+            name_order: None,
+        });
         let lineage = Lineage::new(&(&table.name, &stored.header, "frozen"), &[]);
         (lineage, copies(&format, &self.files_it_read(&stored)))
     }
@@ -161,6 +166,10 @@ impl Freezer<'_> {
         let cutoff = self.broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(has_no_record));
         let mut sources = Vec::new();
         for file in self.uploads.values().filter(|file| !file.object.archived) {
+            let verdicts = self.findings.verdicts.get(file.object.key.as_str()).copied();
+            if verdicts.unwrap_or_default().iter().any(PartVerdict::is_out_of_reach) {
+                continue;
+            }
             let before = self.results.get(&file.id);
             if !before
                 .is_some_and(|before| before.is_about(file) && before.status == Status::Accepted)

@@ -3,25 +3,30 @@
 
 use std::collections::HashSet;
 
+use super::Location;
 use super::folder::Assembled;
-use super::{DesiredTable, Location};
 use crate::model::problems::left_out::AWAITS_MENDING;
-use crate::model::{Counts, FolderSnapshot, Lineage, Mask, StoredSchema};
+use crate::model::{Counts, FolderSnapshot, Lineage, Mask, StoredSchema, Table};
 use crate::output::LATEST;
 use crate::settings::Settings;
 
 pub(super) fn are_due(frozen: &Assembled, settings: &Settings) -> bool {
-    frozen.tables.iter().any(|table| !unmasked(table, settings).is_empty())
+    frozen.tables.iter().any(|table| lacks_a_mask(&table.definition, settings))
+}
+
+/// Whether `table` shows more of a column than the settings allow.
+pub(crate) fn lacks_a_mask(table: &Table, settings: &Settings) -> bool {
+    settings.read.privacy.is_on() && !unmasked(table, settings).is_empty()
 }
 
 /// The places of the columns that show more than they should.
-fn unmasked(table: &DesiredTable, settings: &Settings) -> Vec<usize> {
+fn unmasked(table: &Table, settings: &Settings) -> Vec<usize> {
     // An adopted table's columns have other names than its files give them.
-    let header = StoredSchema::inferred(&table.definition).header;
+    let header = StoredSchema::inferred(table).header;
     let due = table.columns.iter().enumerate().filter(|&(at, column)| {
         let name = header.get(at).unwrap_or(&column.name);
-        let shows_too_much = column.mask == Mask::Shown
-            || (column.mask == Mask::Hashed && !settings.hashed.contains(name));
+        let shows_too_much = column.mask() == Mask::Shown
+            || (column.mask() == Mask::Hashed && !settings.hashed.contains(name));
         shows_too_much && settings.read.privacy.masked.contains(name)
     });
     due.map(|(at, _)| at).collect()
@@ -45,7 +50,7 @@ pub(super) fn emptied(mut frozen: Assembled, settings: &Settings) -> Assembled {
     let rejected_files = frozen.files.len();
     for table in &mut frozen.tables {
         let mut stored = StoredSchema::inferred(&table.definition);
-        for at in unmasked(table, settings) {
+        for at in unmasked(&table.definition, settings) {
             table.columns[at].mask = Mask::Hidden;
             table.definition.columns[at].set_mask(Mask::Hidden);
         }

@@ -100,8 +100,8 @@ pub(super) fn mirror(
     });
     let reading =
         (settings.read.rows_digest(), settings.name_pattern.as_ref().map(Regex::as_str), latest_by);
-    let snapshot = copies.iter().filter(|_| settings.combine.replaces());
-    let parts: Vec<&String> = snapshot.map(|copy| &copy.name).collect();
+    let snapshot = if settings.combine.replaces() { &copies[..] } else { &[] };
+    let parts: Vec<&String> = snapshot.iter().map(|copy| &copy.fingerprint).collect();
     let schema = &format.schema;
     Location::Mirror(
         Lineage::new(
@@ -128,7 +128,7 @@ pub(super) fn copies(format: &Rc<CopyFormat>, sources: &[Rc<Source>]) -> Vec<Mir
         let fingerprint = digest(&(own, &added, &source.file.object.etag, place), 16);
         let partition = format.partition_of(&added);
         MirrorFile {
-            name: Partition::folder_for(&partition) + &copy_name(&source.file.id, &fingerprint),
+            name: Partition::folder_for(&partition) + &copy_name(&source.file.id),
             partition,
             source: CopySource::Rows(source.clone(), format.clone()),
             fingerprint,

@@ -6,6 +6,7 @@
 
 mod alike_keys;
 mod assemble;
+mod backwards;
 mod catalog_columns;
 mod cures;
 mod difference;
@@ -15,6 +16,7 @@ mod frozen;
 mod group;
 mod held;
 mod late_masks;
+mod lateness;
 mod latest;
 mod location;
 mod markers;
@@ -38,7 +40,8 @@ mod warnings;
 pub(crate) use cures::{Offer, is_borne_out, next_problems, possible_cures, suits_the_rest};
 pub(crate) use findings::Findings;
 pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
+pub(crate) use late_masks::lacks_a_mask;
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::{hashed, privacy};
 pub(crate) use pipeline::desired_folder;
-pub(crate) use select::to_read;
+pub(crate) use select::{MAX_FILES, to_read};

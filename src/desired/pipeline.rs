@@ -1,7 +1,5 @@
 //! Runs the stages in order.
 
-use chrono::DateTime;
-
 use super::assemble::Assembler;
 use super::findings::Inputs;
 use super::folder::Assembled;
@@ -9,11 +7,10 @@ use super::group::{Grouped, group};
 use super::held::Held;
 use super::select::select;
 use super::shape::{Matched, matched};
-use super::{DesiredFolder, Findings, frozen, late_masks, named_columns};
+use super::{DesiredFolder, Findings, frozen, late_masks, lateness, named_columns};
 use crate::model::problems::folder::{
-    CHANGE_REFUSED, MISNAMED_DEFAULTS, OVERDUE, UNNAMED_GROUP, settings_mistake,
+    CHANGE_REFUSED, MISNAMED_DEFAULTS, UNNAMED_GROUP, settings_mistake,
 };
-use crate::model::problems::left_out::NOT_CHOSEN;
 use crate::model::{FileReport, FolderSnapshot};
 use crate::problem::Problem;
 use crate::settings::{Settings, SettingsError};
@@ -31,9 +28,17 @@ pub(crate) fn desired_folder(
         None => run_stages(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
     };
     problems.extend(notes_on_the_settings(inputs));
-    problems.extend(overdue(&files, inputs));
+    problems.extend(lateness::overdue(&files, inputs));
+    problems.extend(lateness::marker_overdue(&files, inputs));
     files.sort_by(|a, b| a.name.cmp(&b.name));
-    DesiredFolder { tables, files, problems, results, has_masks: settings.read.privacy.is_on() }
+    DesiredFolder {
+        tables,
+        files,
+        problems,
+        results,
+        has_masks: settings.read.privacy.is_on(),
+        comes_in_batches: settings.wait_for.is_some(),
+    }
 }
 
 /// Some mistakes in the settings only show once the files' columns are known.
@@ -95,14 +100,4 @@ fn notes_on_the_settings(inputs: Inputs) -> impl Iterator<Item = Problem> {
     let misnamed = misnamed
         .map(|(name, meant)| MISNAMED_DEFAULTS.with("name", format!("{name}{}", meant.place())));
     misnamed.chain(inputs.settings.has_an_unnamed_group().then(|| UNNAMED_GROUP.problem()))
-}
-
-/// The only thing about a folder that changes with time alone.
-fn overdue(files: &[FileReport], inputs: Inputs) -> Option<Problem> {
-    let interval = inputs.settings.expect_every?;
-    let wanted = files.iter().filter(|file| !file.has(&NOT_CHOSEN));
-    let newest = wanted.map(|file| file.file.object.modified).max()?;
-    let since = DateTime::from_timestamp(newest, 0)?.format("%-d %b %Y");
-    let is_late = interval.has_passed(newest, inputs.findings.now);
-    is_late.then(|| OVERDUE.with("since", since).with("interval", interval))
 }

@@ -1,6 +1,6 @@
 //! A mask goes by its column's name, so a reworded heading or key would slip out from under it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::sifted::Sifted;
 use crate::input::Header;
@@ -19,7 +19,7 @@ pub(super) fn without_reworded_masks(
     let privacy = &settings.read.privacy;
     // Where the settings have given the columns other names, the masks are moved to follow them.
     let stored = stored.filter(|stored| stored.naming == settings.read.naming_digest());
-    for masked in &privacy.masked {
+    for masked in privacy.masked.iter().filter(|name| !is_a_twin(name, &privacy.masked)) {
         let Some(mut known) = columns_beside(masked, &files, stored) else { continue };
         known.extend(privacy.listed.iter().chain(&privacy.masked).cloned());
         files = files.sift(|source| {
@@ -39,11 +39,17 @@ pub(super) fn missed_columns(files: &Sifted) -> impl Iterator<Item = &str> {
     problems.filter(|own| own.is(&MASK_MAY_BE_REWORDED)).filter_map(Problem::column)
 }
 
+/// A second column with a masked heading, such as `phone_1`, may come and go.
+fn is_a_twin(name: &str, masked: &BTreeSet<String>) -> bool {
+    name.rsplit_once('_')
+        .is_some_and(|(stem, number)| masked.contains(stem) && number.parse::<u16>().is_ok())
+}
+
 fn holds(header: &Header, masked: &String) -> bool {
     header.names.contains(masked) || header.personal.values().any(|field| field == masked)
 }
 
-/// The columns that have been seen together with `masked`, and so are something else. `None` if the
+/// The columns that have been seen together with `masked`, and so are something else or masked too. `None` if the
 /// table has no such column.
 fn columns_beside(
     masked: &String,
@@ -51,7 +57,8 @@ fn columns_beside(
     stored: Option<&StoredSchema>,
 ) -> Option<HashSet<String>> {
     let holders = distinct_headers(&files.kept).filter(|header| holds(header, masked));
-    let names: HashSet<&String> = holders.flat_map(|header| header.names.iter()).collect();
+    let names: HashSet<&String> =
+        holders.flat_map(|header| header.names.iter().chain(header.personal.keys())).collect();
     if !names.is_empty() {
         return Some(names.into_iter().cloned().collect());
     }

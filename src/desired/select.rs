@@ -14,7 +14,8 @@ use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
 use crate::problem::Problem;
 use crate::settings::{Settings, SettingsFile};
 
-const MAX_FILES: usize = 20_000;
+/// Each member of an archive and each sheet that is read counts as one.
+pub(crate) const MAX_FILES: usize = 20_000;
 
 /// Files that are left out stay in line with the rest, because one that is unreadable still keeps
 /// its table alive.
@@ -41,14 +42,16 @@ impl Selected {
 pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
     let options = Rc::new(inputs.settings.read.clone());
     let mut all = Vec::new();
+    let mut parts = 0;
     for (path, object, choice) in
         choices(inputs.snapshot, inputs.settings, inputs.findings.last_results)
     {
         let first = all.len();
-        match choice {
+        let verdicts =
+            inputs.findings.verdicts.get(object.key.as_str()).copied().unwrap_or_default();
+        parts += if choice.is_ok() { verdicts.len().max(1) } else { 0 };
+        match choice.and_then(|format| within_the_limit(parts, format)) {
             Ok(format) => {
-                let verdicts =
-                    inputs.findings.verdicts.get(object.key.as_str()).copied().unwrap_or_default();
                 for (position, part) in verdicts.iter().enumerate() {
                     let file = FilePart::new(object, path, part.part.clone());
                     all.push(match readable(file, part, inputs.settings) {
@@ -120,11 +123,15 @@ fn choices<'a>(
         let choice = choose(path, object, settings).and_then(|format| {
             markers.check(path, object)?;
             chosen += 1;
-            if chosen > MAX_FILES { Err(TOO_MANY_FILES.problem()) } else { Ok(format) }
+            within_the_limit(chosen, format)
         });
         (path, object, choice)
     });
     choices.collect()
+}
+
+fn within_the_limit(count: usize, format: &'static Format) -> Result<&'static Format, Problem> {
+    if count > MAX_FILES { Err(TOO_MANY_FILES.problem()) } else { Ok(format) }
 }
 
 fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static Format, Problem> {

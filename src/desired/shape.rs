@@ -7,7 +7,7 @@ use super::findings::Inputs;
 use super::group::Group;
 use super::match_schema::{MatchedHeader, match_schema};
 use super::sifted::Sifted;
-use super::{alike_keys, mask, warnings};
+use super::{alike_keys, backwards, mask};
 use crate::model::problems::folder::{MASKED_TOO, STILL_MASKED};
 use crate::model::{Source, StoredSchema, Table};
 use crate::output::OutputSchema;
@@ -119,7 +119,7 @@ fn schema_to_store(
         naming,
         label: None,
         adopted_names,
-        emptied_by: warnings::emptied_by(files, existing, settings),
+        unlike_upload: backwards::unlike_the_table(files, existing, inputs),
         alike_keys: BTreeMap::new(),
     })
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use super::backwards;
 use super::overlap::overlaps;
 use super::sifted::Sifted;
-use crate::digest::digest;
-use crate::model::problems::doubts::{EMPTY_SNAPSHOT, HEADING_CHANGED, OVERLAP};
-use crate::model::{FileReport, Source, StoredSchema, Table};
+use crate::model::problems::doubts::{HEADING_CHANGED, OVERLAP};
+use crate::model::{Source, StoredSchema};
 use crate::problem::{Cure, Problem, Renaming};
 use crate::settings::{Combine, Settings};
 
@@ -24,46 +24,12 @@ pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Set
             }),
         );
     }
-    if stored.emptied_by.is_some() || (is_empty_snapshot(sources, settings) && follows_rows(files))
-    {
-        warnings.push((0, EMPTY_SNAPSHOT.problem()));
-    }
+    warnings.extend(backwards::unlike_the_last(files, stored, settings));
+    warnings.extend(backwards::out_of_order(files, settings));
     if settings.matches_by_name() {
         warnings.extend(changed_headings(sources));
     }
     warnings
-}
-
-fn is_empty_snapshot(sources: &[Rc<Source>], settings: &Settings) -> bool {
-    settings.combine.replaces()
-        && !sources.is_empty()
-        && sources.iter().all(|source| source.scan.rows == 0)
-}
-
-/// Whether the last readable file that was replaced has rows.
-fn follows_rows(files: &Sifted) -> bool {
-    let readable = files.left_out.iter().filter(|report| report.scan.is_some());
-    let last: Option<&FileReport> = readable.max_by_key(|&report| report.file.age());
-    last.and_then(|report| report.scan.as_ref()).is_some_and(|scan| scan.rows > 0)
-}
-
-/// When the snapshot that had rows is gone, only the table can remember that this upload emptied
-/// it.
-pub(super) fn emptied_by(
-    files: &Sifted,
-    existing: Option<&Table>,
-    settings: &Settings,
-) -> Option<String> {
-    let upload = &files
-        .kept
-        .first()
-        .filter(|_| is_empty_snapshot(&files.kept, settings) && !follows_rows(files))?
-        .file
-        .object;
-    let (id, existing) = (digest(&(&upload.key, upload.modified), 8), existing?);
-    let is_remembered =
-        StoredSchema::of(existing).and_then(|stored| stored.emptied_by).as_ref() == Some(&id);
-    (is_remembered || existing.rows().is_some_and(|rows| rows > 0)).then_some(id)
 }
 
 /// Files that bring a new column and lack one of the file before.

@@ -44,6 +44,13 @@ kinds! {
         "Split it into smaller files.";
     ARCHIVED: Rejected, "The file is in archive storage (Glacier), which Athena cannot read.",
         "Upload it again, or delete it.";
+    LOCKED: Rejected,
+        "This service is not allowed to read the file ({detail}).",
+        "It may be encrypted with another key. Upload it again in the usual way, or show this to \
+         the platform team.";
+    TOO_SLOW: Rejected,
+        "The file could not be read in the time allowed.",
+        "It is tried again each day. Split it into smaller files, or save it as CSV UTF-8.";
     EMPTY_FILE: Ignored, "The file is empty.",
         "Upload it again with its header and rows, or delete it.";
     HIDDEN_NAME: Ignored, "Athena skips names that start with _ or a full stop.",

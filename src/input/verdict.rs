@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::rejections::{LOCKED, TOO_SLOW};
 use super::remarks::SHEETS_MISSED;
 use super::{Delimiter, Header, HeaderEvidence, RecordPlace, Sketch, stored_problems};
 use crate::naming::listed;
@@ -121,6 +122,12 @@ pub(crate) struct PartVerdict {
 }
 
 impl PartVerdict {
+    /// Whether the upload could not be fetched, whatever it holds.
+    pub(crate) fn is_out_of_reach(&self) -> bool {
+        let mut problems = self.verdict.as_ref().err().into_iter().flat_map(|own| &own.problems);
+        problems.any(|problem| problem.is(&LOCKED) || problem.is(&TOO_SLOW))
+    }
+
     /// Says if the uploader is likely to miss any of `others`, which are the sheets of this one's
     /// workbook that are left out.
     pub(crate) fn compare_with(&mut self, others: &[(String, Scan)]) {

@@ -32,15 +32,18 @@ pub(crate) fn file_id(path: &str, part: &Part) -> String {
     format!("{}{part}.csv", upload_id(path))
 }
 
-/// A new version gets a new name, so that no copy changes under a query that is reading it.
-pub(crate) fn copy_name(file_id: &str, fingerprint: &str) -> String {
-    format!("{}.v{}.parquet", file_id.trim_end_matches(".csv"), cut(fingerprint, 8))
+/// A new version keeps the name, so that it takes the old one's place in one step.
+pub(crate) fn copy_name(file_id: &str) -> String {
+    format!("{}.parquet", file_id.trim_end_matches(".csv"))
 }
 
 /// Here and below, a copy's name may start with its partition's folder.
 pub(crate) fn file_id_of(copy_name: &str) -> String {
     let copy_name = file_name(copy_name);
-    copy_name.split_once(".v").map_or_else(|| copy_name.to_owned(), |(id, _)| format!("{id}.csv"))
+    // Format 2 put a version in the name.
+    let versioned = copy_name.split_once(".v").map(|(id, _)| id);
+    let id = versioned.or(copy_name.strip_suffix(".parquet"));
+    id.map_or_else(|| copy_name.to_owned(), |id| format!("{id}.csv"))
 }
 
 /// Whether the keys of the folder's copies would be within S3's limit.
@@ -82,6 +85,10 @@ impl Lineage {
             name: format!("{}-{}", self.0, digest(&table_version, 8)),
             is_escaped: !folder.has_a_safe_name(),
         }
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
     }
 
     pub(crate) fn has_the_masks_of(&self, other: &Self) -> bool {

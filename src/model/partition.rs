@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::digest::digest;
+use super::Table;
+use crate::digest::{digest, to_json};
 
 /// Glue takes no empty value. This one reads as NULL.
 const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
@@ -29,17 +30,24 @@ impl Partition {
 pub(crate) enum PartitionWrite {
     Create(Vec<Partition>),
     Update(Vec<Partition>),
-    Delete(Partition),
+    Delete(Vec<Partition>),
 }
 
 impl PartitionWrite {
-    /// Glue's limit.
-    pub(crate) const BATCH: usize = 100;
+    /// Glue's limit for one request.
+    pub(crate) const DELETIONS: usize = 25;
+
+    /// How many go in any other request. Each repeats the table's columns, and a large request is
+    /// the likeliest to time out.
+    pub(crate) fn batch_size(table: &Table) -> usize {
+        const MOST: usize = 100;
+        const BYTES: usize = 400_000;
+        (BYTES / to_json(&table.columns).len()).clamp(1, MOST)
+    }
 
     pub(crate) fn partitions(&self) -> &[Partition] {
         match self {
-            Self::Create(all) | Self::Update(all) => all,
-            Self::Delete(one) => std::slice::from_ref(one),
+            Self::Create(all) | Self::Update(all) | Self::Delete(all) => all,
         }
     }
 

@@ -38,9 +38,9 @@ pub(crate) struct StoredSchema {
     /// The table goes by the column names that it had when it was adopted.
     #[serde(default)]
     pub adopted_names: bool,
-    /// Identifies an upload with no rows that overwrote or outlived the snapshot before it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub emptied_by: Option<String>,
+    /// Identifies an upload that is unlike the snapshot that it overwrote or outlived.
+    #[serde(default, rename = "emptied_by", skip_serializing_if = "Option::is_none")]
+    pub unlike_upload: Option<String>,
     /// For each name that several keys of one file have had, those keys in the order of their
     /// columns.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -82,7 +82,7 @@ impl StoredSchema {
             naming: String::new(),
             label: None,
             adopted_names: false,
-            emptied_by: None,
+            unlike_upload: None,
             alike_keys: BTreeMap::new(),
         })
     }

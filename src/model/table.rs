@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Mask;
+use crate::digest::digest;
 use crate::input::Delimiter;
 
 // These names are a stored format, and analysts read the counts.
@@ -12,6 +13,8 @@ const FOLDER: &str = "upload_catalog.folder";
 const FILES: &str = "upload_catalog.files";
 const ROWS: &str = "upload_catalog.rows";
 const REJECTED_FILES: &str = "upload_catalog.rejected_files";
+const STATUS: &str = "upload_catalog.status";
+const ROWS_VERSION: &str = "upload_catalog.version";
 /// Only a typed table has this.
 pub(crate) const TYPE_HISTORY: &str = "upload_catalog.typed";
 const PERSONAL: &str = "pii";
@@ -160,12 +163,26 @@ impl Table {
         self.parameters.contains_key(OFFLINE)
     }
 
+    pub(crate) fn set_ready(&mut self, is_ready: bool) {
+        self.set([(STATUS, if is_ready { "ready" } else { "attention" }.to_owned())]);
+    }
+
+    /// `contents` is a digest of the objects that it reads.
+    pub(crate) fn set_rows_version(&mut self, contents: &str) {
+        let columns = Vec::from_iter(self.columns.iter().map(|own| (&own.name, &own.kind)));
+        let version = digest(&(contents, columns), 20);
+        self.set([(ROWS_VERSION, version)]);
+    }
+
+    /// Whether Athena reads the uploads themselves, checked or not.
+    pub(crate) fn reads(&self, folder_location: &str) -> bool {
+        self.storage.location.trim_end_matches('/') == folder_location.trim_end_matches('/')
+    }
+
     pub(crate) fn set_offline(&mut self, is_offline: bool) {
         if is_offline {
-            self.set([(
-                OFFLINE,
-                "its partitions are being rebuilt; try again in a minute".to_owned(),
-            )]);
+            self.set([(OFFLINE, "it is being rebuilt; try again in a minute".to_owned())]);
+            self.set_ready(false);
         } else {
             self.parameters.remove(OFFLINE);
         }

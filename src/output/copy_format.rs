@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::OutputSchema;
 use crate::model::{FileColumn, Mask, Origin, Partition, Source};
-use crate::types::{ColumnType, Conversion, Known, Profile, Resolved, Type, Typed};
+use crate::types::{ColumnType, Conversion, Known, NameOrder, Profile, Resolved, Type, Typed};
 
 const MASK: &str = "***";
 /// Sorts before any character of a value or a name.
@@ -22,6 +22,8 @@ pub(crate) struct CopyFormat {
     pub types: Option<Vec<Resolved>>,
     /// The column that `latest_by` names, and how its values compare.
     pub latest_by: Option<(usize, Resolved)>,
+    /// Set when that column is `_file`.
+    pub name_order: Option<NameOrder>,
 }
 
 #[derive(Serialize)]
@@ -129,7 +131,9 @@ impl CopyFormat {
         let latest_by = self.latest_by.as_ref().map(|(place, resolved)| {
             let profile = source.profile(&self.schema.columns[*place]).unwrap_or_default();
             let conversion = resolved.conversion(&profile, source.options.typing.mark());
-            Box::new((self.cell(*place, source), conversion))
+            let by_name =
+                self.name_order.as_ref().map(|order| order.sort_text(&source.file.full_path()));
+            Box::new((by_name.map_or_else(|| self.cell(*place, source), Cell::Fixed), conversion))
         });
         let [time, file] = [FileColumn::UploadedAt, FileColumn::File]
             .map(|added| self.schema.fixed_value(Origin::Added(added), source));

@@ -2,26 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::fill::{Contents, Filling};
 use super::partitions::plan_partitions;
-use super::{CopyWrite, Plan, TableWrite};
-use crate::desired::{CopySource, DesiredFolder, Location, MirrorFile};
-use crate::model::{
-    FolderSnapshot, Generation, Lineage, PLACEHOLDER, Table, upload_id, upload_id_of,
-};
-use crate::naming::Object;
+use super::{MirrorRecord, Plan, TableWrite};
+use crate::desired::{DesiredFolder, DesiredTable, Location, MirrorFile};
+use crate::digest::digest;
+use crate::model::{FolderSnapshot, Generation, Lineage, Table, upload_id, upload_id_of};
 
 /// How long a prefix that its table has left is kept for queries that are still running.
 const GRACE_SECONDS: i64 = 30 * 60;
-
-/// What earlier passes noted about the mirror.
-pub(crate) trait MirrorRecord {
-    fn fingerprint(&self, object: &Object) -> Option<&str>;
-    /// Since when no table has read `generation`.
-    fn retired_at(&self, generation: &Generation) -> Option<i64>;
-}
-
-/// A generation's objects, by name.
-type Contents<'a> = BTreeMap<&'a str, &'a Object>;
 
 struct Planner<'a> {
     snapshot: &'a FolderSnapshot,
@@ -44,14 +33,18 @@ pub(crate) fn plan(
     }
     let mut wanted = Vec::new();
     for table in &desired.tables {
+        let is_ready = desired.is_ready(table);
         for (definition, location) in table.with_typed() {
             let mut definition = definition.clone();
-            definition.storage.location = match location {
-                Location::Folder => snapshot.location(),
+            let contents;
+            (definition.storage.location, contents) = match location {
+                Location::Folder => (snapshot.location(), digest_of_uploads(table)),
                 Location::Mirror(lineage, copies) => {
-                    planner.fill_mirror(&definition, lineage, copies)
+                    planner.fill_mirror(&definition, lineage, copies, desired.comes_in_batches)
                 }
             };
+            definition.set_rows_version(&contents);
+            definition.set_ready(is_ready);
             let writes = plan_partitions(&mut definition, location, table, snapshot);
             planner
                 .plan
@@ -67,38 +60,47 @@ pub(crate) fn plan(
 }
 
 impl Planner<'_> {
-    /// Gives the location that the table is to read.
-    fn fill_mirror(&mut self, table: &Table, lineage: &Lineage, copies: &[MirrorFile]) -> String {
-        let current =
-            self.snapshot.generation_of(table).filter(|current| current.lineage() == *lineage);
-        let generation = current.unwrap_or_else(|| {
-            lineage.generation_after(table.version.as_deref(), &self.snapshot.folder)
-        });
-        let prefix = generation.prefix(&self.snapshot.folder);
-        let mut present = self.unclaimed.remove(&generation).unwrap_or_default();
-        let placeholder = [MirrorFile::placeholder()];
-        for copy in if copies.is_empty() { &placeholder } else { copies } {
-            let there = present.remove(copy.name.as_str());
-            match there.map(|object| (object, self.record.fingerprint(object))) {
-                Some(_) if matches!(copy.source, CopySource::Kept | CopySource::Nothing) => {
-                    continue;
-                }
-                Some((object, Some(found))) if found == copy.fingerprint && !object.archived => {
-                    continue;
-                }
-                Some((object, None)) => self.plan.unknown.push(object.clone()),
-                _ => {}
-            }
-            let replaces = there.map(|object| object.etag.clone());
-            self.plan.copies.push(CopyWrite {
-                key: format!("{prefix}{}", copy.name),
-                replaces,
-                copy: copy.clone(),
-            });
+    /// Gives the location that the table is to read, and a digest of what that will hold.
+    fn fill_mirror(
+        &mut self,
+        table: &Table,
+        lineage: &Lineage,
+        copies: &[MirrorFile],
+        comes_in_batches: bool,
+    ) -> (String, String) {
+        let folder = &self.snapshot.folder;
+        let next = lineage.generation_after(table.version.as_deref(), folder);
+        let current = self.snapshot.generation_of(table).filter(|own| own.lineage() == *lineage);
+        let mut generation = current.unwrap_or_else(|| next.clone());
+        let mut filling = self.filling(&generation, copies, &Contents::new());
+        let partitions = self.snapshot.partitions.get(&table.name).map_or(&[][..], Vec::as_slice);
+        if generation != next && filling.would_show_a_part(comes_in_batches, partitions) {
+            let earlier = self.unclaimed.get(&generation).cloned().unwrap_or_default();
+            filling = self.filling(&next, copies, &earlier);
+            generation = next;
         }
-        present.remove(PLACEHOLDER);
-        self.plan.strays.extend(present.into_values().cloned());
-        format!("{}{prefix}", self.snapshot.bucket)
+        self.unclaimed.remove(&generation);
+        self.plan.copies.append(&mut filling.writes);
+        self.plan.strays.append(&mut filling.strays);
+        self.plan.unknown.append(&mut filling.unknown);
+        let contents = digest(&(lineage.as_str(), filling.contents), 20);
+        (format!("{}{}", self.snapshot.bucket, generation.prefix(folder)), contents)
+    }
+
+    fn filling(
+        &self,
+        generation: &Generation,
+        copies: &[MirrorFile],
+        earlier: &Contents,
+    ) -> Filling {
+        let present = self.unclaimed.get(generation).cloned().unwrap_or_default();
+        Filling::new(
+            &generation.prefix(&self.snapshot.folder),
+            copies,
+            present,
+            earlier,
+            self.record,
+        )
     }
 
     fn write_tables(&mut self, wanted: Vec<Table>) {
@@ -152,4 +154,9 @@ fn may_be_unmasked(generation: &Generation, desired: &DesiredFolder) -> bool {
     desired.has_masks && !desired.tables.iter().any(|table| {
         matches!(&table.location, Location::Mirror(own, _) if own.has_the_masks_of(&old))
     })
+}
+
+fn digest_of_uploads(table: &DesiredTable) -> String {
+    let objects = table.sources().iter().map(|source| &source.file.object);
+    digest(&BTreeSet::from_iter(objects.map(|object| (&object.key, &object.etag))), 20)
 }

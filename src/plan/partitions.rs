@@ -24,13 +24,15 @@ pub(super) fn plan_partitions(
         table.storage.partition_keys = before.storage.partition_keys.clone();
         wanted.clear();
     }
-    let writes = differences(existing, wanted);
+    let writes = differences(existing, wanted, PartitionWrite::batch_size(table));
     let was_offline = before.is_some_and(Table::is_offline);
     let is_moving = was_offline
         || before.is_none_or(|before| before.storage.location != table.storage.location);
     // A frozen table cannot finish a move that it had begun.
-    let is_stranded =
-        was_offline && matches!(desired.rows, Rows::Frozen) && desired.counts.files > 0;
+    let is_stranded = was_offline
+        && matches!(desired.rows, Rows::Frozen)
+        && desired.counts.files > 0
+        && !table.storage.partition_keys.is_empty();
     table.set_offline((is_moving && !writes.is_empty()) || is_stranded);
     writes
 }
@@ -51,19 +53,25 @@ fn wanted_partitions<'a>(
             }
         }
     }
-    let still_used = existing.iter().filter(|partition| kept.contains(&partition.location));
-    wanted.extend(still_used.map(|partition| (&partition.values, partition.location.clone())));
+    for partition in existing {
+        let folder = format!("{location}{}/", file_name(partition.location.trim_end_matches('/')));
+        if kept.contains(&folder) {
+            wanted.insert(&partition.values, folder);
+        }
+    }
     wanted
 }
 
 fn differences(
     existing: &[Partition],
     mut wanted: BTreeMap<&Vec<String>, String>,
+    batch_size: usize,
 ) -> Vec<PartitionWrite> {
-    let (mut writes, mut moved) = (Vec::new(), Vec::new());
+    let mut gone = Vec::new();
+    let mut moved = Vec::new();
     for partition in existing {
         match wanted.remove(&partition.values) {
-            None => writes.push(PartitionWrite::Delete(partition.clone())),
+            None => gone.push(partition.clone()),
             Some(location) if location != partition.location => {
                 moved.push(Partition { location, ..partition.clone() })
             }
@@ -74,11 +82,9 @@ fn differences(
         .into_iter()
         .map(|(values, location)| Partition { values: values.clone(), location })
         .collect();
-    writes.extend(
-        moved.chunks(PartitionWrite::BATCH).map(|batch| PartitionWrite::Update(batch.to_vec())),
-    );
-    writes.extend(
-        new.chunks(PartitionWrite::BATCH).map(|batch| PartitionWrite::Create(batch.to_vec())),
-    );
+    let deletions = gone.chunks(PartitionWrite::DELETIONS);
+    let mut writes = Vec::from_iter(deletions.map(|batch| PartitionWrite::Delete(batch.to_vec())));
+    writes.extend(moved.chunks(batch_size).map(|batch| PartitionWrite::Update(batch.to_vec())));
+    writes.extend(new.chunks(batch_size).map(|batch| PartitionWrite::Create(batch.to_vec())));
     writes
 }

@@ -11,6 +11,8 @@ pub(crate) struct CopyWrite {
     pub key: String,
     /// The ETag that is being replaced.
     pub replaces: Option<String>,
+    /// An object that already has the contents, and need only be copied.
+    pub same_as: Option<Object>,
     pub copy: MirrorFile,
 }
 

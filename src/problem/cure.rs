@@ -16,6 +16,7 @@ pub(crate) enum Cure {
     DropTotals,
     Rename(Vec<Renaming>),
     ByName,
+    LatestByName,
     EverySheet,
     Sheet(String),
     /// 0 for none.
@@ -56,6 +57,9 @@ impl fmt::Display for Cure {
             Self::ByName => {
                 "Match columns by their headings, in any order. A column that a file lacks is \
                  empty in its rows."
+            }
+            Self::LatestByName => {
+                "Go by the dates in the files' names, whenever they were uploaded."
             }
             Self::EverySheet => "Read every visible sheet of a workbook into the table.",
             Self::Sheet(name) => &format!("Read the sheet called {name} in place of the first."),

@@ -31,11 +31,16 @@ pub(super) async fn apply(
     if plan.tables.iter().any(TableWrite::is_risky) {
         confirm_listing(run, snapshot).await?;
     }
+    // A table that stays online says what it holds only once it does.
+    let (offline, online): (Vec<_>, Vec<_>) =
+        plan.partitions.into_iter().partition(|(table, _)| table.is_offline());
+    write_partitions(run, &online, &snapshot.folder).await?;
     for write in plan.tables {
+        run.exposure.note_write(&write);
         write_table(&run.writer, &snapshot.folder, &write).await?;
         done.push(write);
     }
-    write_partitions(run, &plan.partitions, &snapshot.folder).await?;
+    write_partitions(run, &offline, &snapshot.folder).await?;
     remove(run, &plan.leftovers).await?;
     run.state.history().retired = plan.retired;
     Ok(())
@@ -46,7 +51,7 @@ async fn write_copies(run: &mut Run<'_>, writes: &[CopyWrite]) -> Result<(), Hal
     let mut by_upload: BTreeMap<&str, (Load, Vec<&CopyWrite>)> = BTreeMap::new();
     for write in writes {
         let (key, load) = match &write.copy.source {
-            CopySource::Rows(source, format) => {
+            CopySource::Rows(source, format) if write.same_as.is_none() => {
                 (&source.file.object.key, Load::of_copying(source, &format.schema))
             }
             _ => (&write.key, Load::REQUEST),
@@ -71,11 +76,14 @@ async fn write_copy<'w>(
     uploads: &Uploads<'_>,
     write: &'w CopyWrite,
 ) -> Result<(Target<'w>, String), ServiceError> {
-    let CopyWrite { key, replaces, copy } = write;
+    let CopyWrite { key, replaces, same_as, copy } = write;
     let target = Target { key, replaces: replaces.as_deref(), fingerprint: &copy.fingerprint };
     let etag = match &copy.source {
+        _ if let Some(object) = same_as => writer.copy(object, target).await?,
         CopySource::Rows(source, format) => {
-            writer.write(target, uploads.copy_of(source, format).await?).await?
+            let copying =
+                async { writer.write(target, uploads.copy_of(source, format).await?).await };
+            uploads.in_time(&source.file.object, copying).await?
         }
         CopySource::Kept | CopySource::Nothing => writer.write(target, chunks_of("")).await?,
     };

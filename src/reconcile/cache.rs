@@ -2,7 +2,7 @@
 //! damaged or of another version, it is rebuilt. Department users can write there, so it holds
 //! digests of keys and never a key.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +51,9 @@ pub(super) struct History {
     pub status: Option<Written>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub record_places: Vec<RecordPlace>,
+    /// The versions that were too slow to read. Only a sweep tries them again.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub too_slow: BTreeSet<String>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

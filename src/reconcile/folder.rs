@@ -1,6 +1,6 @@
 //! One pass over a table folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::apply::apply;
 use super::inspect::{read_settings, work_out};
@@ -8,13 +8,19 @@ use super::pace::Halt;
 use super::page::update_folder_page;
 use super::run::{Run, RunLog};
 use super::trial::offer_cures;
+use super::unfinished::UNFINISHED;
 use crate::desired::{DesiredFolder, Offer};
-use crate::model::{FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies};
-use crate::naming::{MAX_NAME_BYTES, Object, TableFolder, is_page};
-use crate::plan::{Plan, plan};
+use crate::model::{
+    FileReport, FolderSnapshot, Status, StoredSchema, has_room_for_copies, upload_id_of,
+};
+use crate::naming::{ATTENTION_PAGE, MAX_NAME_BYTES, Object, TableFolder, is_page};
+use crate::plan::{MirrorRecord, Plan, plan};
 use crate::report::{LastAlerted, status};
 use crate::service_error::ServiceError;
 use crate::settings::Settings;
+
+/// An event that has not come by now never will.
+const EVENT_SECONDS: i64 = 3600;
 
 pub(crate) struct Preview {
     pub desired: DesiredFolder,
@@ -29,16 +35,24 @@ pub(super) async fn pass(
 ) -> Result<(), Halt> {
     let snapshot = observe(run, folder, None).await?;
     let settings = read_settings(run, &snapshot).await?;
-    log.desired = work_out(run, &snapshot, &settings).await?;
-    let offer = offer_cures(run, &snapshot, &settings, &log.desired).await?;
     // The function has the key, so a command that lacks it must not turn the folder red.
     let has_hashes =
         snapshot.own_tables().any(|table| !StoredSchema::inferred(table).hashed.is_empty());
     if run.services.policy.is_a_command && settings.lacks_a_mask_key() && has_hashes {
         return Err(ServiceError::NoMaskKey.into());
     }
+    run.exposure.note_masks(&snapshot, &settings);
+    run.state.unreadable.check_role(run.services, &snapshot).await?;
+    run.exposure.close_if_slow(&run.writer, &snapshot).await?;
+    // Two of a large folder's would not fit in memory.
+    log.desired = DesiredFolder::default();
+    log.desired = work_out(run, &snapshot, &settings).await?;
+    run.exposure.note_files(&snapshot, &log.desired);
+    run.exposure.close_if_slow(&run.writer, &snapshot).await?;
     let plan = plan_writes(run, &snapshot, &log.desired).await?;
     apply(run, plan, &snapshot, &mut log.table_writes).await?;
+    run.exposure.end();
+    let offer = offer_cures(run, &snapshot, &settings, &log.desired).await?;
 
     // The department's own pass tells of a mistake in the defaults, once for all its folders.
     let announced =
@@ -64,7 +78,7 @@ async fn announce(
     if log.holds_an_alert {
         return Ok(());
     }
-    let current = LastAlerted::of(desired);
+    let current = LastAlerted::of(desired, snapshot);
     run.alerter
         .announce(&mut run.state, &run.writer, current, |last| last.news(desired, snapshot))
         .await
@@ -87,7 +101,30 @@ async fn show(
     run.status
         .update(&run.writer, &folder.status_key(), text, &mut run.state.history().status)
         .await?;
-    record_results(run, folder, desired, &mut log.news).await
+    let unannounced =
+        if run.occasion.is_sweep { count_unannounced(run, snapshot, desired) } else { 0 };
+    record_results(run, folder, desired, &mut log.news).await?;
+    log.unannounced += unannounced;
+    Ok(())
+}
+
+/// The uploads that no pass has seen, although their events should long since have come.
+fn count_unannounced(run: &mut Run<'_>, snapshot: &FolderSnapshot, desired: &DesiredFolder) -> u64 {
+    let old = run.services.now() - EVENT_SECONDS;
+    let seen = &run.state.history().last_results;
+    // A table with no record has just been adopted, or has lost its cache.
+    if seen.is_empty() && snapshot.own_tables().next().is_some() {
+        return 0;
+    }
+    let unseen = desired.files.iter().map(|report| &report.file).filter(|file| {
+        let is_recorded = desired.results.get(&file.id).is_some_and(|now| now.is_about(file));
+        let id = upload_id_of(&file.id);
+        let mut before = seen.range(id.to_owned()..).take_while(|(own, _)| upload_id_of(own) == id);
+        file.object.modified < old
+            && is_recorded
+            && !before.any(|(_, result)| result.is_about(file))
+    });
+    BTreeSet::from_iter(unseen.map(|file| &file.path)).len() as u64
 }
 
 pub(super) async fn preview(
@@ -141,6 +178,8 @@ async fn observe(
         Some(objects) => objects,
         None => run.services.list(&folder.prefix()).await?,
     };
+    run.state.make_room_for(&objects).await;
+    run.state.recall_slow(&objects, run.occasion.is_sweep);
     objects.iter_mut().for_each(|object| object.archived = run.state.is_archived(object));
     run.state.set_listed(
         mirror.iter().chain(&objects).chain(above.defaults().map(|(_, object)| object)),
@@ -154,8 +193,18 @@ async fn observe(
         objects,
         above,
     };
-    run.state.history().last_alerted.get_or_insert_with(|| LastAlerted::inferred(&snapshot));
+    if run.state.history().last_alerted.is_none() {
+        let was_red = was_red(run, &snapshot).await?;
+        run.state.history().last_alerted = Some(LastAlerted::inferred(&snapshot, was_red));
+    }
     Ok(snapshot)
+}
+
+/// Whether the folder has a red page that came with an alert.
+async fn was_red(run: &mut Run<'_>, snapshot: &FolderSnapshot) -> Result<bool, ServiceError> {
+    let Some(page) = snapshot.object(ATTENTION_PAGE) else { return Ok(false) };
+    run.state.fetch_fingerprints(std::slice::from_ref(page)).await?;
+    Ok(run.state.fingerprint(page) != Some(UNFINISHED))
 }
 
 async fn plan_writes(

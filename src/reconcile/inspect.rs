@@ -1,11 +1,13 @@
 //! Reads the settings and the files that the cache does not know.
 
+use std::cell::Cell;
+
 use futures::FutureExt;
 
 use super::cache::verdict_id;
 use super::pace::{Halt, Load};
 use super::run::Run;
-use crate::desired::{DesiredFolder, desired_folder, hashed, privacy, to_read};
+use crate::desired::{DesiredFolder, MAX_FILES, desired_folder, hashed, privacy, to_read};
 use crate::input::{Format, ReadOptions, usual_places};
 use crate::model::FolderSnapshot;
 use crate::naming::Object;
@@ -74,7 +76,16 @@ pub(super) async fn settings_text(
     }
     let text = match file.check_size(object.size) {
         Err(mistake) => Err(mistake),
-        Ok(()) => Ok(SettingsFile::decode(&run.services.read_whole(object).await?)),
+        Ok(()) => match run.services.read_whole(object).await {
+            // It is not remembered, so the next run tries again.
+            Err(ServiceError::Denied { detail, .. }) if file >= SettingsFile::Table => {
+                let cure = format!(
+                    "This service is not allowed to read it ({detail}). Upload it again in the usual way, or show this to the platform team."
+                );
+                return Ok(Err(file.mistake(None, cure)));
+            }
+            bytes => Ok(SettingsFile::decode(&bytes?)),
+        },
     };
     run.state.add_settings_text(object, text.clone());
     Ok(text)
@@ -91,8 +102,7 @@ pub(super) async fn work_out(
     let location = snapshot.location();
     let needs_verdicts = settings.mistakes.is_empty()
         || snapshot.own_tables().any(|table| {
-            table.storage.location.starts_with(location.trim_end_matches('/'))
-                || (settings.read.privacy.is_on() && settings.can_read_files())
+            table.reads(&location) || (settings.read.privacy.is_on() && settings.can_read_files())
         });
     let ids =
         if needs_verdicts { scan_new_files(run, snapshot, settings).await? } else { Vec::new() };
@@ -134,18 +144,34 @@ async fn scan<'s>(
     options: &ReadOptions,
 ) -> Result<Vec<(&'s str, String)>, Halt> {
     let options_digest = options.verdict_digest();
-    let (mut ids, mut jobs) = (Vec::new(), Vec::new());
+    let found_parts = &Cell::new(0);
+    let mut ids = Vec::new();
+    let mut jobs = Vec::new();
+    // The files, members and sheets before the present one: those known, and those found meanwhile.
+    let mut known_parts = 0;
     for &(object, format) in files {
         let id = verdict_id(object, &options_digest);
-        if !run.state.keep_verdict(&id) {
-            let (id, uploads) = (id.clone(), &run.uploads);
-            let job = async move { Ok((id, uploads.scan(object, format, options).await?)) };
-            jobs.push((Load::of_reading(object, format), job.boxed_local()));
+        if !run.state.keep_verdict(&id) && run.state.unreadable.verdict(&object.key).is_none() {
+            let id = id.clone();
+            let uploads = &run.uploads;
+            let job = async move {
+                if known_parts + found_parts.get() >= MAX_FILES {
+                    return Ok(None);
+                }
+                let parts = uploads.in_time(object, uploads.scan(object, format, options)).await?;
+                found_parts.update(|found| found + parts.len().saturating_sub(1));
+                Ok(Some((id, parts)))
+            };
+            jobs.push((format.is_text(), Load::of_reading(object, format), job.boxed_local()));
         }
+        known_parts += run.state.parts(&id);
         ids.push((object.key.as_str(), id));
     }
-    // Newest first, so that the file that the page samples is still in memory.
-    jobs.reverse();
-    run.pace.run(jobs, |(id, parts)| run.state.add_verdict(id, parts)).await?;
+    // Text goes newest first, so that the file that the page samples is still in memory.
+    let (text, packed): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|(is_text, ..)| *is_text);
+    let jobs = text.into_iter().rev().chain(packed).map(|(_, load, job)| (load, job)).collect();
+    run.pace
+        .run(jobs, |read| read.into_iter().for_each(|(id, parts)| run.state.add_verdict(id, parts)))
+        .await?;
     Ok(ids)
 }

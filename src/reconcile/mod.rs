@@ -6,6 +6,7 @@ mod alerter;
 mod apply;
 mod cache;
 mod department;
+mod exposure;
 mod folder;
 mod inspect;
 mod overview;
@@ -19,6 +20,8 @@ mod state;
 mod status;
 mod sweep;
 mod trial;
+mod unfinished;
+mod unreadable;
 mod uploads;
 
 pub(crate) use folder::Preview;

@@ -26,6 +26,8 @@ pub(super) enum Halt {
         table: String,
         detail: String,
     },
+    /// These uploads are locked or too slow, so the next pass leaves them out.
+    Unreadable(Vec<ServiceError>),
     Failed(ServiceError),
 }
 
@@ -105,6 +107,7 @@ impl<'a> Pace<'a> {
         mut done: impl FnMut(T),
     ) -> Result<(), Halt> {
         let halt = RefCell::new(None);
+        let mut unreadable = Vec::new();
         for (sort, at_once) in
             [(Sort::Light, REQUESTS_AT_ONCE), (Sort::Heavy, 2), (Sort::Packed, 1)]
         {
@@ -118,12 +121,20 @@ impl<'a> Pace<'a> {
             while let Some(result) = results.next().await {
                 match result {
                     Ok(value) => done(value),
+                    Err(own @ (ServiceError::Locked { .. } | ServiceError::TooSlow { .. })) => {
+                        unreadable.push(own)
+                    }
                     // A real fault matters more than a change or the time.
                     Err(ServiceError::Changed { .. }) if halt.borrow().is_some() => {}
                     Err(fault) => _ = halt.replace(Some(fault.into())),
                 }
             }
         }
-        halt.into_inner().map_or(Ok(()), Err)
+        match halt.into_inner() {
+            None | Some(Halt::OutOfTime) if !unreadable.is_empty() => {
+                Err(Halt::Unreadable(unreadable))
+            }
+            halt => halt.map_or(Ok(()), Err),
+        }
     }
 }

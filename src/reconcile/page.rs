@@ -87,7 +87,7 @@ async fn sample(run: &Run<'_>, table: &DesiredTable) -> Result<Vec<Vec<String>>,
         rows.len() < SAMPLE_ROWS
     });
     match read.await {
-        Ok(()) | Err(ServiceError::Archived { .. }) => Ok(rows),
+        Ok(()) | Err(ServiceError::Archived { .. } | ServiceError::Locked { .. }) => Ok(rows),
         Err(error) => Err(error),
     }
 }

@@ -1,24 +1,32 @@
 //! The loop, and what the entry points can ask of it.
 
 use std::collections::BTreeSet;
+use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
+
+use futures::FutureExt;
 
 use super::overview::OverviewKeeper;
 use super::pace::Halt;
 use super::run::{Occasion, Run, RunLog};
 use super::services::{Policy, Services};
 use super::state::State;
-use super::{Preview, Uploads, department, folder, sweep};
+use super::{Preview, Uploads, department, folder, sweep, unfinished};
 use crate::catalog::Catalog;
+use crate::input::rejections::{LOCKED, TOO_SLOW};
+use crate::model::problems::folder::{SERVICE_FAULT, STILL_REBUILDING};
 use crate::model::{Generation, LooseFile};
 use crate::naming::{Department, Object, Place, TableFolder};
 use crate::notify::Alerts;
+use crate::problem::Problem;
 use crate::report::TableStatus;
 use crate::service_error::ServiceError;
 use crate::store::Store;
 
 /// A place that is still changing after this many passes goes to the back of the queue.
-const MAX_PASSES: usize = 6;
+const MAX_PASSES: usize = 8;
+/// How many of them may follow a failure that could pass, such as a timeout.
+const MAX_RETRIES: usize = 2;
 
 pub(crate) struct Reconciler {
     services: Services,
@@ -66,8 +74,15 @@ impl Reconciler {
         log: &mut RunLog,
     ) -> Result<Progress, ServiceError> {
         let mut run = Run::new(&self.services, place, occasion);
-        let end = repeat_passes(&mut run, place, log).await;
+        // A bug that one folder meets must not take the rest of its batch down.
+        let end = AssertUnwindSafe(repeat_passes(&mut run, place, log)).catch_unwind().await;
+        let end = end.unwrap_or(Err(ServiceError::Panicked));
         run.state.save_progress(&run.writer).await;
+        if let (Place::Folder(folder), Some(problem)) = (place, left_unfinished(&run, &end)) {
+            _ = AssertUnwindSafe(unfinished::show(&mut run, folder, &problem)).catch_unwind().await;
+            log.changed_its_status = run.status.may_have_changed_it();
+        }
+        log.is_offline = run.exposure.is_offline;
         end
     }
 
@@ -101,7 +116,7 @@ impl Reconciler {
     }
 
     pub(crate) fn uploads(&self) -> Uploads<'_> {
-        Uploads::new(&self.services)
+        Uploads::new(&self.services, None)
     }
 
     /// The files outside any table folder that need attention.
@@ -158,6 +173,7 @@ async fn repeat_passes(
 ) -> Result<Progress, ServiceError> {
     let mut overview =
         OverviewKeeper::new(run.services, place.department(), run.occasion.is_resumed);
+    let mut retries = 0;
     for _ in 0..MAX_PASSES {
         log.holds_an_alert = false;
         let passed = match place {
@@ -182,10 +198,21 @@ async fn repeat_passes(
                     return Err(hidden);
                 }
             }
+            Err(Halt::Failed(ServiceError::Failed { .. })) if retries < MAX_RETRIES => retries += 1,
             Err(halt) => recover(&mut run.state, halt)?,
         }
     }
     Ok(Progress::StillChanging)
+}
+
+/// What the folder must be told if the run ends like this. A command tells its own user of a fault.
+fn left_unfinished(run: &Run<'_>, end: &Result<Progress, ServiceError>) -> Option<Problem> {
+    let is_unusable = run.exposure.is_offline || run.exposure.is_open();
+    match end {
+        Ok(Progress::InStep | Progress::AlertDue) => None,
+        Err(fault) if !run.services.policy.is_a_command => Some(SERVICE_FAULT.with("fault", fault)),
+        _ => is_unusable.then(|| STILL_REBUILDING.problem()),
+    }
 }
 
 /// Prepares for another pass, if that is all that `halt` calls for.
@@ -193,6 +220,17 @@ fn recover(state: &mut State, halt: Halt) -> Result<(), ServiceError> {
     match halt {
         Halt::OutOfTime | Halt::Failed(ServiceError::Changed { .. }) => {}
         Halt::TableRefused { table, detail } => state.note_refused(table, detail),
+        Halt::Unreadable(errors) => {
+            for error in errors {
+                match error {
+                    ServiceError::Locked { key, detail } => {
+                        state.unreadable.add(&key, LOCKED.with("detail", detail))
+                    }
+                    ServiceError::TooSlow { key } => state.unreadable.add(&key, TOO_SLOW.problem()),
+                    other => return Err(other),
+                }
+            }
+        }
         Halt::Failed(ServiceError::Archived { key }) => state.note_archived(key),
         Halt::Failed(ServiceError::StaleVerdict { .. }) => state.forget_verdicts(),
         Halt::Failed(error) => return Err(error),

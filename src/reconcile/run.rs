@@ -1,6 +1,7 @@
 //! What the steps of a run work with, and what they report.
 
 use super::alerter::Alerter;
+use super::exposure::Exposure;
 use super::pace::Pace;
 use super::services::{Services, Writer};
 use super::state::State;
@@ -16,6 +17,10 @@ use crate::plan::TableWrite;
 pub(crate) struct Occasion {
     /// After this, no more files are started, though each run gets at least one done.
     pub pause_at: Option<i64>,
+    /// When the run will be cut off.
+    pub deadline: Option<i64>,
+    /// The daily sweep asked for it.
+    pub is_sweep: bool,
     /// An earlier run may have stopped part of the way.
     pub is_resumed: bool,
     /// Whether the caller can come back later, so that a burst makes one alert.
@@ -32,6 +37,7 @@ pub(super) struct Run<'a> {
     pub uploads: Uploads<'a>,
     pub pace: Pace<'a>,
     pub status: StatusKeeper<'a>,
+    pub exposure: Exposure,
 }
 
 impl<'a> Run<'a> {
@@ -41,7 +47,8 @@ impl<'a> Run<'a> {
             writer: Writer::new(services),
             state: State::new(services, place),
             alerter: Alerter::new(services),
-            uploads: Uploads::new(services),
+            uploads: Uploads::new(services, occasion.deadline),
+            exposure: Exposure::default(),
             pace: Pace::new(services, occasion.pause_at),
             status: StatusKeeper::new(services),
             occasion,
@@ -64,6 +71,10 @@ pub(crate) struct RunLog {
     pub changed_its_status: bool,
     /// Whether an alert is due, and was held back until its burst has ended.
     pub holds_an_alert: bool,
+    /// Whether it may have left a table offline.
+    pub is_offline: bool,
+    /// The old uploads that a sweep was the first to see.
+    pub unannounced: u64,
 }
 
 impl RunLog {

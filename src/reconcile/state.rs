@@ -4,13 +4,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use futures::stream::{self, StreamExt};
+use tokio::sync::SemaphorePermit;
 
 use super::cache::{self, Cache, History, version_id};
 use super::services::{REQUESTS_AT_ONCE, Services, Writer};
 use super::shared::Pool;
+use super::unreadable::Unreadable;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::rejections::MASKED_RECORDS;
+use crate::input::rejections::{MASKED_RECORDS, TOO_SLOW};
 use crate::input::{PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
@@ -18,6 +20,9 @@ use crate::plan::MirrorRecord;
 use crate::service_error::ServiceError;
 use crate::settings::FileText;
 use crate::store::{Target, chunks_of};
+
+const LARGE_LISTING: usize = 1_000;
+const LARGE_CACHE_BYTES: u64 = 1 << 20;
 
 /// The cache object, as last read or written.
 struct StoredCache {
@@ -41,6 +46,9 @@ pub(super) struct State<'a> {
     /// The tables that the catalog refused, with its reason. Not stored, so the next run tries
     /// again.
     refused: BTreeMap<String, String>,
+    pub unreadable: Unreadable,
+    /// Held while the folder is a large one.
+    room: Option<SemaphorePermit<'a>>,
 }
 
 impl<'a> State<'a> {
@@ -55,6 +63,8 @@ impl<'a> State<'a> {
             pool: Pool::default(),
             archived: BTreeSet::new(),
             refused: BTreeMap::new(),
+            unreadable: Unreadable::default(),
+            room: None,
         }
     }
 
@@ -67,8 +77,37 @@ impl<'a> State<'a> {
                 self.services.list_level(&prefix).await?.objects
             }
         };
+        self.make_room_for(&mirror).await;
         self.load(&mirror).await?;
         Ok(mirror)
+    }
+
+    /// Large folders take turns, so that a batch of them stays within the function's memory.
+    pub(super) async fn make_room_for(&mut self, listing: &[Object]) {
+        let key = self.place.cache_key();
+        let has_a_large_cache =
+            listing.iter().any(|own| own.size > LARGE_CACHE_BYTES && own.key == key);
+        if self.room.is_none() && (listing.len() > LARGE_LISTING || has_a_large_cache) {
+            self.room = self.services.room.acquire().await.ok();
+        }
+    }
+
+    /// Brings the stored record of slow uploads together with what this run has found.
+    pub(super) fn recall_slow(&mut self, objects: &[Object], is_sweep: bool) {
+        let stored = std::mem::take(&mut self.cache.history.too_slow);
+        let found: HashSet<String> =
+            self.unreadable.keys_with(&TOO_SLOW).map(|(key, _)| key.clone()).collect();
+        if stored.is_empty() && found.is_empty() {
+            return;
+        }
+        for object in objects {
+            let id = version_id(&object.key, &object.etag);
+            if found.contains(&object.key) || (!is_sweep && stored.contains(&id)) {
+                self.unreadable.add(&object.key, TOO_SLOW.problem());
+                self.unsaved |= !stored.contains(&id);
+                self.cache.history.too_slow.insert(id);
+            }
+        }
     }
 
     pub(super) async fn load(&mut self, mirror: &[Object]) -> Result<(), ServiceError> {
@@ -199,6 +238,11 @@ impl<'a> State<'a> {
         self.unsaved = true;
     }
 
+    /// How many members and sheets the file with this verdict has. Until it is read, that is one.
+    pub(super) fn parts(&self, id: &str) -> usize {
+        self.cache.verdicts.get(id).map_or(1, Vec::len)
+    }
+
     /// Where the parts of the file with this verdict have their records.
     pub(super) fn record_places(&self, id: &str) -> impl Iterator<Item = &RecordPlace> + Clone {
         let parts = self.cache.verdicts.get(id).into_iter().flatten();
@@ -225,9 +269,10 @@ impl<'a> State<'a> {
     /// `verdict_ids` are the key of each file that is read, and the id of its verdict. Of two, the
     /// later counts.
     pub(super) fn findings<'s>(&'s self, verdict_ids: &[(&'s str, String)]) -> Findings<'s> {
-        let verdicts = verdict_ids
-            .iter()
-            .filter_map(|(key, id)| Some((*key, self.cache.verdicts.get(id)?.as_slice())));
+        let verdicts = verdict_ids.iter().filter_map(|(key, id)| {
+            let stored = self.cache.verdicts.get(id).map(Vec::as_slice);
+            Some((*key, self.unreadable.verdict(key).or(stored)?))
+        });
         Findings {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,

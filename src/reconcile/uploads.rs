@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::future::poll_fn;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::rc::Rc;
+use std::task::Poll;
 
 use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
@@ -23,6 +25,10 @@ use crate::service_error::ServiceError;
 use crate::store::{Chunks, chunks_of, collect};
 
 const KEPT_BYTES: usize = 4 << 20;
+/// Left at the end of a run for saying that a file was too slow.
+const SECONDS_TO_FINISH: i64 = 60;
+/// No file is called too slow after less than this.
+const FAIR_SECONDS: i64 = 300;
 
 struct Opened<'a> {
     object: Object,
@@ -39,6 +45,9 @@ pub(crate) struct Uploads<'a> {
     kept_bytes: Cell<usize>,
     /// Archives and workbooks must be taken one at a time.
     opened: RefCell<Option<Rc<Opened<'a>>>>,
+    /// When the run must end, and when it last had to wait for the disk.
+    deadline: Option<i64>,
+    waited_until: Cell<i64>,
 }
 
 fn disk_fault(error: io::Error) -> ServiceError {
@@ -46,13 +55,38 @@ fn disk_fault(error: io::Error) -> ServiceError {
 }
 
 impl<'a> Uploads<'a> {
-    pub(super) fn new(services: &'a Services) -> Self {
+    pub(super) fn new(services: &'a Services, deadline: Option<i64>) -> Self {
         Self {
             services,
+            deadline,
+            waited_until: Cell::new(i64::MIN),
             kept: RefCell::default(),
             kept_bytes: Cell::new(0),
             opened: RefCell::default(),
         }
+    }
+
+    /// Gives up on `work` when the run is nearly over, if `object` has had minutes to itself. Any
+    /// other is only late, and the next run starts with it.
+    pub(super) async fn in_time<T>(
+        &self,
+        object: &Object,
+        work: impl Future<Output = Result<T, ServiceError>>,
+    ) -> Result<T, ServiceError> {
+        let Some(deadline) = self.deadline else { return work.await };
+        let give_up_at = deadline.saturating_sub(SECONDS_TO_FINISH);
+        let started = self.services.now();
+        let waits_for_disk = !Format::named_by(&object.key).is_some_and(Format::is_text);
+        let mut work = Box::pin(work);
+        let timed = poll_fn(|context| {
+            let since = if waits_for_disk { started.max(self.waited_until.get()) } else { started };
+            if self.services.now() >= give_up_at && give_up_at.saturating_sub(since) >= FAIR_SECONDS
+            {
+                return Poll::Ready(Err(ServiceError::TooSlow { key: object.key.clone() }));
+            }
+            work.as_mut().poll(context)
+        });
+        timed.await
     }
 
     /// Frees the disk for other folders.
@@ -69,7 +103,8 @@ impl<'a> Uploads<'a> {
         let sample = match kept {
             Some(sample) => sample,
             None => {
-                let sample = Bytes::from(collect(store.read(object, 0..sampled).await?).await?);
+                let sample =
+                    Bytes::from(collect(store.read_upload(object, 0..sampled).await?).await?);
                 if self.kept_bytes.get() < KEPT_BYTES {
                     self.kept_bytes.update(|bytes| bytes + sample.len());
                     self.kept.borrow_mut().insert(version, sample.clone());
@@ -78,7 +113,9 @@ impl<'a> Uploads<'a> {
             }
         };
         let rest = stream::iter((sampled < object.size).then(|| object.clone()))
-            .then(move |object| async move { store.read(&object, sampled..object.size).await })
+            .then(
+                move |object| async move { store.read_upload(&object, sampled..object.size).await },
+            )
             .try_flatten();
         Ok(chunks_of(sample).chain(rest).boxed_local())
     }
@@ -96,16 +133,18 @@ impl<'a> Uploads<'a> {
             }) {
                 Some(opened) => opened,
                 None => {
+                    self.waited_until.set(i64::MAX);
                     let _disk = self
                         .services
                         .disk
                         .acquire()
                         .await
                         .map_err(|closed| disk_fault(io::Error::other(closed)))?;
+                    self.waited_until.set(self.services.now());
                     let mut file = tempfile::tempfile().map_err(disk_fault)?;
                     let mut chunks = match object.size {
                         0 => chunks_of(""),
-                        size => self.services.read(object, 0..size).await?,
+                        size => self.services.read_upload(object, 0..size).await?,
                     };
                     while let Some(chunk) = chunks.try_next().await? {
                         file.write_all(&chunk).map_err(disk_fault)?;

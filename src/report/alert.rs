@@ -8,7 +8,7 @@ use super::paragraphs::more;
 use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::digest;
 use crate::model::{CatalogColumn, FolderSnapshot, LooseFile, Table};
-use crate::naming::{ATTENTION_PAGE, Department, cut, listed, printable};
+use crate::naming::{ATTENTION_PAGE, Department, TABLE_SETTINGS, cut, listed, printable};
 use crate::settings::SettingsFile;
 
 const PROBLEMS_LISTED: usize = 5;
@@ -41,6 +41,9 @@ pub(crate) struct LastAlerted {
     /// The id of each problem. `None` if they were not recorded.
     #[serde(default, rename = "problem_ids")]
     problems: Option<BTreeSet<String>>,
+    /// Whether it had a `_table.toml`.
+    #[serde(default)]
+    has_settings: bool,
 }
 
 impl LastAlerted {
@@ -57,12 +60,13 @@ impl LastAlerted {
                 .collect(),
             types: typed.map(|view| (view.name.clone(), types_of(view))).collect(),
             problems: None,
+            has_settings: false,
         }
     }
 
     /// What can be assumed when there is no record.
-    pub(crate) fn inferred(snapshot: &FolderSnapshot) -> Self {
-        Self::new(snapshot.object(ATTENTION_PAGE).is_some(), snapshot.own_tables_and_views())
+    pub(crate) fn inferred(snapshot: &FolderSnapshot, was_red: bool) -> Self {
+        Self::new(was_red, snapshot.own_tables_and_views())
     }
 
     pub(crate) fn inferred_for_department(attention: bool) -> Self {
@@ -141,8 +145,9 @@ impl LastAlerted {
             && ages.iter().all(|&age| age < LONGEST_WAIT_SECONDS)
     }
 
-    pub(crate) fn of(desired: &DesiredFolder) -> Self {
+    pub(crate) fn of(desired: &DesiredFolder, snapshot: &FolderSnapshot) -> Self {
         Self {
+            has_settings: snapshot.object(TABLE_SETTINGS).is_some(),
             doubtful: desired.has_doubts(),
             problems: Some(problems(desired).map(|problem| problem.id).collect()),
             ..Self::new(
@@ -174,6 +179,41 @@ impl LastAlerted {
                 listed(&changes)
             )
         })
+    }
+
+    /// What has gone, perhaps without anyone meaning it to. Each has a subject and a line.
+    fn losses(
+        &self,
+        desired: &DesiredFolder,
+        snapshot: &FolderSnapshot,
+    ) -> Vec<(&'static str, String)> {
+        let mut losses = Vec::new();
+        let names = self.columns.keys();
+        let gone: Vec<&String> = names
+            .filter(|name| desired.tables.iter().all(|own| own.definition.name != **name))
+            .collect();
+        let location = snapshot.location();
+        if !gone.is_empty() {
+            let database = snapshot.folder.department().database();
+            let line = format!(
+                "No file in {location} makes these tables any more, so they have gone from \
+                 {database}: {}. If nobody meant that, ask the platform team to restore the files.",
+                listed(&gone)
+            );
+            losses.push(("Table removed", line));
+        }
+        if self.has_settings
+            && snapshot.object(TABLE_SETTINGS).is_none()
+            && !desired.files.is_empty()
+        {
+            let line = format!(
+                "{location}{TABLE_SETTINGS} has gone, so the folder's files are now read without \
+                 it. A lifecycle rule or a job that overwrites the folder can do this. If nobody \
+                 meant it, upload the file again."
+            );
+            losses.push(("Settings removed", line));
+        }
+        losses
     }
 
     /// The alert that is due, if `desired` has news.
@@ -216,7 +256,13 @@ impl LastAlerted {
         for view in desired.tables.iter().filter_map(DesiredTable::types) {
             lines.extend(self.changed_types(view, desired, &department.database()));
         }
-        let what = if starts { "Needs attention" } else { "Columns changed" };
+        let losses = self.losses(desired, snapshot);
+        let what = match losses.first() {
+            _ if starts => "Needs attention",
+            Some((what, _)) => what,
+            None => "Columns changed",
+        };
+        lines.extend(losses.into_iter().map(|(_, line)| line));
         (!lines.is_empty()).then(|| {
             Alert::new(department, &format!("{what}: {}", snapshot.folder.prefix()), &lines)
         })

@@ -13,6 +13,7 @@ pub(crate) struct Metrics {
     by_status: [u64; 4],
     seconds_to_table: Vec<i64>,
     pub faults: u64,
+    pub unannounced: u64,
 }
 
 impl Metrics {
@@ -33,6 +34,7 @@ impl Metrics {
             ("FilesRejected", "Count", rejected),
             ("FilesIgnored", "Count", ignored),
             ("Faults", "Count", json!(self.faults)),
+            ("Unannounced", "Count", json!(self.unannounced)),
             (
                 "SecondsToTable",
                 "Seconds",

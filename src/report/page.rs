@@ -133,6 +133,17 @@ impl Page {
         })
     }
 
+    /// For a folder that a run could not bring in step.
+    pub(crate) fn unfinished(folder: &TableFolder, problem: &Problem) -> Self {
+        Self {
+            attention: true,
+            folder: folder.prefix(),
+            summary: "Do not rely on the table until this page has gone.".to_owned(),
+            mistakes: sentences(&[problem]),
+            ..Self::default()
+        }
+    }
+
     /// For the files outside any table folder. `None` if none needs attention.
     pub(crate) fn of_department(department: &Department, loose: &[LooseFile]) -> Option<Self> {
         let summary = match loose.first()?.defaults {

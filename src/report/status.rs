@@ -93,20 +93,13 @@ pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option
     Some(to_json(&summary) + "\n" + &rows.collect::<String>())
 }
 
-/// A file that is meant for none of the folder's tables counts against them all.
 fn summarise(
     folder: &TableFolder,
     desired: &DesiredFolder,
     table: Option<&DesiredTable>,
 ) -> TableStatus {
     let name = table.map(|table| &table.definition.name);
-    let files = desired.files.iter().filter(|file| {
-        file.table.as_ref() == name
-            || desired
-                .tables
-                .iter()
-                .all(|other| Some(&other.definition.name) != file.table.as_ref())
-    });
+    let files = desired.files_of(table);
     let notice = desired.problems.iter().find(|problem| problem.needs_attention()).map(cause);
     let of_a_file = files
         .clone()
@@ -125,6 +118,17 @@ fn summarise(
         last_upload: files.map(|file| file.file.object.modified).max(),
         problem: notice.or(of_a_file).or(no_table),
     }
+}
+
+/// The `stored` status, which may be empty, with `problem` for each of its tables.
+pub(crate) fn with_problem(folder: &TableFolder, stored: &str, problem: &Problem) -> String {
+    let mut summary = TableStatus::read_all(stored.as_bytes());
+    if summary.is_empty() {
+        summary
+            .push(TableStatus { folder: Some(folder.name().to_owned()), ..TableStatus::default() });
+    }
+    summary.iter_mut().for_each(|table| table.problem = Some(cause(problem)));
+    to_json(&summary) + "\n" + stored.split_once('\n').map_or("", |(_, rows)| rows)
 }
 
 /// `None` if no file outside the table folders needs attention.

@@ -53,7 +53,13 @@ fn status_gives_the_whole_cause_and_no_advice() {
 fn problem_is_news_once() {
     let [good, bad] = [("a.csv", "id\n1\n"), ("b.csv", "id\n\"2\n")];
     let [before, after] = [&[good][..], &[good, bad]].map(|files| work_out(files, Vec::new()));
-    let alert = LastAlerted::of(&before.desired).news(&after.desired, &after.snapshot).unwrap();
+    let alert = LastAlerted::of(&before.desired, &before.snapshot)
+        .news(&after.desired, &after.snapshot)
+        .unwrap();
     assert_eq!(alert.subject, "Needs attention: parking/t/");
-    assert!(LastAlerted::of(&after.desired).news(&after.desired, &after.snapshot).is_none());
+    assert!(
+        LastAlerted::of(&after.desired, &after.snapshot)
+            .news(&after.desired, &after.snapshot)
+            .is_none()
+    );
 }

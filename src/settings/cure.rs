@@ -45,6 +45,7 @@ impl Settings {
                 ("rename", InlineTable::from_iter(self.read.rename.iter().chain(new)).into())
             }
             Cure::ByName => ("match_columns", "by_name".into()),
+            Cure::LatestByName => ("latest_by", "_file".into()),
             Cure::EverySheet => ("sheet", "*".into()),
             Cure::Sheet(name) => ("sheet", name.into()),
             Cure::HeaderRow(line) => ("header_row", line.cast_signed().into()),

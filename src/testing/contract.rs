@@ -8,8 +8,7 @@ use futures::stream::{self, StreamExt};
 
 use super::memory::World;
 use crate::catalog::{Catalog, DirectoryCatalog};
-use crate::model::{CatalogColumn, Storage, Table};
-use crate::model::{Partition, PartitionWrite};
+use crate::model::{CatalogColumn, Partition, PartitionWrite, Storage, Table};
 use crate::naming::Object;
 use crate::service_error::ServiceError;
 use crate::store::{DirectoryStore, Store, Target, chunks_of, collect};
@@ -157,7 +156,7 @@ async fn partition_contract(catalog: &dyn Catalog, mut table: Table) {
     write(PartitionWrite::Update(vec![moved.clone()])).await.unwrap();
     assert_eq!(catalog.partitions(DATABASE, "days").await.unwrap(), [moved]);
     for _ in 0..2 {
-        write(PartitionWrite::Delete(first.clone())).await.unwrap();
+        write(PartitionWrite::Delete(vec![first.clone()])).await.unwrap();
     }
     assert_eq!(catalog.partitions(DATABASE, "days").await.unwrap(), []);
 }

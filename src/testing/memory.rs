@@ -63,6 +63,8 @@ pub(crate) struct World {
     pub events: RefCell<Vec<(String, bool)>>,
     pub alerts: RefCell<Vec<Alert>>,
     pub sent: RefCell<Vec<String>>,
+    /// The messages that are delayed for many minutes. Only a test delivers them.
+    pub reminders: RefCell<Vec<String>>,
     pub meddler: RefCell<Option<Meddler>>,
     /// Counts changes. It is in each ETag, so equal writes get different ones, as under SSE-KMS.
     pub changes: Cell<u64>,
@@ -389,7 +391,8 @@ impl Alerts for World {
 impl Queue for World {
     async fn send(&self, bodies: &[String], delay_seconds: u64) -> Result<(), ServiceError> {
         self.call("send", &format!("after {delay_seconds} s"), || {
-            Ok(_ = self.sent.borrow_mut().extend_from_slice(bodies))
+            let queue = if delay_seconds > 600 { &self.reminders } else { &self.sent };
+            Ok(_ = queue.borrow_mut().extend_from_slice(bodies))
         })
         .await
     }

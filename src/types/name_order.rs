@@ -4,6 +4,7 @@ use chrono::NaiveDate;
 
 use super::date::{Date, DateOrder, Part, month_named};
 
+#[derive(Clone, Debug)]
 pub(crate) struct NameOrder {
     order: DateOrder,
     /// Without the setting, `26-01-31` could as well start with its year.
@@ -25,6 +26,21 @@ impl NameOrder {
         let mut shown = values
             .filter_map(|value| find_date(&words(&value), has_short_years)?.date.shown_order());
         Self { order: shown.next().or(dates).unwrap_or(DateOrder::DayFirst), has_short_years }
+    }
+
+    pub(crate) fn date_in(&self, value: &str) -> Option<NaiveDate> {
+        let date = find_date(&words(value), self.has_short_years)?.date;
+        Some(date.in_order(Some(self.order)).unwrap_or(date.likeliest()))
+    }
+
+    /// Text that sorts as the keys do.
+    pub(crate) fn sort_text(&self, value: &str) -> String {
+        let pieces = self.key(value).0.into_iter().map(|piece| match piece {
+            NamePiece::Number(number) => format!("0{:02}{number} ", number.to_string().len()),
+            NamePiece::Day(day) => format!("1{day} "),
+            NamePiece::Text(word) => format!("2{word} "),
+        });
+        pieces.collect()
     }
 
     /// Keys are equal only for equal values.

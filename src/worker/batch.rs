@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::future::Future;
-use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
 
 use futures::future::{Either, FutureExt, select};
@@ -24,6 +23,11 @@ const TURN_SECONDS: i64 = 40;
 const LAST_FILE_SECONDS: i64 = 60;
 const MAX_HOPS: u64 = 100;
 const MAX_DELAY_SECONDS: u64 = 120;
+/// While a fault keeps a table offline, its folder is tried this often, after ever longer waits.
+const QUICK_RETURNS: u64 = 6;
+const QUICK_RETURN_SECONDS: u64 = 10;
+/// The longest delay that the queue takes.
+const REMINDER_SECONDS: u64 = 900;
 /// The overviews that are asked for in each such period are all made at its end, in one go.
 const OVERVIEW_SECONDS: i64 = 20;
 
@@ -58,6 +62,7 @@ fn add(jobs: &mut Jobs, place: Place, trail: Trail, senders: &Senders) {
     job.trail.hop = job.trail.hop.min(trail.hop);
     job.trail.woken_for_name &= trail.woken_for_name;
     job.trail.resumed |= trail.resumed;
+    job.trail.is_sweep |= trail.is_sweep;
     job.senders.extend(senders.iter().cloned());
 }
 
@@ -89,7 +94,7 @@ impl Worker {
         while !jobs.is_empty() {
             let started = stream::iter(std::mem::take(&mut jobs)).map(async |(place, job)| {
                 let mut log = RunLog::default();
-                let work = self.work(&place, job.trail, pause_at, &mut log).boxed_local();
+                let work = self.work(&place, job.trail, pause_at, deadline, &mut log).boxed_local();
                 let end = match select(cutoff.clone(), work).await {
                     Either::Left(_) => Ok((Progress::OutOfTime, Vec::new())),
                     Either::Right((end, _)) => end,
@@ -122,7 +127,8 @@ impl Worker {
                         &job.senders,
                     );
                 }
-                self.settle(&place, &job, end, log.wrote, &mut reply).await;
+                reply.metrics.unannounced += log.unannounced;
+                self.settle(&place, &job, end, &log, &mut reply).await;
             }
             self.ask_for_overviews(overviews, &mut jobs, &mut reply).await;
         }
@@ -135,16 +141,18 @@ impl Worker {
         place: &Place,
         trail: Trail,
         pause_at: i64,
+        deadline: i64,
         log: &mut RunLog,
     ) -> Result<(Progress, Vec<Place>), ServiceError> {
         let occasion = Occasion {
             pause_at: Some(pause_at),
+            deadline: Some(deadline),
+            // A later hop would try a slow file again, for ever.
+            is_sweep: trail.is_sweep && trail.hop == 0,
             is_resumed: trail.resumed,
             can_return: self.queue.is_some() && trail.hop < MAX_HOPS,
         };
-        // A bug that one folder meets must not take the rest of its batch down.
-        let run = AssertUnwindSafe(self.reconciler.reconcile(place, occasion, log)).catch_unwind();
-        let progress = run.await.unwrap_or(Err(ServiceError::Panicked))?;
+        let progress = self.reconciler.reconcile(place, occasion, log).await?;
         if progress == Progress::InStep
             && (trail.resumed || log.may_have_freed_a_name(trail.woken_for_name))
         {
@@ -194,6 +202,7 @@ impl Worker {
     async fn jobs(&self, event: &Value, reply: &mut Reply) -> Jobs {
         let mut jobs = Jobs::new();
         let mut sweeps: BTreeMap<Department, Senders> = BTreeMap::new();
+        let mut is_sweep = false;
         let mut removals: BTreeMap<(TableFolder, Generation), Senders> = BTreeMap::new();
         for (id, requests) in messages(event, &self.scope) {
             for request in requests {
@@ -205,6 +214,7 @@ impl Worker {
                         _ = removals.entry((folder, generation)).or_default().insert(id.clone())
                     }
                     Request::Sweep => {
+                        is_sweep = true;
                         for department in &self.scope.departments {
                             sweeps.entry(department.clone()).or_default().insert(id.clone());
                         }
@@ -239,8 +249,13 @@ impl Worker {
         for (department, sweepers) in sweeps {
             let swept = async {
                 let places = self.reconciler.places(&department).await?;
-                self.pass_on(places.into_iter().collect(), Trail::default(), &sweepers, &mut jobs)
-                    .await
+                self.pass_on(
+                    places.into_iter().collect(),
+                    Trail { is_sweep, ..Trail::default() },
+                    &sweepers,
+                    &mut jobs,
+                )
+                .await
             };
             if let Err(fault) = swept.await {
                 log_failure(&Place::Department(department.clone()), "fault", &fault.to_string());
@@ -255,10 +270,33 @@ impl Worker {
         place: &Place,
         job: &Job,
         end: Result<Progress, ServiceError>,
-        wrote: bool,
+        run: &RunLog,
         reply: &mut Reply,
     ) {
+        let wrote = run.wrote;
+        let trail = Trail { hop: job.trail.hop + 1, ..job.trail };
+        let needs_a_reminder = run.desired.is_waiting_quietly() && (wrote || job.trail.hop > 0);
         let fault = match (end, &self.queue) {
+            (Ok(Progress::InStep), Some(queue)) if needs_a_reminder => {
+                match queue.send(&[continuation(place, trail)], REMINDER_SECONDS).await {
+                    Ok(()) => return log(place, "in step", "files are waiting for their marker"),
+                    Err(fault) => fault,
+                }
+            }
+            // A message that is handed back takes many minutes to come round.
+            (Err(fault), Some(queue))
+                if run.is_offline && trail.hop <= QUICK_RETURNS && fault.retry_can_help() =>
+            {
+                if queue
+                    .send(&[continuation(place, trail)], trail.hop * QUICK_RETURN_SECONDS)
+                    .await
+                    .is_ok()
+                {
+                    reply.metrics.faults += 1;
+                    return log_failure(place, "fault", &fault.to_string());
+                }
+                fault
+            }
             (Ok(Progress::InStep), _) => {
                 return log(
                     place,
@@ -275,7 +313,6 @@ impl Worker {
                 );
             }
             (Ok(progress), Some(queue)) => {
-                let trail = Trail { hop: job.trail.hop + 1, ..job.trail };
                 match queue.send(&[continuation(place, trail)], delay(progress, trail)).await {
                     Ok(()) if progress == Progress::AlertDue => {
                         return log(place, "in step", "its alert follows shortly");

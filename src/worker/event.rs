@@ -23,6 +23,8 @@ pub(crate) struct Trail {
     pub woken_for_name: bool,
     /// An earlier run began this work, and what it did is not known.
     pub resumed: bool,
+    /// The daily sweep asked for it.
+    pub is_sweep: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -58,6 +60,8 @@ struct Continuation {
     hop: u64,
     #[serde(default, deserialize_with = "or_default", rename = "heir")]
     woken_for_name: bool,
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
+    sweep: bool,
 }
 
 /// A field of the wrong type is no reason to lose the work that its message names.
@@ -68,9 +72,9 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 }
 
 pub(crate) fn continuation(place: &Place, trail: Trail) -> String {
-    let Trail { hop, woken_for_name, .. } = trail;
+    let Trail { hop, woken_for_name, is_sweep: sweep, .. } = trail;
     to_json(&OwnMessage {
-        upload_catalog: Continuation { prefix: place.to_string(), hop, woken_for_name },
+        upload_catalog: Continuation { prefix: place.to_string(), hop, woken_for_name, sweep },
     })
 }
 
@@ -159,8 +163,9 @@ impl Scope {
             return requests;
         }
         if let Ok(OwnMessage { upload_catalog: own }) = OwnMessage::deserialize(value) {
-            let Continuation { prefix, hop, woken_for_name } = own;
-            return self.place(&prefix, Trail { hop, woken_for_name, resumed: hop > 0 });
+            let Continuation { prefix, hop, woken_for_name, sweep } = own;
+            return self
+                .place(&prefix, Trail { hop, woken_for_name, resumed: hop > 0, is_sweep: sweep });
         }
         match (text(value, "/detail-type"), text(value, "/Event")) {
             (Some("Scheduled Event"), _) => vec![Request::Sweep],

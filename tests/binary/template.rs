@@ -8,7 +8,7 @@ use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
 /// Each SDK operation that the adapters may call, and the actions that it needs.
-const OPERATIONS: [(&str, &[&str]); 22] = [
+const OPERATIONS: [(&str, &[&str]); 23] = [
     ("list_objects_v2", &["s3:ListBucket"]),
     ("get_object", &["s3:GetObject"]),
     ("head_object", &["s3:GetObject"]),
@@ -31,6 +31,7 @@ const OPERATIONS: [(&str, &[&str]); 22] = [
     ("get_partitions", &["glue:GetPartitions"]),
     ("batch_create_partition", &["glue:BatchCreatePartition"]),
     ("batch_update_partition", &["glue:BatchUpdatePartition", "glue:UpdatePartition"]),
+    ("batch_delete_partition", &["glue:BatchDeletePartition"]),
     ("delete_partition", &["glue:DeletePartition", "glue:BatchDeletePartition"]),
     ("publish", &["sns:Publish"]),
     ("send_message_batch", &["sqs:SendMessage"]),

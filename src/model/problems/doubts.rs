@@ -11,6 +11,14 @@ kinds! {
         "It has no rows, and has replaced a file that had some, so the table is empty.",
         "Upload it with its rows. If it is meant to be empty, delete the earlier file, or where \
          that has gone, upload this one again.";
+    UNLIKE_SNAPSHOT: Doubt(Safe),
+        "It has far fewer rows than the file that it replaced, or mostly other columns.",
+        "The export may have failed. Open it to check, and upload the whole of it, or delete it.";
+    OLDER_BY_NAME: Doubt(Safe),
+        "Its name has an earlier date than {other}, but it was uploaded later, so its rows count as \
+         the latest.",
+        "To go by the dates in the names, put latest_by = \"_file\" in _table.toml. Or upload \
+         {other} again.";
     UNORDERED_VALUES: Doubt(Safe),
         "Some values of {column} are not the numbers or dates that others are, so latest_by counts \
          their rows as the oldest.",

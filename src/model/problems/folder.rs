@@ -25,9 +25,19 @@ kinds! {
          table.",
         "Upload its marker once its batch is whole.";
     OVERDUE: Doubt(Safe),
-        "Nothing has been uploaded since {since}, but the settings expect a file every {interval}.",
+        "No new file has reached the table since {since}, but the settings expect a file every {interval}.",
         "Upload the next one, or change expect_every.";
 
+    MARKER_OVERDUE: Doubt(Safe),
+        "{other} has waited over an hour for its {marker}, so its batch is not in the table.",
+        "Check that the export finished, and upload {marker} beside it. Or delete the batch.";
+    SERVICE_FAULT: Blocked,
+        "The table could not be brought up to date, so it may be wrong or offline. The platform \
+         team has been alerted.",
+        "Your files are safe, and it will be tried again. What went wrong: {fault}.";
+    STILL_REBUILDING: Blocked,
+        "The table is offline while it is rebuilt.",
+        "Open this page again in a few minutes.";
     DATES_EITHER_WAY: Note(Safe),
         "The dates in {column} could be day-first or month-first, so they stay text.",
         "To settle it, put dates = \"day_first\" in _table.toml, or give the column the type Date \

@@ -8,7 +8,7 @@ kinds! {
          subfolders = true in _table.toml.";
     MISNAMED_SETTINGS: Ignored, "If this is meant to hold settings, rename it to exactly {meant}.",
         "Notepad may have added .txt.";
-    TOO_MANY_FILES: Rejected, "The folder is over the limit of 20,000 files.",
+    TOO_MANY_FILES: Rejected, "The folder is over the limit of 20,000 files, counting those in archives.",
         "Join small files together, or delete old ones.";
     TOO_MANY_TABLES: Rejected, "The folder is at the limit of 200 tables.",
         "Move some files to another folder.";

@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Semaphore, SemaphorePermit};
-pub(super) use writer::Writer;
 
 use crate::catalog::Catalog;
 use crate::mask_key::MaskKey;
@@ -17,6 +16,8 @@ use crate::naming::{Department, Object};
 use crate::notify::Alerts;
 use crate::service_error::ServiceError;
 use crate::store::{Chunks, Level, Store, collect};
+
+pub(super) use writer::Writer;
 
 pub(super) const REQUESTS_AT_ONCE: usize = 16;
 /// For the buffers of all the text files that an invocation is reading and copying.
@@ -47,6 +48,8 @@ pub(super) struct Services {
     pub clock: Box<dyn Fn() -> i64>,
     /// There is room on disk for one unpacked upload.
     pub disk: Semaphore,
+    /// There is room in memory for the listings and verdicts of one large folder.
+    pub room: Semaphore,
     /// One permit for each KiB.
     memory: Semaphore,
 }
@@ -64,6 +67,7 @@ impl Services {
             policy: Policy::default(),
             clock: Box::new(|| chrono::Utc::now().timestamp()),
             disk: Semaphore::new(1),
+            room: Semaphore::new(1),
             memory: Semaphore::new(BUFFER_KIB as usize),
         }
     }
@@ -121,6 +125,20 @@ impl Services {
         range: Range<u64>,
     ) -> Result<Chunks<'static>, ServiceError> {
         self.store.read(object, range).await
+    }
+
+    /// The same, but a denial is laid at the upload's door.
+    pub(super) async fn read_upload(
+        &self,
+        object: &Object,
+        range: Range<u64>,
+    ) -> Result<Chunks<'static>, ServiceError> {
+        self.read(object, range).await.map_err(|error| match error {
+            ServiceError::Denied { detail, .. } => {
+                ServiceError::Locked { key: object.key.clone(), detail }
+            }
+            other => other,
+        })
     }
 
     pub(super) async fn read_whole(&self, object: &Object) -> Result<Vec<u8>, ServiceError> {

@@ -24,7 +24,8 @@ fn failed_look_is_never_taken_for_empty_or_missing() {
         rig.fail(verb, part, denied);
         let (reply, calls) = rig.nudge();
         assert_eq!((reply.handed_back.len(), reply.metrics.faults), (1, 1));
-        assert!(!calls.iter().any(|call| call.writes()));
+        assert!(!calls.iter().any(|call| call.verb == "delete"));
+        assert_eq!(rig.query("t"), ["id|v", "1|a"]);
     }
 }
 
@@ -33,14 +34,14 @@ fn only_the_messages_of_the_failed_folder_go_back() {
     let rig = Rig::new();
     rig.put("/parking/bad/a.csv", FILE.1);
     rig.put(FILE.0, FILE.1);
-    rig.fail("read", "bad", denied);
+    rig.fail("list", "parking/bad/", denied);
     let [bad, good] = ["parking/bad/a.csv", "parking/t/a.csv"].map(|key| notification(key, true));
     let reply = rig.handle(&sqs_batch(&[bad.clone(), "not JSON".to_owned(), good, bad.clone()]));
     assert_eq!(Vec::from_iter(reply.handed_back), ["0", "3"]);
     assert_eq!((rig.names(), reply.failure), (vec!["t".to_owned()], None));
 
     let direct = rig.handle(&serde_json::from_str(&bad).unwrap());
-    assert!(direct.failure.unwrap().contains("allow s3:ListBucket on parking/bad/a.csv"));
+    assert!(direct.failure.unwrap().contains("allow s3:ListBucket on parking/bad/"));
 }
 
 #[test]

@@ -145,7 +145,8 @@ fn folder_needs_attention_at_the_sweep_once_its_next_upload_is_late() {
             rig.wait(86_400);
             rig.sweep();
         }
-        rig.assert_attention(&["overdue"]).says(&["Nothing has been uploaded since 15 Jan 2026"]);
+        rig.assert_attention(&["overdue"])
+            .says(&["No new file has reached the table since 15 Jan 2026"]);
         assert_eq!(rig.world.alerts.take().len(), 1);
         rig.upload("b.csv", "id\n2\n");
         rig.assert_ready(&[]);

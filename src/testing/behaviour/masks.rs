@@ -80,7 +80,7 @@ fn personal_column_that_is_not_there_is_a_mistake() {
         .says(&["_columns.csv, line 2: plat is marked as PII", "The columns are: id, plate."]);
 
     let rig = Rig::with(&[MASK, FILE, ("a.csv", "id,reg\n1,AB12 CDE\n")]);
-    assert_eq!(rig.query("t"), ["id|plate", "1|***"]);
+    assert_eq!(rig.query("t"), ["id|plate"]);
     assert_hidden(&rig);
 }
 

@@ -108,13 +108,11 @@ fn change_in_how_rows_are_read_takes_a_fresh_generation() {
 }
 
 #[test]
-fn copy_is_never_overwritten() {
+fn overwritten_file_keeps_its_rows_until_the_new_copy_takes_their_place() {
     let rig = repaired();
-    let before = copies(&rig);
     rig.world.calls.take();
     rig.upload("a.csv", "id,path,z\n\n7,x,y\n");
-    let calls = rig.world.calls.take();
-    assert!(!calls.iter().any(|call| call.verb == "write" && before.contains(&call.name)));
+    assert!(!rig.world.calls.take().iter().any(|call| call.verb == "remove"));
     assert_eq!(rig.query("t")[1..], ["3|x|y", "7|x|y"]);
 }
 

@@ -15,6 +15,7 @@ mod overview;
 mod partitions;
 mod records;
 mod requests;
+mod safety;
 mod scanner_version;
 mod settings;
 mod sums;

@@ -284,6 +284,27 @@ impl Model {
         Ok(())
     }
 
+    /// A folder whose page is green has the right rows, online.
+    pub(super) fn check_ready_folders(&self, world: &World) -> Result<(), String> {
+        for (prefix, folder) in self.folders().zip(&self.folders) {
+            if world.under(&format!("{prefix}_TABLE_READY.html")).is_empty()
+                || folder.awaits_its_marker()
+            {
+                continue;
+            }
+            let groups = folder.groups();
+            let location = format!("{BUCKET}{prefix}");
+            for table in tables(world) {
+                if table.parameters["upload_catalog.folder"] == location
+                    && let Some(files) = groups.get(&table.name)
+                {
+                    folder.check_table(&table, files, world)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Once the events have drained.
     pub(super) fn check_settled(&self, world: &World) -> Result<(), String> {
         let tables = tables(world);

@@ -5,18 +5,31 @@ use std::task::{Context, Poll, Waker};
 
 use fastrand::Rng;
 use futures::FutureExt;
+use futures::executor::block_on;
 use futures::future::LocalBoxFuture;
 
 use super::model::Model;
 use crate::service_error::ServiceError;
 use crate::testing::memory::{Call, Treatment, World};
 use crate::testing::rig::{is_a_continuation, notification, sqs_deliveries, sweep_event, worker};
+use crate::testing::sqs_batch;
 use crate::worker::{Reply, Worker};
 
 const MAX_STEPS: usize = 200_000;
 /// Shorter than the real one, so that no retired prefix expires before the sweep that is meant to
 /// remove it.
 const VISIBILITY_SECONDS: i64 = 125;
+/// A verb, and a part of the names that it fails for.
+const LASTING_FAULTS: [(&str, &str); 8] = [
+    ("create", ""),
+    ("update", ""),
+    ("delete", ""),
+    ("tables", ""),
+    ("write partitions", ""),
+    ("write", ".parquet"),
+    ("remove", ".parquet"),
+    ("read", "sv"),
+];
 
 #[derive(Clone)]
 struct Message {
@@ -119,11 +132,45 @@ impl Simulation {
             return Err(format!("one more pass made the write {write:?}"));
         }
 
+        self.change_under_a_lasting_fault()?;
+        self.world.now.update(|now| now + 24 * 3600);
+        self.send(sweep_event());
+        self.drain()?;
         self.world.now.update(|now| now + 24 * 3600);
         self.send(sweep_event());
         self.drain()?;
         self.model.check_settled(&self.world)?;
         self.model.check_tidy(&self.world)
+    }
+
+    /// One kind of call fails every time. Once each run has ended, every table is right or its page
+    /// is not green.
+    fn change_under_a_lasting_fault(&mut self) -> Result<(), String> {
+        let (verb, part) = self.rng.choice(LASTING_FAULTS).unwrap();
+        self.world.meddler.replace(Some(Box::new(move |_, call| {
+            let fails = call.verb == verb && call.name.contains(part);
+            let fault = ServiceError::Failed {
+                action: verb,
+                resource: call.name.clone(),
+                detail: "down".to_owned(),
+            };
+            Treatment { fault: fails.then_some(fault), ..Treatment::default() }
+        })));
+        self.world.now.update(|now| now + 1);
+        let change = self.model.change(&mut self.rng, &self.world);
+        self.say(|| format!("with every {verb} of {part:?} failing, {change}"));
+        let folders: Vec<String> =
+            self.model.folders().map(|own| notification(&format!("{own}a.csv"), true)).collect();
+        for body in folders {
+            let event = sqs_batch(&[body]);
+            block_on(self.function.handle(
+                &event,
+                self.world.now.get() + 600,
+                std::future::pending(),
+            ));
+        }
+        self.world.meddler.take();
+        self.model.check_ready_folders(&self.world)
     }
 
     fn send(&mut self, body: String) {

@@ -1,0 +1,96 @@
+//! Stops a table giving rows that it should not, when its copies cannot be made at once.
+
+use std::collections::BTreeSet;
+
+use super::services::Writer;
+use crate::desired::{DesiredFolder, DesiredTable, lacks_a_mask};
+use crate::model::{FolderSnapshot, Status, Table};
+use crate::naming::is_hidden;
+use crate::output::TYPED;
+use crate::plan::TableWrite;
+use crate::service_error::ServiceError;
+use crate::settings::Settings;
+
+/// A folder within both of these is copied in a second or two.
+const QUICK_FILES: usize = 32;
+const QUICK_BYTES: u64 = 64 << 20;
+
+#[derive(Default)]
+pub(super) struct Exposure {
+    /// The tables that give a bad file's rows, or a column that is now masked.
+    tables: BTreeSet<String>,
+    /// Whether any of the folder's tables may be offline.
+    pub is_offline: bool,
+    has_closed: bool,
+}
+
+impl Exposure {
+    pub(super) fn note_masks(&mut self, snapshot: &FolderSnapshot, settings: &Settings) {
+        self.is_offline = snapshot.own_tables_and_views().any(Table::is_offline);
+        let unmasked = snapshot.own_tables().filter(|table| lacks_a_mask(table, settings));
+        self.tables =
+            unmasked.flat_map(|own| [own.name.clone(), format!("{}{TYPED}", own.name)]).collect();
+    }
+
+    pub(super) fn note_files(&mut self, snapshot: &FolderSnapshot, desired: &DesiredFolder) {
+        let mut read = desired
+            .files
+            .iter()
+            .filter(|own| own.file.object.size > 0 && !is_hidden(&own.file.path));
+        let stays = desired.tables.iter().any(DesiredTable::reads_the_folder);
+        if !stays && read.any(|file| file.status != Status::Accepted) {
+            let in_place = snapshot.own_tables().filter(|table| table.reads(&snapshot.location()));
+            self.tables.extend(in_place.map(|table| table.name.clone()));
+        }
+    }
+
+    pub(super) fn note_write(&mut self, write: &TableWrite) {
+        self.is_offline |= write.table().is_offline();
+    }
+
+    /// The tables are as they should be.
+    pub(super) fn end(&mut self) {
+        self.tables.clear();
+    }
+
+    pub(super) fn includes(&self, table: &Table) -> bool {
+        self.tables.contains(&table.name) && !table.is_view()
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        !self.tables.is_empty()
+    }
+
+    /// Takes those tables offline if the folder is large, and then fails so that another pass starts.
+    pub(super) async fn close_if_slow(
+        &mut self,
+        writer: &Writer<'_>,
+        snapshot: &FolderSnapshot,
+    ) -> Result<(), ServiceError> {
+        let online =
+            snapshot.own_tables_and_views().filter(|own| self.includes(own) && !own.is_offline());
+        let open: Vec<&Table> = online.collect();
+        if self.has_closed || open.is_empty() || is_quick(snapshot) {
+            return Ok(());
+        }
+        self.is_offline = true;
+        for table in open {
+            let mut after = table.clone();
+            after.set_offline(true);
+            let write = TableWrite::Update { before: Box::new(table.clone()), after };
+            match writer.write_table(snapshot.folder.department(), &write).await {
+                // The pass will meet the same refusal, and tell the uploader.
+                Ok(()) | Err(ServiceError::Refused { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.has_closed = true;
+        Err(ServiceError::changed(snapshot.folder.prefix()))
+    }
+}
+
+fn is_quick(snapshot: &FolderSnapshot) -> bool {
+    let uploads = snapshot.uploads();
+    uploads.len() <= QUICK_FILES
+        && uploads.iter().map(|(_, own)| own.size).sum::<u64>() <= QUICK_BYTES
+}
