@@ -1,8 +1,10 @@
 //! Keeps keys such as `Ref` and `ref` in the same columns in every file, whatever their order in
 //! it, and whether or not it has both.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::sifted::Sifted;
 use crate::input::Header;
@@ -16,12 +18,15 @@ pub(super) type AlikeKeys = BTreeMap<String, Vec<String>>;
 pub(super) fn find(files: &Sifted, mut known: AlikeKeys) -> AlikeKeys {
     let with_keys: Vec<Rc<Source>> =
         files.kept.iter().filter(|source| source.has_keys()).cloned().collect();
-    let all: Vec<_> = distinct_headers(&with_keys).map(|header| by_name(header)).collect();
-    for (name, _) in all.iter().flatten().filter(|(_, keys)| keys.len() > 1) {
-        known.entry(name.clone()).or_default();
+    if known.is_empty() && !may_have_alike_keys(&with_keys) {
+        return known;
     }
-    for (name, keys) in all.iter().flatten() {
-        let Some(order) = known.get_mut(name) else { continue };
+    let all = distinct_headers(&with_keys).map(|header| by_name(header));
+    for (name, _) in all.flatten().filter(|(_, keys)| keys.len() > 1) {
+        known.entry(name).or_default();
+    }
+    for (name, keys) in distinct_headers(&with_keys).flat_map(|header| by_name(header)) {
+        let Some(order) = known.get_mut(&name) else { continue };
         for (at, (_, key)) in keys.iter().enumerate() {
             if position(order, &keys[..=at]).is_none() {
                 order.push((*key).clone());
@@ -29,6 +34,16 @@ pub(super) fn find(files: &Sifted, mut known: AlikeKeys) -> AlikeKeys {
         }
     }
     known
+}
+
+/// A quick test: where every key has its plain name, none had to be told from another.
+fn may_have_alike_keys(sources: &[Rc<Source>]) -> bool {
+    let columns =
+        distinct_headers(sources).flat_map(|header| header.headings.0.iter().zip(&header.names.0));
+    let mut seen = HashSet::default();
+    let mut distinct =
+        columns.filter(|(key, name)| seen.insert((Rc::as_ptr(key), Rc::as_ptr(name))));
+    distinct.any(|(key, name)| normalise(key) != **name)
 }
 
 /// Gives the files' columns the names that `alike` settles.
@@ -42,7 +57,7 @@ pub(super) fn align(
     }
     let taken: HashSet<String> =
         distinct_headers(&files.kept).flat_map(|header| by_name(header).into_keys()).collect();
-    let mut aligned = HashMap::new();
+    let mut aligned = HashMap::default();
     for source in files.kept.iter_mut().filter(|source| source.has_keys()) {
         let header = source.scan.header.clone();
         let header = aligned
@@ -70,7 +85,7 @@ fn renamed(
         }
         for (at, &(column, _)) in keys.iter().enumerate() {
             let own = &names[position(order, &keys[..=at]).unwrap_or(0)];
-            header_now.names[column] = rename.get(own).unwrap_or(own).clone();
+            header_now.names.0[column] = Rc::new(rename.get(own).unwrap_or(own).clone());
         }
     }
     header_now

@@ -160,7 +160,7 @@ impl Freezer<'_> {
     /// before the mistake and fit.
     fn files_it_read(&mut self, schema: &StoredSchema) -> Vec<Rc<Source>> {
         let options = Rc::new(ReadOptions::as_athena_reads(schema.delimiter));
-        let header = Rc::new(Header { names: schema.header.clone(), ..Header::default() });
+        let header = Rc::new(Header { names: schema.header.clone().into(), ..Header::default() });
         // Times are whole seconds, so a tie goes to the record if there is one.
         let has_no_record = self.findings.last_results.is_empty();
         let cutoff = self.broken_at.unwrap_or(i64::MIN).saturating_add(i64::from(has_no_record));

@@ -10,7 +10,7 @@ use crate::digest::digest;
 use crate::input::Delimiter;
 use crate::model::{Lineage, PLACEHOLDER, Partition, Source, copy_name, distinct_headers};
 use crate::naming::{file_name, is_hidden};
-use crate::output::{CopyFormat, OutputSchema};
+use crate::output::{CopyColumn, CopyFormat, OutputSchema};
 
 pub(crate) enum Location {
     Folder,
@@ -115,12 +115,15 @@ pub(super) fn mirror(
 pub(super) fn copies(format: &Rc<CopyFormat>, sources: &[Rc<Source>]) -> Vec<MirrorFile> {
     // Thousands of files may share a header and profiles, which are then one value in memory.
     let mut alike = HashMap::new();
+    let mut rows_digests = HashMap::new();
     let copies = sources.iter().map(|source| {
         let scan = &source.scan;
         let shared =
             (Rc::as_ptr(&source.options), Rc::as_ptr(&scan.header), scan.profiles.as_ptr());
         let own = alike.entry(shared).or_insert_with(|| {
-            digest(&(source.options.rows_digest(), format.own_columns(source)), 16)
+            let columns = format.own_columns(source);
+            let rows = rows_digests.entry(shared.0).or_insert_with(|| source.options.rows_digest());
+            digest(&(&rows, Vec::from_iter(columns.iter().map(CopyColumn::essence))), 16)
         });
         let added = format.added_columns(source);
         // Other files can change where a file's records are taken from.

@@ -1,7 +1,8 @@
 //! The third stage: settles a table's header, and leaves out the files that do not match it.
 
-use std::collections::HashSet;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::difference::header_mismatch;
 use super::latest;
@@ -83,7 +84,7 @@ fn match_exactly(
         files.kept.iter().filter(|source| !source.has_keys()).cloned().collect();
     let Some(oldest) = by_place.first().cloned() else { return (None, files) };
     let header = MatchedHeader::exact(&by_place, &oldest, stored);
-    let matching = by_place.iter().find(|source| source.column_names() == header.names);
+    let matching = by_place.iter().find(|source| source.column_names().is(&header.names));
     let to_match = matching.cloned().unwrap_or(oldest);
     let has_masks = settings.read.privacy.is_on();
     let fitting = fitting_headers(&files, &header.names);
@@ -114,7 +115,7 @@ fn union(files: Sifted, stored: Option<&StoredSchema>) -> (Vec<String>, Sifted) 
     let mut names: Vec<String> =
         stored.iter().filter(|name| present.contains(name.as_str())).cloned().collect();
     let mut known: HashSet<String> = names.iter().cloned().collect();
-    let mut joined = HashSet::new();
+    let mut joined = HashSet::default();
     let files = files.sift(|source| {
         if joined.contains(&Rc::as_ptr(&source.scan.header)) {
             return None;
@@ -147,12 +148,12 @@ impl MatchedHeader {
         // A column with no heading goes with the last file that has a value in it.
         let widest_that_fits = stored.and_then(|stored| {
             let fitting = distinct_headers(files).filter(|header| header.fits(&stored.header));
-            fitting.map(|header| header.names.as_slice()).max_by_key(|names| names.len())
+            fitting.map(|header| &header.names).max_by_key(|names| names.len())
         });
         let stored = stored.filter(|_| widest_that_fits.is_some());
         let names = widest_that_fits.unwrap_or(oldest.column_names()).to_vec();
 
-        let matching = files.iter().filter(|source| source.column_names() == names);
+        let matching = files.iter().filter(|source| source.column_names().is(&names));
         let mut dialects = matching.filter_map(|source| {
             Some((Some(source.plain_extension()?), source.scan.delimiter.for_athena()))
         });

@@ -1,8 +1,9 @@
 //! Leaves out the files that would fit a table by their names, but put values where they do not
 //! belong.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::sifted::Sifted;
 use crate::model::problems::left_out::{
@@ -14,7 +15,7 @@ use crate::settings::Settings;
 /// `Cost £` and `Cost %` are `cost` and `cost_1` whichever comes first, so equal names do not show
 /// that they line up.
 pub(super) fn without_swapped_headings(files: Sifted) -> Sifted {
-    let (mut earlier, mut taken) = (HashMap::<String, String>::new(), HashSet::new());
+    let (mut earlier, mut taken) = (HashMap::<String, String>::default(), HashSet::default());
     let mut last_header = None;
     files.sift(|source| {
         let header = &source.scan.header;

@@ -4,20 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Names;
 use crate::naming::column_name;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Header {
     /// As typed.
-    pub headings: Vec<String>,
+    pub headings: Names,
     /// Normalised, distinct and renamed.
-    pub names: Vec<String>,
+    pub names: Names,
     /// What `rename` calls the columns with no heading that this file leaves unused.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unused: Vec<String>,
     /// For records: the normalised headings under which a masked field could be, each with that
     /// field.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub personal: BTreeMap<String, String>,
 }
 

@@ -10,6 +10,7 @@ mod judge;
 mod layout;
 mod limits;
 mod mask_guard;
+mod names;
 mod options;
 mod privacy;
 mod reader;
@@ -47,3 +48,4 @@ pub(crate) use verdict::{Part, PartVerdict, Rejection, Scan, Settled, Verdict};
 
 #[cfg(fuzzing)]
 pub(crate) use self::csv::reference::check_reading;
+pub(crate) use names::Names;

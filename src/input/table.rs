@@ -300,7 +300,11 @@ impl<'a> Table<'a> {
 
     fn set_headings(&mut self, headings: Vec<String>) -> Result<(), Problem> {
         let names = self.plan.options.column_names(&headings)?;
-        let header = self.header.insert(Header { headings, names, ..Header::default() });
+        let header = self.header.insert(Header {
+            headings: headings.into(),
+            names: names.into(),
+            ..Header::default()
+        });
         let telling_columns = match self.plan.aim {
             Aim::Rows => return Ok(()),
             Aim::Verdict => None,
@@ -416,8 +420,8 @@ impl<'a> Table<'a> {
         let renamed =
             (self.width..header.names.len()).rfind(|&at| header.names[at] != column_name("", at));
         let width = renamed.map_or(self.width, |at| at + 1);
-        header.headings.truncate(width);
-        header.names.truncate(width);
+        header.headings.0.truncate(width);
+        header.names.0.truncate(width);
         let renames = self.plan.options.rename.iter();
         let unused =
             renames.filter(|(old, new)| old.starts_with("unnamed_") && !header.names.contains(new));

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::mirror::file_id;
 use super::{Column, Origin};
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
-use crate::input::{Delimiter, Format, Header, Part, ReadOptions, Scan};
+use crate::input::{Delimiter, Format, Header, Names, Part, ReadOptions, Scan};
 use crate::naming::Object;
 use crate::types::Profile;
 
@@ -80,7 +80,7 @@ impl Source {
         self.format.is_text() && !self.scan.needs_rewriting() && self.scan.delimiter == delimiter
     }
 
-    pub(crate) fn column_names(&self) -> &[String] {
+    pub(crate) fn column_names(&self) -> &Names {
         &self.scan.header.names
     }
 

@@ -52,6 +52,12 @@ pub(super) enum Cell {
 }
 
 impl CopyColumn {
+    /// All that a column of the file's own depends on, in a form that is quick to digest.
+    pub(crate) fn essence(&self) -> impl Serialize {
+        let place = if let Cell::Own(at) = self.cell { Some(at) } else { None };
+        (&self.name, place, self.is_hashed, &self.conversion)
+    }
+
     pub(crate) fn column_type(&self) -> ColumnType {
         self.conversion.as_ref().map_or(Type::Text.into(), |conversion| conversion.to)
     }

@@ -8,7 +8,7 @@ mod schema;
 mod tests;
 mod views;
 
-pub(crate) use copy_format::CopyFormat;
+pub(crate) use copy_format::{CopyColumn, CopyFormat};
 pub(crate) use projection::Projection;
 pub(crate) use schema::OutputSchema;
 pub(crate) use views::{LATEST, LATEST_TYPED, Latest, TYPED, identifier};

@@ -1,8 +1,9 @@
 //! A table's columns, each with its origin and its mask.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use chrono::{DateTime, SecondsFormat};
+use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::input::Sheets;

@@ -102,7 +102,8 @@ impl Cache {
         if digest_bytes(json, SEAL_DIGITS).as_bytes() != seal {
             return None;
         }
-        let Ok(Stored::<Self> { format: FORMAT, mut cache, shared }) = serde_json::from_slice(json)
+        let Ok(Stored::<Self> { format: FORMAT, mut cache, mut shared }) =
+            serde_json::from_slice(json)
         else {
             return Self::without_verdicts(json);
         };

@@ -1,17 +1,19 @@
 //! Headers and profiles that many verdicts have in common. Each is held in memory once, and stored
 //! once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Header, Scan};
+use crate::input::{Header, Names, Scan};
 use crate::types::Profile;
 
 #[derive(Default)]
 pub(super) struct Pool {
+    names: HashSet<Rc<String>>,
     headers: HashSet<Rc<Header>>,
     profiles: HashSet<Rc<Profile>>,
     profile_lists: HashSet<Rc<[Rc<Profile>]>>,
@@ -20,11 +22,18 @@ pub(super) struct Pool {
 impl Pool {
     /// Takes in what a stored cache holds, so that new verdicts share it.
     pub(super) fn extend(&mut self, stored: SharedParts) {
-        self.headers.extend(stored.headers);
+        self.names.extend(stored.names);
+        self.headers.extend(stored.restored_headers);
         self.profiles.extend(stored.profiles);
     }
 
     pub(super) fn share(&mut self, scan: &mut Scan) {
+        if !self.headers.contains(&scan.header) {
+            let Header { headings, names, .. } = Rc::make_mut(&mut scan.header);
+            for name in headings.0.iter_mut().chain(&mut names.0) {
+                *name = pooled(&mut self.names, name);
+            }
+        }
         scan.header = pooled(&mut self.headers, &scan.header);
         let profiles =
             scan.profiles.iter().map(|profile| pooled(&mut self.profiles, profile)).collect();
@@ -42,7 +51,10 @@ fn pooled<T: Hash + Eq + ?Sized>(pool: &mut HashSet<Rc<T>>, value: &Rc<T>) -> Rc
 /// The stored form.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct SharedParts {
-    headers: Vec<Rc<Header>>,
+    names: Vec<Rc<String>>,
+    headers: Vec<StoredHeader>,
+    #[serde(skip)]
+    restored_headers: Vec<Rc<Header>>,
     profiles: Vec<Rc<Profile>>,
     /// Each character gives a place in `profiles`.
     profile_lists: Vec<String>,
@@ -50,10 +62,33 @@ pub(super) struct SharedParts {
     places: Vec<(usize, usize)>,
 }
 
+/// Each character of the two lists gives a place among the shared names.
+#[derive(Serialize, Deserialize)]
+struct StoredHeader(String, String, Vec<String>, BTreeMap<String, String>);
+
+impl StoredHeader {
+    fn of(header: &Header, shared: &mut Numbering<String>) -> Self {
+        let [headings, names] = [&header.headings, &header.names]
+            .map(|list| spelt(list.0.iter().map(|name| shared.place(name))));
+        Self(headings, names, header.unused.clone(), header.personal.clone())
+    }
+
+    fn restored(self, shared: &[Rc<String>]) -> Option<Rc<Header>> {
+        let Self(headings, names, unused, personal) = self;
+        let [headings, names] = [headings, names].map(|list| {
+            let mut names: Vec<_> =
+                unspelt(&list).map(|at| shared.get(at).cloned()).collect::<Option<_>>()?;
+            names.shrink_to_fit();
+            Some(Names(names))
+        });
+        Some(Rc::new(Header { headings: headings?, names: names?, unused, personal }))
+    }
+}
+
 impl SharedParts {
     pub(super) fn of<'a>(scans: impl Iterator<Item = &'a Scan>) -> Self {
         let (mut headers, mut profiles) = (Numbering::default(), Numbering::default());
-        let (mut lists, mut list_at) = (Numbering::default(), HashMap::new());
+        let (mut lists, mut list_at) = (Numbering::default(), HashMap::default());
         let mut places = Vec::new();
         for scan in scans {
             let list = *list_at.entry(scan.profiles.as_ptr()).or_insert_with(|| {
@@ -62,21 +97,33 @@ impl SharedParts {
             places.push((headers.place(&scan.header), list));
         }
         let profile_lists = lists.values.iter().map(ToString::to_string).collect();
-        Self { headers: headers.values, profiles: profiles.values, profile_lists, places }
+        let mut names = Numbering::default();
+        let headers =
+            headers.values.iter().map(|header| StoredHeader::of(header, &mut names)).collect();
+        Self {
+            names: names.values,
+            headers,
+            restored_headers: Vec::new(),
+            profiles: profiles.values,
+            profile_lists,
+            places,
+        }
     }
 
     /// `None` if the parts do not belong to these scans.
-    pub(super) fn restore<'a>(&self, scans: impl Iterator<Item = &'a mut Scan>) -> Option<()> {
+    pub(super) fn restore<'a>(&mut self, scans: impl Iterator<Item = &'a mut Scan>) -> Option<()> {
         let lists = self
             .profile_lists
             .iter()
             .map(|list| unspelt(list).map(|at| self.profiles.get(at).cloned()).collect());
         let lists: Vec<Rc<[Rc<Profile>]>> = lists.collect::<Option<_>>()?;
+        let headers = self.headers.drain(..).map(|header| header.restored(&self.names));
+        self.restored_headers = headers.collect::<Option<_>>()?;
         let mut places = self.places.iter();
         for scan in scans {
             let &(header, list) = places.next()?;
             (scan.header, scan.profiles) =
-                (self.headers.get(header)?.clone(), lists.get(list)?.clone());
+                (self.restored_headers.get(header)?.clone(), lists.get(list)?.clone());
         }
         Some(())
     }
@@ -117,7 +164,7 @@ struct Numbering<T> {
 
 impl<T> Default for Numbering<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), by_value: HashMap::new(), by_address: HashMap::new() }
+        Self { values: Vec::new(), by_value: HashMap::default(), by_address: HashMap::default() }
     }
 }
 

@@ -91,7 +91,7 @@ fn rows(text: &str) -> Result<Vec<Line>, Vec<SettingsError>> {
             one column on each line under them, and remove any stray quote.";
         return Err(vec![FILE.mistake(Some(line), cure)]);
     }
-    let names = &scan.header.names;
+    let names = &scan.header.names.to_vec();
     // A misspelt "PII Data" must not pass for a file with nothing to mask.
     let is_misspelt = (0..names.len()).any(|at| may_be_meant_for_masks(at, names, &rows));
     if is_misspelt || !names.iter().any(|name| name == FIELDS[0]) {

@@ -22,7 +22,7 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
     let is_semicolon_file = context.delimiter == Some(Delimiter::SEMICOLON);
     let columns = context.records.iter().flat_map(|layout| &layout.columns);
     Some(Box::new(ColumnProfiles {
-        profiler: FileProfiler::new(typing, &context.header.names, is_semicolon_file),
+        profiler: FileProfiler::new(typing, &context.header.names.to_vec(), is_semicolon_file),
         own_types: columns.map(|column| column.own_type).collect(),
     }))
 }

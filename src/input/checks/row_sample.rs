@@ -3,8 +3,10 @@
 use super::interface::{Check, DataRow, FinalShape, Findings, RowCheck};
 use crate::input::sketch::Sketcher;
 
-pub(super) const CHECK: Check =
-    Check { kinds: &[], start: |context| Some(Box::new(Sketcher::new(&context.header.names))) };
+pub(super) const CHECK: Check = Check {
+    kinds: &[],
+    start: |context| Some(Box::new(Sketcher::new(&context.header.names.to_vec()))),
+};
 
 impl RowCheck for Sketcher {
     fn row(&mut self, data: &DataRow) {

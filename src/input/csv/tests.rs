@@ -56,7 +56,7 @@ fn read(bytes: impl AsRef<[u8]>) -> (Verdict, Rows) {
 fn table(text: &str) -> (Scan, String) {
     let (verdict, rows) = read(text);
     let scan = verdict.unwrap_or_else(|problems| panic!("{text:?}: {problems:?}"));
-    let lines = [scan.header.names.clone()].into_iter().chain(rows);
+    let lines = [scan.header.names.to_vec()].into_iter().chain(rows);
     let lines: Vec<String> =
         lines.map(|cells| cells[..cells.len().min(scan.header.names.len())].join("|")).collect();
     (scan, lines.join(" / "))

@@ -150,7 +150,8 @@ fn heads_another_table(row: &Row, header: &Header, kinds: &ColumnKinds) -> Optio
     }
     let starts_alike = header
         .headings
-        .first()
+        .iter()
+        .next()
         .is_some_and(|heading| heading.trim().eq_ignore_ascii_case(own.first()));
     let misfits = kinds.misfits(row.cells());
     let is_wider = own.extent() > header.names.len() && !own.reads_as_prose;

@@ -137,17 +137,18 @@ fn takeover_of_format_1_keeps_rows_masks_and_types() {
 fn takeover_of_format_2_keeps_rows_masks_types_and_statuses() {
     let (rig, release) = released(2);
     let mut statuses = table_statuses(&rig);
-    // One of its files has waited over an hour for its marker.
+    // Each has a file that has waited over an hour for its marker.
     statuses
         .iter_mut()
-        .filter(|row| row[0] == "feed")
+        .filter(|row| ["feed", "waiting"].contains(&&*row[0]))
         .for_each(|row| row[2] = "attention".to_owned());
     rig.sweep();
     assert_same_tables(&rig, &release);
     assert_eq!(table_statuses(&rig), statuses);
     let alerts = Vec::from_iter(rig.world.alerts.take().into_iter().map(|alert| alert.text));
-    assert_eq!(alerts.len(), 1, "each problem has been told already: {alerts:?}");
-    assert!(alerts[0].contains("waited over an hour") && alerts[0].ends_with("Added: _order."));
+    assert_eq!(alerts.len(), 2, "each other problem has been told already: {alerts:?}");
+    assert!(alerts.iter().all(|alert| alert.contains("waited over an hour")));
+    assert!(alerts.iter().any(|alert| alert.ends_with("Added: _order.")));
     assert_settled(&rig);
 }
 
