@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Names;
+use super::{Content, Names};
 use crate::naming::column_name;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -11,6 +11,8 @@ pub(crate) struct Header {
     pub headings: Names,
     /// Normalised, distinct and renamed.
     pub names: Names,
+    /// What each column holds.
+    pub contents: Vec<Content>,
     /// What `rename` calls the columns with no heading that this file leaves unused.
     pub unused: Vec<String>,
     /// For records: the normalised headings under which a masked field could be, each with that
@@ -27,6 +29,11 @@ impl Header {
             && columns.all(|(at, column)| {
                 column == column_name("", at) || self.unused.iter().any(|name| name == column)
             })
+    }
+
+    /// `Text` where that is not known.
+    pub(crate) fn content(&self, at: usize) -> Content {
+        self.contents.get(at).copied().unwrap_or(Content::Text)
     }
 
     /// The name of each heading that occurs once, whatever its case and padding.

@@ -4,6 +4,7 @@ mod archive;
 pub(crate) mod checks;
 mod csv;
 mod delimiter;
+mod figures;
 mod formats;
 mod header;
 mod judge;
@@ -48,4 +49,5 @@ pub(crate) use verdict::{Part, PartVerdict, Rejection, Scan, Settled, Verdict};
 
 #[cfg(fuzzing)]
 pub(crate) use self::csv::reference::check_reading;
+pub(crate) use figures::{Amounts, Content, Figures};
 pub(crate) use names::Names;

@@ -399,7 +399,11 @@ impl<'a> Table<'a> {
         leads.lines_to_drop = [found.lines_to_drop, footnotes].concat();
         leads.telling_columns = found.telling_columns;
         Ok(Scan {
-            header: Rc::new(Header { personal: found.personal, ..header }),
+            header: Rc::new(Header {
+                personal: found.personal,
+                contents: found.contents,
+                ..header
+            }),
             delimiter: self.delimiter.unwrap_or_default(),
             settled: self.plan.settled.clone(),
             header_line: self.header_line().unwrap_or(0),
@@ -409,6 +413,8 @@ impl<'a> Table<'a> {
             depends_on_encoding: false,
             rows: self.rows,
             sketch: found.sketch,
+            figures: found.figures,
+            digest: String::new(),
             problems: found.problems,
             skipped: self.start.skipped,
             profiles: found.profiles.into(),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::figures::Figures;
 use super::rejections::{LOCKED, TOO_SLOW};
 use super::remarks::SHEETS_MISSED;
 use super::{Delimiter, Header, HeaderEvidence, RecordPlace, Sketch, stored_problems};
@@ -56,6 +57,9 @@ pub(crate) struct Scan {
     pub depends_on_encoding: bool,
     pub rows: u64,
     pub sketch: Sketch,
+    pub figures: Figures,
+    /// Of its text. Unlike an ETag, it is the same wherever the file is kept.
+    pub digest: String,
     /// The gravest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "stored_problems")]
     pub problems: Vec<Problem>,

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Header, Names, Scan};
+use crate::input::{Content, Header, Names, Scan};
 use crate::types::Profile;
 
 #[derive(Default)]
@@ -62,26 +62,30 @@ pub(super) struct SharedParts {
     places: Vec<(usize, usize)>,
 }
 
-/// Each character of the two lists gives a place among the shared names.
+/// Each character of the first two lists gives a place among the shared names, and of the third a
+/// kind of content.
 #[derive(Serialize, Deserialize)]
-struct StoredHeader(String, String, Vec<String>, BTreeMap<String, String>);
+struct StoredHeader(String, String, String, Vec<String>, BTreeMap<String, String>);
 
 impl StoredHeader {
     fn of(header: &Header, shared: &mut Numbering<String>) -> Self {
         let [headings, names] = [&header.headings, &header.names]
             .map(|list| spelt(list.0.iter().map(|name| shared.place(name))));
-        Self(headings, names, header.unused.clone(), header.personal.clone())
+        let contents = spelt(header.contents.iter().map(|&own| own as usize));
+        Self(headings, names, contents, header.unused.clone(), header.personal.clone())
     }
 
     fn restored(self, shared: &[Rc<String>]) -> Option<Rc<Header>> {
-        let Self(headings, names, unused, personal) = self;
+        let Self(headings, names, contents, unused, personal) = self;
+        let contents =
+            unspelt(&contents).map(|at| Content::ALL.get(at).copied()).collect::<Option<_>>()?;
         let [headings, names] = [headings, names].map(|list| {
             let mut names: Vec<_> =
                 unspelt(&list).map(|at| shared.get(at).cloned()).collect::<Option<_>>()?;
             names.shrink_to_fit();
             Some(Names(names))
         });
-        Some(Rc::new(Header { headings: headings?, names: names?, unused, personal }))
+        Some(Rc::new(Header { headings: headings?, names: names?, contents, unused, personal }))
     }
 }
 

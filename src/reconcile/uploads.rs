@@ -12,11 +12,12 @@ use bytes::Bytes;
 use futures::stream::{self, StreamExt, TryStreamExt};
 use parquet::errors::ParquetError;
 use tokio::sync::SemaphorePermit;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::services::Services;
 use crate::input::{
     Format, Judge, Layout, Part, PartVerdict, Piece, Privacy, ReadOptions, Reader, Role, Row,
-    SAMPLE_BYTES, Unpacked, Verdict, unpack,
+    SAMPLE_BYTES, Scan, Unpacked, Verdict, unpack,
 };
 use crate::model::Source;
 use crate::naming::Object;
@@ -300,15 +301,19 @@ async fn verdict_of<'a>(
     open: impl AsyncFn() -> Result<Chunks<'a>, ServiceError>,
 ) -> Result<Verdict, ServiceError> {
     loop {
-        let (mut chunks, mut reader) = (open().await?, judge.reader());
+        let mut chunks = open().await?;
+        let mut reader = judge.reader();
+        let mut hasher = Xxh3Default::new();
         while !reader.has_failed()
             && let Some(chunk) = chunks.try_next().await?
         {
             reader.feed(&chunk, &mut |_| {});
+            hasher.update(&chunk);
         }
         let result = reader.finish(&mut |_| {});
         if let Some(verdict) = judge.consider(result) {
-            return Ok(verdict);
+            return Ok(verdict
+                .map(|scan| Scan { digest: format!("{:08x}", hasher.digest() as u32), ..scan }));
         }
     }
 }

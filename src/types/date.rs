@@ -133,6 +133,14 @@ impl Date {
             .unwrap_or_default()
     }
 
+    /// As a number such as 20260131, read day first and then month first.
+    #[inline]
+    pub(crate) fn both_ways(self) -> [u32; 2] {
+        let [year, month, day] = [self.year.into(), self.month.into(), u32::from(self.day)];
+        let own = year * 10_000 + month * 100 + day;
+        [own, if self.orders == Orders::Either { year * 10_000 + day * 100 + month } else { own }]
+    }
+
     /// Sorts as [`Self::likeliest`] does, and is much quicker to work out.
     #[inline]
     pub(crate) fn key(self) -> u32 {

@@ -129,6 +129,9 @@ pub(crate) struct Profile {
     pub(super) misfits: Vec<(Reading, Misfits)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) own_type: Option<OwnType>,
+    /// What the settings give for its file alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) given_order: Option<DateOrder>,
 }
 
 impl Profile {

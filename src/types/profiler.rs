@@ -68,7 +68,7 @@ impl<'a> FileProfiler<'a> {
                 NumberForm::UNCLEAR_POINT,
                 is_open && (is_shown || (is_suggested && column.declared.is_none())),
             );
-            column.finish(unclear)
+            Profile { given_order: self.typing.dates, ..column.finish(unclear) }
         })
     }
 }

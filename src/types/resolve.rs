@@ -53,7 +53,7 @@ impl DateOrders {
             (false, true) => Some(DateOrder::MonthFirst),
             _ => None,
         };
-        profile.forms.order().or(self.setting).or(agreed)
+        profile.forms.order().or(profile.given_order).or(self.setting).or(agreed)
     }
 }
 
@@ -93,7 +93,9 @@ impl Resolved {
             Some(DateOrder::MonthFirst) => self.orders.has_day_first,
             None => false,
         };
-        is_shown_otherwise && self.to.of.is_moment() && profile.forms.order().is_none()
+        is_shown_otherwise
+            && self.to.of.is_moment()
+            && profile.forms.order().or(profile.given_order).is_none()
     }
 
     /// `None` for text, which everything fits.

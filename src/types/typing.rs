@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{DecimalMark, MomentFormat, Type};
+use super::{DateOrder, DecimalMark, MomentFormat, Type};
 
 /// Which columns the scan profiles for the typed table.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -13,6 +13,8 @@ pub(crate) struct Typing {
     pub declared: BTreeMap<String, Declared>,
     /// `None` means a point, unless the file suggests otherwise.
     pub decimal: Option<DecimalMark>,
+    /// The order of day and month, where it is set for this file alone.
+    pub dates: Option<DateOrder>,
     /// The column that `latest_by` compares.
     pub ordering: Option<String>,
 }

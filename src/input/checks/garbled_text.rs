@@ -4,19 +4,22 @@ use encoding_rs::WINDOWS_1252;
 use memchr::memchr2_iter;
 
 use super::interface::{Check, CheckContext, DataRow, FinalShape, Findings, RowCheck};
-use crate::input::Row;
+use crate::input::{Names, Row};
 use crate::problem::{At, Cure, Problems, kinds};
 
 pub(super) const CHECK: Check = Check { kinds: KINDS, start };
 
 kinds! {
-    GARBLED_TEXT: Doubt(Safe), "{At}: garbled text, such as Â£ in place of £.",
+    GARBLED_TEXT: Doubt(Safe), "{At}: garbled text in {column}, such as Â£ in place of £.",
         "The file was saved in one encoding and read in another. Export it again from its source \
          as CSV UTF-8. If it looks right in Notepad, put encoding = \"utf-8\" in _table.toml.";
 }
 
 struct GarbledText {
     problems: Problems,
+    names: Names,
+    /// The place of the first column that has any.
+    column: Option<usize>,
     /// Whether it may be our own reading that garbles it.
     may_be_utf_8: bool,
 }
@@ -24,13 +27,21 @@ struct GarbledText {
 fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
     let may_be_utf_8 =
         context.delimiter.is_some() && context.options.encoding != encoding_rs::UTF_8;
-    Some(Box::new(GarbledText { problems: Problems::default(), may_be_utf_8 }))
+    Some(Box::new(GarbledText {
+        problems: Problems::default(),
+        names: context.header.names.clone(),
+        column: None,
+        may_be_utf_8,
+    }))
 }
 
 impl GarbledText {
     #[inline]
     fn look(&mut self, row: &Row, at: At) {
-        if may_be_garbled(row.raw.as_bytes()) && row.cells().any(is_garbled) {
+        if may_be_garbled(row.raw.as_bytes())
+            && let Some(column) = row.cells().position(is_garbled)
+        {
+            self.column.get_or_insert(column);
             self.problems.note(&GARBLED_TEXT, at);
         }
     }
@@ -50,8 +61,14 @@ impl RowCheck for GarbledText {
     }
 
     fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
+        let name = self
+            .column
+            .and_then(|at| self.names.iter().nth(at))
+            .map_or("a heading", String::as_str);
         let cure = self.may_be_utf_8.then(|| Cure::Encoding("utf-8".to_owned()));
-        found.problems.extend(self.problems.0.into_iter().map(|own| own.cured_by(cure.clone())));
+        found.problems.extend(
+            self.problems.0.into_iter().map(|own| own.in_column(name).cured_by(cure.clone())),
+        );
     }
 }
 

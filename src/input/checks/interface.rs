@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use crate::input::figures::Figures;
 use crate::input::layout::ColumnKinds;
 use crate::input::records::RecordLayout;
-use crate::input::{Delimiter, Header, ReadOptions, Row, Sketch};
+use crate::input::{Content, Delimiter, Header, ReadOptions, Row, Sketch};
 use crate::problem::{At, Kind, Problem};
 use crate::types::{Profile, Value};
 
@@ -75,6 +76,8 @@ pub(in crate::input) struct FinalShape<'a> {
 pub(in crate::input) struct Findings {
     pub problems: Vec<Problem>,
     pub sketch: Sketch,
+    pub contents: Vec<Content>,
+    pub figures: Figures,
     pub profiles: Vec<Rc<Profile>>,
     /// The normalised headings under which a masked field could be, each with that field.
     pub personal: BTreeMap<String, String>,

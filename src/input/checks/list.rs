@@ -2,7 +2,7 @@
 
 use super::interface::{Check, CheckContext, RowCheck};
 use super::{
-    column_profiles, garbled_text, masked_heading, personal, row_sample, row_shapes,
+    column_profiles, garbled_text, masked_heading, personal, receipt, row_sample, row_shapes,
     ruined_numbers, stray_quotes, totals,
 };
 use crate::problem::Kind;
@@ -15,6 +15,8 @@ static CHECKS: &[Check] = &[
     totals::CHECK,
     personal::CHECK,
     masked_heading::CHECK,
+    // It goes by what the search for masked fields has found.
+    receipt::CHECK,
     row_sample::CHECK,
     column_profiles::CHECK,
 ];

@@ -7,6 +7,7 @@ mod interface;
 mod list;
 mod masked_heading;
 mod personal;
+mod receipt;
 mod row_sample;
 mod row_shapes;
 mod ruined_numbers;

@@ -1,8 +1,11 @@
 //! Long numbers that Excel shortened before they were uploaded.
 
+use std::collections::BTreeMap;
+
 use memchr::memchr;
 
-use super::interface::{Check, DataRow, FinalShape, Findings, RowCheck};
+use super::interface::Check;
+use super::{DataRow, FinalShape, Findings, RowCheck};
 use crate::problem::{Problems, kinds};
 use crate::types::{Known, NumberForm, Value};
 
@@ -10,7 +13,8 @@ pub(super) const CHECK: Check =
     Check { kinds: KINDS, start: |_| Some(Box::new(RuinedNumbers::default())) };
 
 kinds! {
-    RUINED_NUMBER: Doubt(Safe), "{At}: a number written like 1.0002E+17.",
+    RUINED_NUMBER: Doubt(Safe),
+        "{At}: a number written like 1.0002E+17 in {column}.",
         "Excel does this to long numbers, and loses their last digits. Format the column as Text \
          in the original, and export it again.";
 }
@@ -18,8 +22,9 @@ kinds! {
 /// Excel switches to an exponent at twelve digits.
 const SHORTENED_FROM: f64 = 1e11;
 
+/// By column.
 #[derive(Default)]
-struct RuinedNumbers(Problems);
+struct RuinedNumbers(BTreeMap<usize, Problems>);
 
 impl RowCheck for RuinedNumbers {
     fn look_ahead(&mut self, text: &[u8]) -> bool {
@@ -27,14 +32,20 @@ impl RowCheck for RuinedNumbers {
     }
 
     fn row(&mut self, data: &DataRow) {
-        let mut columns = data.values.iter().enumerate();
-        if columns.any(|(column, value)| is_ruined(value, column, data)) {
-            self.0.note(&RUINED_NUMBER, data.at);
+        for (column, value) in data.values.iter().enumerate() {
+            if is_ruined(value, column, data) {
+                self.0.entry(column).or_default().note(&RUINED_NUMBER, data.at);
+            }
         }
     }
 
-    fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
-        found.problems.extend(self.0.0);
+    fn finish(self: Box<Self>, shape: &FinalShape, found: &mut Findings) {
+        for (column, problems) in
+            self.0.into_iter().filter(|(at, _)| *at < shape.header.names.len()).take(10)
+        {
+            let name = &shape.header.names[column];
+            found.problems.extend(problems.0.into_iter().map(|problem| problem.in_column(name)));
+        }
     }
 }
 

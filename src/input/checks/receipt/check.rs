@@ -1,0 +1,89 @@
+//! Gathers the figures of all a file's columns.
+
+use super::column::ColumnFigures;
+use crate::input::checks::interface::Check;
+use crate::input::checks::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
+use crate::input::{Content, Delimiter, Header, ReadOptions};
+use crate::naming::normalise;
+use crate::types::NumberForm;
+
+pub(in crate::input::checks) const CHECK: Check = Check { kinds: &[], start };
+
+/// The cache holds the sums of 20,000 files.
+const MOST_SUMS: usize = 40;
+const ROWS_SAMPLED: u64 = 200;
+
+struct Receipt<'a> {
+    options: &'a ReadOptions,
+    is_semicolon_file: bool,
+    columns: Vec<ColumnFigures>,
+    rows: u64,
+}
+
+fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
+    Some(Box::new(Receipt {
+        options: context.options,
+        is_semicolon_file: context.delimiter == Some(Delimiter::SEMICOLON),
+        columns: vec![ColumnFigures::new(); context.header.names.len()],
+        rows: 0,
+    }))
+}
+
+impl RowCheck for Receipt<'_> {
+    fn row(&mut self, data: &DataRow) {
+        self.columns.iter_mut().zip(data.values).for_each(|(column, value)| column.add(value));
+        self.rows += 1;
+        if self.rows <= ROWS_SAMPLED {
+            let cells = self.columns.iter_mut().zip(data.row.cells()).zip(data.values);
+            cells
+                .filter(|(_, value)| !value.is_nothing())
+                .for_each(|((column, cell), _)| column.sample(cell));
+        }
+    }
+
+    fn finish(mut self: Box<Self>, shape: &FinalShape, found: &mut Findings) {
+        let names = &shape.header.names;
+        found.contents =
+            self.columns.iter().zip(names).map(|(own, name)| own.content(name)).collect();
+        let is_shown: Vec<bool> = (0..found.contents.len())
+            .map(|at| !self.may_be_masked(shape.header, at, found))
+            .collect();
+        let dated =
+            (0..is_shown.len()).filter(|&at| is_shown[at] && found.contents[at] == Content::Date);
+        let main = dated.rev().max_by_key(|&at| self.columns[at].merit_as_dates(self.rows));
+        found.figures.days = main.map(|at| self.columns[at].days(at, self.options.typing.dates));
+        let unclear = self.unclear_forms();
+        let columns = self.columns.iter_mut().zip(names).enumerate();
+        let clear =
+            columns.filter(|(at, (own, _))| is_shown[*at] && !is_unclear(own.forms, unclear));
+        found.figures.amounts =
+            clear.filter_map(|(at, (own, name))| own.amounts(at, name)).take(MOST_SUMS).collect();
+    }
+}
+
+impl Receipt<'_> {
+    fn may_be_masked(&self, header: &Header, at: usize, found: &Findings) -> bool {
+        let masked = &self.options.privacy.masked;
+        if masked.is_empty() {
+            return false;
+        }
+        let heading = normalise(&header.headings[at]);
+        masked.contains(&header.names[at])
+            || masked.contains(&heading)
+            || found.personal.contains_key(&heading)
+    }
+
+    /// Where commas may be decimal, `1,408` has two meanings, and no sum is better than a wrong one.
+    fn unclear_forms(&self) -> NumberForm {
+        let has_other_marks =
+            self.columns.iter().any(|own| own.forms.contains(NumberForm::OTHER_MARK));
+        let is_open =
+            self.options.typing.decimal.is_none() && (self.is_semicolon_file || has_other_marks);
+        if is_open { NumberForm::UNCLEAR } else { NumberForm::empty() }
+    }
+}
+
+fn is_unclear(forms: NumberForm, unclear: NumberForm) -> bool {
+    forms.contains(NumberForm::OTHER_MARK)
+        || (forms.intersects(unclear) && !forms.contains(NumberForm::CLEAR_MARK))
+}

@@ -1,0 +1,7 @@
+//! What each column holds and adds up to, for the file's receipt.
+
+mod check;
+mod column;
+mod personal;
+
+pub(super) use check::CHECK;
