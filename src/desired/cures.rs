@@ -1,6 +1,6 @@
 //! The settings that might cure a folder's problems, and whether a trial bears one out.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::DesiredFolder;
 use crate::input::checks::garbled_text::GARBLED_TEXT;
@@ -11,10 +11,15 @@ use crate::model::problems::left_out::{HEADER_MISMATCH, NO_COLUMN_IN_COMMON};
 use crate::problem::{Cure, Problem, Renaming};
 use crate::settings::Settings;
 
+/// A `_table.toml` has room for about a thousand entries.
+pub(crate) const MOST_FILES_NAMED: usize = 200;
+
 /// A `_table.toml` to download.
 #[derive(Clone)]
 pub(crate) struct Offer {
     pub text: String,
+    /// Those that it gives.
+    pub settings: Settings,
     pub cures: Vec<Cure>,
     /// What would need attention once it is in place, and is hidden until then, by file name.
     pub next_problems: Vec<(String, Problem)>,
@@ -30,14 +35,16 @@ pub(crate) fn possible_cures<'a>(
     for file in desired.files.iter().filter(|file| file.needs_attention()).take(200) {
         let cures = file.to_put_right().flat_map(Problem::cures).chain(file.cures_of_reading());
         found.extend(
-            cures.filter(|cure| is_allowed(cure, settings)).map(|cure| (cure.clone(), file)),
+            cures
+                .filter(|cure| cure.answer_id().is_none() && is_allowed(cure, settings))
+                .map(|cure| (cure.clone(), file)),
         );
     }
-    found.sort_by_key(|(cure, _)| (*cure == Cure::ByName, matches!(cure, Cure::Rename(_))));
+    found.sort_by_key(|(cure, _)| *cure == Cure::ByName);
     found
 }
 
-fn is_allowed(cure: &Cure, settings: &Settings) -> bool {
+pub(crate) fn is_allowed(cure: &Cure, settings: &Settings) -> bool {
     let privacy = &settings.read.privacy;
     match cure {
         // Giving the header's line turns off the checks that keep a mask on its column.
@@ -47,8 +54,30 @@ fn is_allowed(cure: &Cure, settings: &Settings) -> bool {
     }
 }
 
+/// `cure` for the whole folder if that suits the other files, and otherwise for those that need it.
+pub(crate) fn aimed(
+    cure: &Cure,
+    file: &FileReport,
+    files: &[FileReport],
+    settings: &Settings,
+) -> Cure {
+    let has_own_settings = settings.has_settings_for(&file.file.path);
+    if !cure.is_about_reading() || (suits_the_rest(cure, files) && !has_own_settings) {
+        return cure.clone();
+    }
+    let alike = files.iter().filter(|own| {
+        own.problems
+            .iter()
+            .flat_map(Problem::cures)
+            .chain(own.cures_of_reading())
+            .any(|own| own == cure)
+    });
+    let paths = alike.take(MOST_FILES_NAMED).chain([file]).map(|own| own.file.path.clone());
+    Cure::ForFiles(BTreeSet::from_iter(paths).into_iter().collect(), Box::new(cure.clone()))
+}
+
 /// A trial reads only a few files, so this asks what is already known of the others.
-pub(crate) fn suits_the_rest(cure: &Cure, files: &[FileReport]) -> bool {
+fn suits_the_rest(cure: &Cure, files: &[FileReport]) -> bool {
     let mut scans = files.iter().filter_map(|file| file.scan.as_ref());
     match cure {
         Cure::Encoding(_) => scans.all(|scan| !scan.depends_on_encoding || scan.has(&GARBLED_TEXT)),

@@ -86,7 +86,8 @@ impl Difference {
             }
         }
         let rename = (!renamings.is_empty()).then_some(Cure::Rename(renamings));
-        rename.into_iter().chain([Cure::ByName]).collect()
+        // Where one column goes as another comes, only the uploader knows whether they are one.
+        vec![rename.unwrap_or(Cure::ByName)]
     }
 }
 

@@ -46,7 +46,8 @@ fn listed_as(personal: bool, settings: &Settings) -> BTreeSet<String> {
 /// Adds what `rename` makes of the names, and what it made them from: that matters once the rename
 /// is taken away.
 fn with_aliases(mut names: BTreeSet<String>, settings: &Settings) -> BTreeSet<String> {
-    let renames = settings.read.rename.iter();
+    let all = settings.all_renames();
+    let renames = all.iter().map(|(old, new)| (old, new));
     let new: Vec<_> = renames
         .clone()
         .filter(|(old, _)| names.contains(*old))

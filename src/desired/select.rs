@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use glob::Pattern;
+
 use super::findings::Inputs;
 use super::markers::{LastResults, Markers};
 use crate::input::rejections::{ARCHIVED, EMPTY_FILE, HIDDEN_NAME, TOO_BIG};
@@ -12,7 +14,7 @@ use crate::model::problems::left_out::{
 use crate::model::{FilePart, FileReport, FolderSnapshot, Source};
 use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
 use crate::problem::Problem;
-use crate::settings::{Settings, SettingsFile};
+use crate::settings::{OptionsByFile, Settings, SettingsFile};
 
 /// Each member of an archive and each sheet that is read counts as one.
 pub(crate) const MAX_FILES: usize = 20_000;
@@ -40,7 +42,7 @@ impl Selected {
 
 /// Every upload, or each member and sheet of it, oldest first.
 pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
-    let options = Rc::new(inputs.settings.read.clone());
+    let mut options_by_file = OptionsByFile::new(inputs.settings);
     let mut all = Vec::new();
     let mut parts = 0;
     for (path, object, choice) in
@@ -52,6 +54,7 @@ pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
         parts += if choice.is_ok() { verdicts.len().max(1) } else { 0 };
         match choice.and_then(|format| within_the_limit(parts, format)) {
             Ok(format) => {
+                let options = options_by_file.of(path);
                 for (position, part) in verdicts.iter().enumerate() {
                     let file = FilePart::new(object, path, part.part.clone());
                     all.push(match readable(file, part, inputs.settings) {
@@ -85,7 +88,8 @@ fn readable(
 ) -> Result<(FilePart, Rc<Scan>, Vec<String>), Box<FileReport>> {
     let is_excluded_member = file.part.member.as_ref().is_some_and(|member| {
         is_excluded(member, settings) || is_excluded(&file.full_path(), settings)
-    });
+    }) || (file.part.sheet.is_some()
+        && settings.exclude.iter().any(|own| own.as_str() == Pattern::escape(&file.name())));
     Err(Box::new(match (&part.verdict, match_name(&file, settings)) {
         _ if is_excluded_member => FileReport::unread(file, NOT_CHOSEN.with("setting", "exclude")),
         (Err(rejection), _) => FileReport::unreadable(file, rejection),

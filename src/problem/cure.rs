@@ -1,5 +1,4 @@
-//! Changes to `_table.toml` that the status page can offer. None of them lifts a mask, or only
-//! silences a warning.
+//! Changes to `_table.toml` that the status page can offer. None of them lifts a mask.
 
 use std::fmt;
 
@@ -21,6 +20,47 @@ pub(crate) enum Cure {
     Sheet(String),
     /// 0 for none.
     HeaderRow(u64),
+    Typed,
+    /// The entries to add.
+    Checked(Vec<String>),
+    /// The names of files, members or sheets.
+    LeaveOut(Vec<String>),
+    /// The same cure, for just the uploads with these paths.
+    ForFiles(Vec<String>, Box<Cure>),
+}
+
+impl Cure {
+    /// The id of the answer that it is. `None` if it cannot be wrong, so that nobody need be asked.
+    pub(crate) fn answer_id(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Encoding(_)
+            | Self::Formats(_)
+            | Self::AnyCase
+            | Self::DropTotals
+            | Self::ByName => return None,
+            Self::Rename(_) => "same",
+            Self::LatestByName => "by-name",
+            Self::EverySheet => "every-sheet",
+            Self::Sheet(_) => "sheet",
+            Self::HeaderRow(_) => "header-row",
+            Self::Typed => "typed",
+            Self::Checked(_) => "checked",
+            Self::LeaveOut(_) => "leave-out",
+            Self::ForFiles(_, cure) => return cure.answer_id(),
+        })
+    }
+
+    /// Whether it can be set for one file.
+    pub(crate) fn is_about_reading(&self) -> bool {
+        matches!(
+            self,
+            Self::Encoding(_)
+                | Self::Rename(_)
+                | Self::HeaderRow(_)
+                | Self::Sheet(_)
+                | Self::EverySheet
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,6 +101,12 @@ impl fmt::Display for Cure {
             Self::LatestByName => {
                 "Go by the dates in the files' names, whenever they were uploaded."
             }
+            Self::Typed => {
+                "Add a second table with numbers and dates, which can be summed and sorted."
+            }
+            Self::Checked(_) => "I have checked, and it is right.",
+            Self::LeaveOut(names) => &format!("Leave {} out of the table.", listed(names)),
+            Self::ForFiles(paths, cure) => &format!("For {} only: {cure}", listed(paths)),
             Self::EverySheet => "Read every visible sheet of a workbook into the table.",
             Self::Sheet(name) => &format!("Read the sheet called {name} in place of the first."),
             Self::HeaderRow(0) => {

@@ -57,6 +57,9 @@ struct Details {
     facts: Vec<(Cow<'static, str>, String)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     cures: Vec<Cure>,
+    /// Figures or values that show the problem. Only the folder's page and `check` give them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<String>,
 }
 
 impl Kind {
@@ -110,6 +113,15 @@ impl Problem {
         self
     }
 
+    pub(crate) fn with_evidence(mut self, sentences: String) -> Self {
+        self.details.evidence = Some(sentences);
+        self
+    }
+
+    pub(crate) fn evidence(&self) -> Option<&str> {
+        self.details.evidence.as_deref()
+    }
+
     pub(crate) fn is(&self, kind: &Kind) -> bool {
         self.kind == kind
     }
@@ -147,7 +159,16 @@ impl Problem {
 
     /// The same for problems that differ only in where they are.
     pub(crate) fn likeness(&self) -> String {
-        digest(&(self.kind.name, self.effect, self.column(), &self.details.facts), 12)
+        digest(
+            &(self.kind.name, self.effect, self.column(), &self.details.facts, self.evidence()),
+            12,
+        )
+    }
+
+    /// The same for problems that call for the same thing to be done.
+    pub(crate) fn remedy(&self) -> String {
+        let facts = words::names_in(self.kind.advice).filter_map(|name| self.fact(name));
+        digest(&(self.kind.name, self.effect, self.column(), Vec::from_iter(facts)), 12)
     }
 
     /// Such as `line 4`, or `3 rows, first on line 4`.
@@ -160,12 +181,23 @@ impl Problem {
 
     /// What is wrong, without the advice.
     pub(crate) fn cause(&self) -> String {
-        self.filled(self.kind.cause, &self.own_place())
+        self.cause_at(&self.own_place())
     }
 
-    /// The message for several files that have it in different places.
-    pub(crate) fn message_for_any_place(&self) -> String {
-        self.message(&Place::shown_elsewhere())
+    /// The cause, for several files that have it in different places.
+    pub(crate) fn cause_for_any_place(&self) -> String {
+        self.cause_at(&Place::shown_elsewhere())
+    }
+
+    /// What to do about it, at its own place or at those that a list of files shows.
+    pub(crate) fn advice(&self, is_own_place: bool) -> String {
+        if self.effect == Effect::Checked {
+            return String::new();
+        }
+        let place = if is_own_place { self.own_place() } else { Place::shown_elsewhere() };
+        let is_for_masks = self.effect == Effect::Rejected && self.kind.effect != Effect::Rejected;
+        let why = if is_for_masks { words::UNSAFE_UNDER_MASKS } else { "" };
+        format!("{} {why}", self.filled(self.kind.advice, &place).trim()).trim().to_owned()
     }
 
     fn own_place(&self) -> Place {
@@ -173,13 +205,9 @@ impl Problem {
         Place { line, rows: self.whereabouts().unwrap_or_default() }
     }
 
-    fn message(&self, place: &Place) -> String {
-        let is_for_masks = self.effect == Effect::Rejected && self.kind.effect != Effect::Rejected;
-        let why = if is_for_masks { words::UNSAFE_UNDER_MASKS } else { "" };
-        let sentences =
-            [self.kind.cause, self.kind.advice, why].map(|text| self.filled(text, place));
-        let filled = sentences.iter().map(|text| text.trim()).filter(|text| !text.is_empty());
-        Vec::from_iter(filled).join(" ")
+    fn cause_at(&self, place: &Place) -> String {
+        let start = if self.effect == Effect::Checked { words::CHECKED } else { "" };
+        start.to_owned() + self.filled(self.kind.cause, place).trim()
     }
 
     fn filled(&self, template: &str, place: &Place) -> String {
@@ -193,7 +221,7 @@ impl Problem {
 /// The cause and the advice, in whole sentences.
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.message(&self.own_place()))
+        out.write_str(format!("{} {}", self.cause(), self.advice(true)).trim())
     }
 }
 

@@ -13,6 +13,8 @@ pub(crate) enum Effect {
     Ignored,
     /// The rows are in the table, but a sum may be wrong.
     Doubt(UnderMasks),
+    /// It was a doubt, but the uploader has said that the file is right.
+    Checked,
     /// The file gives no rows until its batch ends.
     Waiting,
     /// The file gives no rows, as the settings ask.

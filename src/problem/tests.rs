@@ -9,7 +9,7 @@ fn facts_are_not_read_as_templates() {
     let problem = TWICE.on_line(4).in_column("fee").with("other", "Helpline 2024 {line}.csv");
     assert_eq!(problem.cause(), "Line 4: also in Helpline 2024 {line}.csv.");
     assert_eq!(
-        problem.message_for_any_place(),
+        format!("{} {}", problem.cause_for_any_place(), problem.advice(false)),
         "The line shown: also in Helpline 2024 {line}.csv. Put rename = { fee = \"x\" } there."
     );
 }

@@ -8,6 +8,8 @@ use regex::{Captures, Regex};
 pub(super) const UNSAFE_UNDER_MASKS: &str =
     "Until then none of the file is read, because a masked value could be in the wrong column.";
 
+pub(super) const CHECKED: &str = "This was checked, and accepted as right: ";
+
 static NAME: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{([A-Za-z_]+)\}").expect("the pattern is fixed"));
 

@@ -1,6 +1,8 @@
 //! Reads the settings and the files that the cache does not know.
 
 use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use futures::FutureExt;
 
@@ -12,7 +14,9 @@ use crate::input::{Format, ReadOptions, usual_places};
 use crate::model::FolderSnapshot;
 use crate::naming::Object;
 use crate::service_error::ServiceError;
-use crate::settings::{self, FileText, Misnamed, Settings, SettingsFile, SettingsTexts};
+use crate::settings::{
+    self, FileText, Misnamed, OptionsByFile, Settings, SettingsFile, SettingsTexts,
+};
 
 const MISNAMED_FILES_READ: usize = 5;
 const NO_MASK_KEY: &str = "Hash needs the secret MASK_KEY, which is not set. Ask the platform team to set it, or put Y in place of Hash.";
@@ -116,11 +120,20 @@ async fn scan_new_files<'s>(
     settings: &Settings,
 ) -> Result<Vec<(&'s str, String)>, Halt> {
     let files = to_read(snapshot, settings, &run.state.history().last_results);
-    let mut ids = scan(run, &files, &settings.read).await?;
+    let mut options_by_file = OptionsByFile::new(settings);
+    let files: Vec<Reading> = files
+        .into_iter()
+        .map(|(object, format)| Reading {
+            object,
+            format,
+            options: options_by_file.of(snapshot.folder.path(object)),
+        })
+        .collect();
+    let mut ids = scan(run, &files).await?;
     // A file that has its records in an unusual place may only have too few to show where they are.
     // The files that showed the usual places may since have been overwritten.
     let remembered = run.state.history().record_places.clone();
-    let candidates = files.iter().zip(&ids).filter(|((_, format), _)| !format.is_text());
+    let candidates = files.iter().zip(&ids).filter(|(file, _)| !file.format.is_text());
     let usual = usual_places(
         remembered
             .iter()
@@ -133,24 +146,48 @@ async fn scan_new_files<'s>(
             && (run.state.record_places(id).any(|place| !place.is_among(&usual))
                 || run.state.has_masked_records(id))
     });
-    let unusual: Vec<_> = unusual.map(|(file, _)| *file).collect();
-    ids.extend(scan(run, &unusual, &settings.read.with_usual_places(&usual)).await?);
+    let unusual =
+        with_a_hint(unusual.map(|(file, _)| file), |options| options.with_usual_places(&usual));
+    ids.extend(scan(run, &unusual).await?);
     Ok(ids)
+}
+
+/// An upload, and how it is to be read.
+struct Reading<'s> {
+    object: &'s Object,
+    format: &'static Format,
+    options: Rc<ReadOptions>,
+}
+
+/// The same readings, each with what `hint` makes of its options.
+fn with_a_hint<'a, 's: 'a>(
+    files: impl Iterator<Item = &'a Reading<'s>>,
+    hint: impl Fn(&ReadOptions) -> ReadOptions,
+) -> Vec<Reading<'s>> {
+    let mut hinted = HashMap::new();
+    let readings = files.map(|file| {
+        let options =
+            hinted.entry(Rc::as_ptr(&file.options)).or_insert_with(|| Rc::new(hint(&file.options)));
+        Reading { options: options.clone(), ..*file }
+    });
+    readings.collect()
 }
 
 async fn scan<'s>(
     run: &mut Run<'_>,
-    files: &[(&'s Object, &'static Format)],
-    options: &ReadOptions,
+    files: &[Reading<'s>],
 ) -> Result<Vec<(&'s str, String)>, Halt> {
-    let options_digest = options.verdict_digest();
+    let mut digests = HashMap::new();
     let found_parts = &Cell::new(0);
     let mut ids = Vec::new();
     let mut jobs = Vec::new();
     // The files, members and sheets before the present one: those known, and those found meanwhile.
     let mut known_parts = 0;
-    for &(object, format) in files {
-        let id = verdict_id(object, &options_digest);
+    for &Reading { object, format, ref options } in files {
+        let id = verdict_id(
+            object,
+            digests.entry(Rc::as_ptr(options)).or_insert_with(|| options.verdict_digest()),
+        );
         if !run.state.keep_verdict(&id) && run.state.unreadable.verdict(&object.key).is_none() {
             let id = id.clone();
             let uploads = &run.uploads;

@@ -6,9 +6,7 @@ use std::collections::HashSet;
 use super::inspect::{settings_for, work_out};
 use super::pace::Halt;
 use super::run::Run;
-use crate::desired::{
-    DesiredFolder, Offer, is_borne_out, next_problems, possible_cures, suits_the_rest,
-};
+use crate::desired::{DesiredFolder, Offer, aimed, is_borne_out, next_problems, possible_cures};
 use crate::model::problems::left_out::TABLE_NAME_TAKEN;
 use crate::model::{FolderSnapshot, is_upload};
 use crate::problem::Cure;
@@ -33,12 +31,13 @@ pub(super) async fn offer_cures(
     while tried.len() < MAX_TRIALS {
         let before: &DesiredFolder = trial.as_ref().unwrap_or(desired);
         let mut possible = possible_cures(before, &settings).into_iter();
-        let Some((cure, file)) = possible.find(|(cure, file)| {
-            is_untried(cure, &file.file.path, &tried) && suits_the_rest(cure, &desired.files)
-        }) else {
+        let Some((cure, file)) =
+            possible.find(|(cure, file)| is_untried(cure, &file.file.path, &tried))
+        else {
             break;
         };
         tried.push((cure.clone(), file.file.path.clone()));
+        let cure = aimed(&cure, file, &desired.files, &settings);
         let Some(cured) = settings.table_file_with(&cure) else { break };
         let texts = SettingsTexts { table: Some(Ok(cured.clone())), ..settings.texts.clone() };
         let changed = settings_for(run, &sample, &texts);
@@ -48,7 +47,12 @@ pub(super) async fn offer_cures(
             (settings, trial, text) = (changed, Some(after), cured);
         }
     }
-    Ok(trial.map(|last| Offer { text, cures, next_problems: next_problems(desired, &last) }))
+    Ok(trial.map(|last| Offer {
+        text,
+        settings,
+        cures,
+        next_problems: next_problems(desired, &last),
+    }))
 }
 
 /// The folder with only a few of its uploads: the oldest and newest that each table has, one for

@@ -1,6 +1,9 @@
-//! Writes a cure into `_table.toml`.
+//! Writes cures into `_table.toml`.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Value};
+use std::collections::HashSet;
+
+use glob::Pattern;
+use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::Settings;
 use crate::problem::Cure;
@@ -11,25 +14,42 @@ impl Settings {
     pub(crate) fn table_file_with(&self, cure: &Cure) -> Option<String> {
         let text = self.texts.table.clone().unwrap_or(Ok(String::new())).ok()?;
         let mut document: DocumentMut = text.parse().ok()?;
-        let (key, mut value) = self.setting_for(cure);
-        if let Some(old) = document.get(key).and_then(Item::as_value) {
-            *value.decor_mut() = old.decor().clone();
-        }
-        match (document.get_mut(key).and_then(Item::as_table_mut), value) {
-            (Some(table), Value::InlineTable(pairs)) => {
-                let new: Vec<_> =
-                    pairs.into_iter().filter(|(key, _)| !table.contains_key(key)).collect();
-                table.extend(new);
+        if let Cure::ForFiles(paths, cure) = cure {
+            let files = self.files_in(&mut document)?;
+            for path in paths {
+                let own = files.entry(&Pattern::escape(path)).or_insert(toml_edit::table());
+                let own = own.as_table_like_mut()?;
+                Self::default()
+                    .settings_for(cure)
+                    .into_iter()
+                    .for_each(|(key, value)| put(own, key, value));
             }
-            (_, value) => document[key] = Item::Value(value),
+        }
+        for (key, value) in self.settings_for(cure) {
+            put(document.as_table_mut(), key, value);
         }
         // Notepad on older systems shows only these line ends.
         Some(document.to_string().replace("\r\n", "\n").replace('\n', "\r\n"))
     }
 
+    /// The table of settings for single files, which starts from that of the defaults.
+    fn files_in<'d>(&self, document: &'d mut DocumentMut) -> Option<&'d mut dyn TableLike> {
+        if !document.get("file").is_some_and(Item::is_table_like) {
+            let inherited = self
+                .in_force
+                .get("file")
+                .and_then(|own| own.value.to_string().parse::<Value>().ok());
+            let mut files =
+                inherited.and_then(|own| Item::Value(own).into_table().ok()).unwrap_or_default();
+            files.set_implicit(true);
+            document["file"] = Item::Table(files);
+        }
+        document["file"].as_table_like_mut()
+    }
+
     /// A list or a table replaces the one in the defaults, so it starts from what is in force.
-    fn setting_for(&self, cure: &Cure) -> (&'static str, Value) {
-        match cure {
+    fn settings_for(&self, cure: &Cure) -> Vec<(&'static str, Value)> {
+        vec![match cure {
             Cure::Encoding(label) => ("encoding", label.into()),
             Cure::Formats(names) => {
                 let present = self.read.formats.names.iter().copied();
@@ -49,6 +69,53 @@ impl Settings {
             Cure::EverySheet => ("sheet", "*".into()),
             Cure::Sheet(name) => ("sheet", name.into()),
             Cure::HeaderRow(line) => ("header_row", line.cast_signed().into()),
+            Cure::Typed => ("typed", true.into()),
+            Cure::Checked(entries) => ("checked", self.checked_with(entries)),
+            Cure::LeaveOut(names) => {
+                let present = self.exclude.iter().map(|pattern| pattern.as_str().to_owned());
+                (
+                    "exclude",
+                    one_to_a_line(present.chain(names.iter().map(|name| Pattern::escape(name)))),
+                )
+            }
+            Cure::ForFiles(..) => return Vec::new(),
+        }]
+    }
+
+    /// An entry for an earlier version of the same file has lapsed, and goes.
+    fn checked_with(&self, entries: &[String]) -> Value {
+        let renewed: HashSet<&str> = entries.iter().map(|entry| subject(entry)).collect();
+        let kept = self.checked.iter().filter(|entry| !renewed.contains(subject(entry)));
+        one_to_a_line(kept.chain(entries).cloned())
+    }
+}
+
+fn subject(entry: &str) -> &str {
+    entry.rsplit_once('@').map_or(entry, |(subject, _)| subject)
+}
+
+fn one_to_a_line(texts: impl Iterator<Item = String>) -> Value {
+    let mut list = Array::from_iter(texts);
+    if list.len() > 1 {
+        list.iter_mut().for_each(|text| text.decor_mut().set_prefix("\n  "));
+        list.set_trailing_comma(true);
+        list.set_trailing("\n");
+    }
+    list.into()
+}
+
+/// Keeps the comment beside an old value, and the pairs of an old table.
+fn put(settings: &mut dyn TableLike, key: &str, mut value: Value) {
+    let old_pairs = settings.get_mut(key).and_then(Item::as_table_like_mut);
+    if let (Some(old), Some(pairs)) = (old_pairs, value.as_inline_table()) {
+        for (name, own) in pairs {
+            old.entry(name).or_insert(Item::Value(own.clone()));
         }
+        old.fmt();
+    } else if let Some(Item::Value(old)) = settings.get_mut(key) {
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+    } else {
+        settings.insert(key, Item::Value(value));
     }
 }

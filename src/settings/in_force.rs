@@ -7,6 +7,7 @@ use regex::{Regex, RegexSet};
 
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
+use super::per_file::FileSettings;
 use super::{Combine, Interval};
 use crate::input::ReadOptions;
 use crate::mask_key::MaskKey;
@@ -66,6 +67,10 @@ impl ColumnSetting {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
     pub read: ReadOptions,
+    /// What some files have in place of that.
+    pub files: Vec<FileSettings>,
+    /// The doubts that the uploader has accepted.
+    pub checked: BTreeSet<String>,
     pub include: Vec<Pattern>,
     pub exclude: Vec<Pattern>,
     pub include_regex: RegexSet,

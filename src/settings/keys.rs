@@ -2,12 +2,12 @@
 
 use toml::Value;
 
-use super::SettingsError;
 use super::combine::{CombineKeys, Update};
 use super::conflicts::conflicts;
 use super::in_force::{Matching, Settings, Split};
 use super::layer::{Entry, Layer};
 use super::values::{self, Advice, choice, list, regex, switch, text};
+use super::{SettingsError, per_file};
 use crate::input::{Quote, Sheets, Totals};
 use crate::naming::shorten;
 use crate::types::{DateOrder, DecimalMark};
@@ -46,6 +46,8 @@ const KEYS: &[&str] = &[
     "delete_when",
     "always_copy",
     "expect_every",
+    "checked",
+    "file",
 ];
 const UPDATES: [(&str, Update); 3] =
     [("append", Update::Append), ("replace", Update::Replace), ("upsert", Update::Upsert)];
@@ -99,7 +101,7 @@ pub(super) fn apply(mut layer: Layer) -> Settings {
     settings
 }
 
-fn set(
+pub(super) fn set(
     settings: &mut Settings,
     combining: &mut CombineKeys,
     key: &str,
@@ -141,6 +143,10 @@ fn set(
         "expect_every" => settings.expect_every = Some(values::interval(value)?),
         "match_columns" => settings.matching = choice(text(value)?, &MATCHINGS)?,
         "split" => settings.split = Some(choice(text(value)?, &SPLITS)?),
+        "checked" => {
+            settings.checked = values::texts(value)?.into_iter().map(str::to_owned).collect()
+        }
+        "file" => settings.files = per_file::read(value)?,
         _ => return Err(unknown(key)),
     }
     Ok(())

@@ -11,6 +11,7 @@ mod keys;
 mod layer;
 mod masks;
 mod parse;
+mod per_file;
 #[cfg(test)]
 mod tests;
 mod values;
@@ -21,3 +22,4 @@ pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsT
 pub(crate) use in_force::{ColumnSetting, Settings, Split};
 pub(crate) use interval::Interval;
 pub(crate) use parse::{check_defaults, parse};
+pub(crate) use per_file::OptionsByFile;

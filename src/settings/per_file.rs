@@ -1,0 +1,127 @@
+//! `[file."old*.csv"]`: settings that say how some of a folder's files are read.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use glob::Pattern;
+use toml::Value;
+
+use super::combine::CombineKeys;
+use super::values::{self, Advice};
+use super::{Settings, keys};
+use crate::input::ReadOptions;
+use crate::naming::shorten;
+
+const KEYS: [&str; 9] = [
+    "encoding",
+    "delimiter",
+    "quote",
+    "header_row",
+    "sheet",
+    "dates",
+    "decimal",
+    "totals",
+    "rename",
+];
+
+#[derive(Clone, Debug)]
+pub(crate) struct FileSettings {
+    pattern: Pattern,
+    keys: toml::Table,
+}
+
+/// The most exact pattern comes last, and so wins.
+pub(super) fn read(value: &Value) -> Result<Vec<FileSettings>, Advice> {
+    const FORM: &str = "must be a line like [file.\"old*.csv\"], with its settings under it.";
+    let mut all = Vec::new();
+    for (pattern, keys) in value.as_table().ok_or(FORM)? {
+        let own = FileSettings {
+            pattern: values::wildcard(pattern)?,
+            keys: keys.as_table().ok_or(FORM)?.clone(),
+        };
+        own.apply_to(&mut ReadOptions::default())
+            .map_err(|cure| format!("\"{}\": {cure}", shorten(pattern, 80)))?;
+        all.push(own);
+    }
+    all.sort_by_key(|own| own.pattern.as_str().replace(['*', '?'], "").len());
+    Ok(all)
+}
+
+impl FileSettings {
+    fn apply_to(&self, options: &mut ReadOptions) -> Result<(), Advice> {
+        let mut settings = Settings { read: options.clone(), ..Settings::default() };
+        for (key, value) in &self.keys {
+            if !KEYS.contains(&key.as_str()) {
+                let keys = KEYS.join(", ");
+                return Err(format!(
+                    "{} cannot be set for one file. Move it above the first [file] line, or use one of: {keys}.",
+                    shorten(key, 80)
+                ));
+            }
+            if *value == Value::Boolean(false) {
+                reset(&mut settings.read, key);
+                continue;
+            }
+            let earlier = settings.read.rename.clone();
+            keys::set(&mut settings, &mut CombineKeys::default(), key, value)
+                .map_err(|cure| format!("{key} {cure}"))?;
+            settings.read.rename = earlier.into_iter().chain(settings.read.rename).collect();
+        }
+        settings.read.typing.dates = settings.dates.or(settings.read.typing.dates);
+        *options = settings.read;
+        Ok(())
+    }
+}
+
+fn reset(options: &mut ReadOptions, key: &str) {
+    let usual = ReadOptions::default();
+    match key {
+        "encoding" => options.encoding = usual.encoding,
+        "delimiter" => options.delimiter = usual.delimiter,
+        "quote" => options.quote = usual.quote,
+        "header_row" => options.header_row = usual.header_row,
+        "sheet" => options.sheets = usual.sheets,
+        "dates" => options.typing.dates = None,
+        "decimal" => options.typing.decimal = None,
+        "totals" => options.totals = usual.totals,
+        _ => options.rename.clear(),
+    }
+}
+
+/// Gives each upload its way of reading. Those that share one share it in memory too.
+pub(crate) struct OptionsByFile<'a> {
+    settings: &'a Settings,
+    /// By the places of the patterns that match.
+    made: HashMap<Vec<usize>, Rc<ReadOptions>>,
+}
+
+impl<'a> OptionsByFile<'a> {
+    pub(crate) fn new(settings: &'a Settings) -> Self {
+        Self { settings, made: HashMap::new() }
+    }
+
+    pub(crate) fn of(&mut self, path: &str) -> Rc<ReadOptions> {
+        let Settings { read, files, .. } = self.settings;
+        let matching = (0..files.len()).filter(|&at| files[at].pattern.matches(path));
+        let options = self.made.entry(matching.collect()).or_insert_with_key(|places| {
+            let mut options = read.clone();
+            // Their mistakes were found as they were read.
+            places.iter().for_each(|&at| _ = files[at].apply_to(&mut options));
+            Rc::new(options)
+        });
+        options.clone()
+    }
+}
+
+impl Settings {
+    pub(crate) fn has_settings_for(&self, path: &str) -> bool {
+        self.files.iter().any(|own| own.pattern.matches(path))
+    }
+
+    /// Every old and new name that `rename` gives, for the folder or for any file.
+    pub(crate) fn all_renames(&self) -> Vec<(String, String)> {
+        let own =
+            self.files.iter().filter_map(|file| values::renames(file.keys.get("rename")?).ok());
+        own.flatten().chain(self.read.rename.clone()).collect()
+    }
+}
