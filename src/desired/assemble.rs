@@ -7,6 +7,8 @@ use super::catalog_columns::{describe, set_columns};
 use super::findings::Inputs;
 use super::folder::{Assembled, TypedTable};
 use super::location::{can_read_the_folder, mirror};
+use super::neighbours::odd_files;
+use super::receipts::receipts;
 use super::shape::{Matched, Shape};
 use super::sifted::Sifted;
 use super::typed_columns::Typer;
@@ -39,12 +41,20 @@ impl Assembler<'_> {
                 problems: shape.notes.clone(),
                 warnings: warnings::across_files(&files, &shape.stored, self.inputs.settings),
             };
-            assembled.tables.push(maker.table(&shape));
+            let table = maker.table(&shape);
+            let settings = self.inputs.settings;
+            maker.warnings.extend(odd_files(&files.kept, &shape.schema, &table.columns));
+            let receipts = receipts(&files.kept, &shape.schema, &table.columns, settings.dates);
+            assembled.tables.push(table);
             assembled.problems = maker.problems;
             let mut doubts = vec![Vec::new(); files.kept.len()];
             maker.warnings.into_iter().for_each(|(at, doubt)| doubts[at].push(doubt));
-            let in_table = files.kept.iter().zip(doubts);
-            assembled.files.extend(in_table.map(|(source, own)| FileReport::in_table(source, own)));
+            for ((source, doubts), receipt) in files.kept.iter().zip(doubts).zip(receipts) {
+                let mut report =
+                    FileReport { receipt: Some(receipt), ..FileReport::in_table(source, doubts) };
+                report.accept(&settings.checked);
+                assembled.files.push(report);
+            }
         }
         assembled.files.extend(files.left_out);
         assembled.files.iter_mut().for_each(|file| file.table = Some(name.clone()));

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use super::folder::DescribedColumn;
+use super::receipts::Contents;
 use crate::digest::{digest, to_json};
+use crate::input::Content;
 use crate::model::{CatalogColumn, Origin, Source, Table};
 use crate::naming::comment;
 use crate::output::OutputSchema;
@@ -28,11 +30,20 @@ pub(super) fn describe(
             headings.entry(name).or_insert(heading);
         }
     }
+    let contents = Contents::of(sources);
     let described = schema.columns.iter().map(|column| DescribedColumn {
         name: column.catalog_name.clone(),
         heading: headings.get(&column.name).map(|&heading| heading.clone()),
         description: settings.column(&column.name).and_then(|listed| listed.description.clone()),
         mask: column.mask,
+        content: match contents.usual(&column.name) {
+            Content::Personal
+                if settings.column(&column.name).is_some_and(|own| own.personal == Some(false)) =>
+            {
+                Content::Text
+            }
+            content => content,
+        },
     });
     described.collect()
 }
@@ -47,7 +58,7 @@ pub(super) fn set_columns(table: &mut Table, columns: &[DescribedColumn]) {
     let mut existing: BTreeMap<String, CatalogColumn> =
         table.columns.drain(..).map(|c| (c.name.clone(), c)).collect();
     let mut now_written = BTreeMap::new();
-    for DescribedColumn { name, heading, description, mask } in columns {
+    for DescribedColumn { name, heading, description, mask, .. } in columns {
         let mut column = existing.remove(name).unwrap_or_default();
         let wanted = description.as_ref().or(heading.as_ref()).map(|text| comment(text));
         let (before, after) = (written.get(name), wanted.as_ref().map(|text| digest(text, 8)));

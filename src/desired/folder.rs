@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Location;
+use crate::input::Content;
 use crate::model::problems::folder::MARKER_OVERDUE;
-use crate::model::{Counts, FileReport, LastResult, Mask, Source, Status, Table};
+use crate::model::{Counts, FileReport, LastResult, Mask, Receipt, Source, Status, Table};
 use crate::output::{CopyFormat, OutputSchema};
 use crate::problem::{Effect, Problem};
 
@@ -74,6 +75,18 @@ pub(crate) struct DescribedColumn {
     pub heading: Option<String>,
     pub description: Option<String>,
     pub mask: Mask,
+    pub content: Content,
+}
+
+impl DescribedColumn {
+    /// Whether the page may have its values or figures.
+    pub(crate) fn may_be_shown(&self) -> bool {
+        !self.mask.is_on() && self.content != Content::Personal
+    }
+
+    pub(crate) fn is_summed(&self) -> bool {
+        !self.mask.is_on() && self.content == Content::Quantity
+    }
 }
 
 impl DesiredTable {
@@ -151,6 +164,17 @@ impl DesiredFolder {
                     .iter()
                     .all(|other| Some(&other.definition.name) != file.table.as_ref())
         })
+    }
+
+    /// Each file in `table` with its receipt, by their first dates. `None` while the table holds rows
+    /// that no file here accounts for.
+    pub(crate) fn receipts(&self, table: &DesiredTable) -> Option<Vec<(&str, &Receipt)>> {
+        let own =
+            self.files.iter().filter(|file| file.table.as_ref() == Some(&table.definition.name));
+        let mut receipts: Vec<_> =
+            own.filter_map(|file| Some((file.name.as_str(), file.receipt.as_ref()?))).collect();
+        receipts.sort_by_key(|(_, receipt)| (receipt.days.is_none(), receipt.days));
+        (receipts.len() == table.counts.files && !receipts.is_empty()).then_some(receipts)
     }
 
     pub(crate) fn is_ready(&self, table: &DesiredTable) -> bool {

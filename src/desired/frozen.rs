@@ -9,7 +9,7 @@ use super::findings::Inputs;
 use super::folder::{Assembled, DescribedColumn, TypedTable};
 use super::location::copies;
 use super::{DesiredTable, Findings, Location, MirrorFile, Rows};
-use crate::input::{Format, Header, OptIns, Part, PartVerdict, ReadOptions, Scan};
+use crate::input::{Content, Format, Header, OptIns, Part, PartVerdict, ReadOptions, Scan};
 use crate::model::problems::doubts::EARLIER_VERSION_KEPT;
 use crate::model::problems::folder::TABLE_FROZEN;
 use crate::model::problems::left_out::{AWAITS_MENDING, MISNAMED_SETTINGS};
@@ -144,6 +144,7 @@ impl Freezer<'_> {
             heading: column.comment.clone(),
             description: None,
             mask: column.mask(),
+            content: Content::Text,
         });
         DesiredTable {
             views: made_from_it.filter(|other| other.is_view()).cloned().collect(),

@@ -24,8 +24,10 @@ mod mask;
 mod match_schema;
 mod misaligned;
 mod named_columns;
+mod neighbours;
 mod overlap;
 mod pipeline;
+mod receipts;
 mod reworded_masks;
 mod select;
 mod shape;
@@ -37,9 +39,11 @@ mod typed_table;
 mod views;
 mod warnings;
 
-pub(crate) use cures::{Offer, is_borne_out, next_problems, possible_cures, suits_the_rest};
+pub(crate) use cures::{
+    MOST_FILES_NAMED, Offer, aimed, is_allowed, is_borne_out, next_problems, possible_cures,
+};
 pub(crate) use findings::Findings;
-pub(crate) use folder::{DesiredFolder, DesiredTable, Rows};
+pub(crate) use folder::{DescribedColumn, DesiredFolder, DesiredTable, Rows};
 pub(crate) use late_masks::lacks_a_mask;
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::{hashed, privacy};

@@ -1,11 +1,12 @@
 //! What became of each file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FilePart, Source};
+use super::{FilePart, Receipt, Source};
 use crate::digest::digest;
 use crate::input::rejections::MASKS_CANNOT_APPLY;
 use crate::input::remarks::{ROWS_TAKEN_FROM, SHEETS_LEFT_OUT};
@@ -50,6 +51,8 @@ pub(crate) struct FileReport {
     /// The delimiter and the header's line, which even a rejected file may have shown.
     pub sniffed: Option<(Delimiter, u64)>,
     pub scan: Option<Rc<Scan>>,
+    /// For a file that is in a table, unless that is frozen.
+    pub receipt: Option<Receipt>,
     /// All that is said of it, the gravest first.
     pub problems: Vec<Problem>,
 }
@@ -66,6 +69,7 @@ impl FileReport {
             rows,
             sniffed: None,
             scan: None,
+            receipt: None,
             problems: Vec::new(),
         }
     }
@@ -104,7 +108,28 @@ impl FileReport {
         let status = if is_rejected { Status::Rejected } else { Status::Ignored };
         let earlier = self.problems.into_iter();
         reasons.extend(earlier.filter(|own| own.is(&SHEETS_LEFT_OUT) || own.is(&ROWS_TAKEN_FROM)));
-        Self { status, rows: 0, problems: reasons, ..self }
+        Self { status, rows: 0, receipt: None, problems: reasons, ..self }
+    }
+
+    /// The entry of `checked` that accepts `problem` for as long as the file stays as it is. `None`
+    /// unless it is a doubt about rows that are in the table.
+    pub(crate) fn entry_to_check(&self, problem: &Problem) -> Option<String> {
+        let scan = self.scan.as_ref()?;
+        let column = problem.column().map(|name| format!(" in {name}")).unwrap_or_default();
+        let can_be_checked = self.status.gives_rows() && matches!(problem.effect, Effect::Doubt(_));
+        can_be_checked
+            .then(|| format!("{}: {}{column} @{}", self.name, problem.kind.code(), scan.digest))
+    }
+
+    /// Marks the doubts that the uploader has looked into.
+    pub(crate) fn accept(&mut self, checked: &BTreeSet<String>) {
+        for at in 0..self.problems.len() {
+            if self.entry_to_check(&self.problems[at]).is_some_and(|entry| checked.contains(&entry))
+            {
+                self.problems[at].effect = Effect::Checked;
+            }
+        }
+        self.problems.sort_by_key(|problem| problem.effect);
     }
 
     pub(crate) fn has(&self, kind: &Kind) -> bool {

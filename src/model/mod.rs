@@ -8,6 +8,7 @@ mod loose_file;
 mod mirror;
 mod partition;
 pub(crate) mod problems;
+mod receipt;
 mod snapshot;
 mod source;
 mod stored_schema;
@@ -23,6 +24,7 @@ pub(crate) use mirror::{
 };
 
 pub(crate) use partition::{Partition, PartitionWrite};
+pub(crate) use receipt::Receipt;
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
 pub(crate) use source::{FilePart, Source, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::mirror::file_id;
 use super::{Column, Origin};
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
-use crate::input::{Delimiter, Format, Header, Names, Part, ReadOptions, Scan};
+use crate::input::{Amounts, Delimiter, Format, Header, Names, Part, ReadOptions, Scan};
 use crate::naming::Object;
 use crate::types::Profile;
 
@@ -102,6 +102,11 @@ impl Source {
             ))),
             Origin::Added(_) => None,
         }
+    }
+
+    /// The figures of the column called `name`.
+    pub(crate) fn amounts(&self, name: &str) -> Option<&Amounts> {
+        self.scan.figures.amounts.iter().find(|own| self.column_names()[own.column] == name)
     }
 
     /// Whether it is JSON, XML, Parquet or Avro, whose values each come with their key.

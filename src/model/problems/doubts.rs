@@ -19,6 +19,19 @@ kinds! {
          the latest.",
         "To go by the dates in the names, put latest_by = \"_file\" in _table.toml. Or upload \
          {other} again.";
+    ODD_SIZE: Doubt(Safe),
+        "Its amounts in {column} are at least twenty times larger or smaller than in every other file.",
+        "They may be in pence or in thousands. Open it, put them in the same unit as the rest, and \
+         upload it again.";
+    OTHER_SIGN: Doubt(Safe),
+        "Nearly all its amounts in {column} have the opposite sign to those in the other files.",
+        "If they should not, multiply them by -1 in Excel, and upload it again.";
+    EMPTY_COLUMN: Doubt(Safe),
+        "Its column {column} is empty, although every other file fills it.",
+        "Export it again with that column's values.";
+    NO_ROWS: Doubt(Safe),
+        "It has no rows, although the other files have many.",
+        "Export it again with its rows, or delete it.";
     UNORDERED_VALUES: Doubt(Safe),
         "Some values of {column} are not the numbers or dates that others are, so latest_by counts \
          their rows as the oldest.",

@@ -19,7 +19,8 @@ kinds! {
     ORDER_UNCLEAR: Blocked,
         "The dates in {column} could be day-first or month-first, so latest_by cannot tell which \
          is latest.",
-        "Put dates = \"day_first\" or dates = \"month_first\" in _table.toml.";
+        "Write them like 2026-01-31, or put dates = \"day_first\" or dates = \"month_first\" in \
+         _table.toml.";
     ROWS_WITHHELD: Blocked,
         "The rows that {other} had could not be kept while it waits, so they are missing from the \
          table.",
