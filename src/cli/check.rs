@@ -71,6 +71,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
         print::tables(&mut out, desired, "")?;
         print::files(&mut out, desired)?;
         print::offer(&mut out, preview.offer.as_ref())?;
+        print::questions(&mut out, &preview.questions)?;
     }
     Ok(ExitCode::from(u8::from(desired.has_rejections())))
 }

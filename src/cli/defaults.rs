@@ -30,7 +30,7 @@ pub(super) fn check(path: &Path, as_json: bool) -> Result<ExitCode, CommandError
     let mut out = io::stdout().lock();
     if as_json {
         let report = json!({
-            "columns": [], "files": [], "tables": [], "messages": mistakes, "problems": problems,
+            "columns": [], "files": [], "tables": [], "messages": mistakes, "problems": problems, "questions": [],
             "needs_attention": !mistakes.is_empty(),
         });
         writeln!(out, "{}", printable_json(&format!("{report:#}")))?;

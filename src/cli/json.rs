@@ -1,11 +1,15 @@
 //! What `check --json` prints.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::desired::DesiredTable;
-use crate::model::FileReport;
+use crate::model::{FileReport, Receipt};
+use crate::naming::TABLE_SETTINGS;
 use crate::problem::{At, Problem};
 use crate::reconcile::Preview;
+use crate::report::Question;
 
 fn file_json(file: &FileReport) -> Value {
     json!({
@@ -16,7 +20,23 @@ fn file_json(file: &FileReport) -> Value {
         "rows": file.rows,
         "messages": file.messages(),
         "table": file.table,
+    "receipt": file.receipt.as_ref().map(receipt_json),
     })
+}
+
+/// A sum is text, so that no reader rounds it.
+fn receipt_json(Receipt { days, sums, .. }: &Receipt) -> Value {
+    let sums = sums.iter().map(|(column, sum)| (column.to_string(), sum.number().to_string()));
+    let [first, last] = [0, 1].map(|end| days.map(|days| days[end].to_string()));
+    json!({"first_date": first, "last_date": last, "sums": BTreeMap::from_iter(sums)})
+}
+
+fn question_json(Question { code, text, answers }: &Question) -> Value {
+    let answers = answers.iter().map(|answer| {
+        let settings = (answer.file_name == TABLE_SETTINGS).then_some(&answer.contents);
+        json!({"id": answer.id, "text": answer.text, "settings": settings})
+    });
+    json!({"code": code, "text": text, "answers": answers.collect::<Vec<_>>()})
 }
 
 fn table_json(DesiredTable { definition, counts, .. }: &DesiredTable) -> Value {
@@ -35,7 +55,7 @@ pub(super) fn problem_json(file: Option<&str>, problem: &Problem) -> Value {
 }
 
 pub(super) fn report_json(
-    Preview { desired, offer, .. }: &Preview,
+    Preview { desired, offer, questions, .. }: &Preview,
     table: Option<&DesiredTable>,
 ) -> Value {
     let problems = desired.all_problems().filter(|(_, problem)| problem.needs_attention());
@@ -47,7 +67,8 @@ pub(super) fn report_json(
         "tables": desired.tables.iter().map(table_json).collect::<Vec<_>>(),
         "messages": desired.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "problems": problems.collect::<Vec<_>>(),
-        "needs_attention": desired.needs_attention(),
+        "questions": questions.iter().map(question_json).collect::<Vec<_>>(),
+    "needs_attention": desired.needs_attention(),
         "suggested_settings": offer.as_ref().map(|offer| &offer.text),
     })
 }

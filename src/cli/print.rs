@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use crate::desired::{DesiredFolder, Offer};
-use crate::model::FileReport;
+use crate::model::{FileReport, Receipt};
 use crate::naming::{counted, printable};
 use crate::plan::{Plan, TableWrite};
+use crate::report::Question;
 
 pub(super) fn tables(
     out: &mut impl Write,
@@ -22,6 +23,12 @@ pub(super) fn tables(
             table.definition.name
         )?;
         writeln!(out, "    columns: {}", printable(&table.definition.column_names().join(", ")))?;
+        let receipts = desired.receipts(table).unwrap_or_default();
+        figures(
+            out,
+            "    ",
+            Some(&Receipt::of_all(receipts.into_iter().map(|(_, receipt)| receipt))),
+        )?;
         if let Some(typed) = &table.typed {
             writeln!(out, "  table {qualifier}{}", typed.definition.name)?;
         }
@@ -31,6 +38,26 @@ pub(super) fn tables(
     }
     if desired.tables.is_empty() {
         writeln!(out, "  no table")?;
+    }
+    Ok(())
+}
+
+fn figures(out: &mut impl Write, indent: &str, receipt: Option<&Receipt>) -> io::Result<()> {
+    match receipt.map(ToString::to_string) {
+        Some(text) if !text.is_empty() => writeln!(out, "{indent}{}", printable(&text)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn questions(out: &mut impl Write, questions: &[Question]) -> io::Result<()> {
+    if !questions.is_empty() {
+        writeln!(out, "\nQuestions (--json gives the settings for each answer):")?;
+    }
+    for Question { text, answers, .. } in questions {
+        writeln!(out, "  {}", printable(text))?;
+        answers
+            .iter()
+            .try_for_each(|own| writeln!(out, "    {}: {}", own.id, printable(&own.text)))?;
     }
     Ok(())
 }
@@ -49,6 +76,7 @@ pub(super) fn file(out: &mut impl Write, file: &FileReport) -> io::Result<()> {
         String::new()
     };
     writeln!(out, "  {:<8}  {}{rows}", file.status, printable(&file.name))?;
+    figures(out, "            ", file.receipt.as_ref())?;
     file.messages()
         .iter()
         .try_for_each(|message| writeln!(out, "            {}", printable(message)))

@@ -15,7 +15,7 @@ use crate::model::{
 };
 use crate::naming::{ATTENTION_PAGE, MAX_NAME_BYTES, Object, TableFolder, is_page};
 use crate::plan::{MirrorRecord, Plan, plan};
-use crate::report::{LastAlerted, status};
+use crate::report::{LastAlerted, Question, questions, status};
 use crate::service_error::ServiceError;
 use crate::settings::Settings;
 
@@ -25,6 +25,7 @@ const EVENT_SECONDS: i64 = 3600;
 pub(crate) struct Preview {
     pub desired: DesiredFolder,
     pub offer: Option<Offer>,
+    pub questions: Vec<Question>,
     pub plan: Plan,
 }
 
@@ -136,7 +137,8 @@ pub(super) async fn preview(
     let settings = read_settings(run, &snapshot).await?;
     let desired = work_out(run, &snapshot, &settings).await?;
     let offer = offer_cures(run, &snapshot, &settings, &desired).await?;
-    Ok(Preview { plan: plan_writes(run, &snapshot, &desired).await?, desired, offer })
+    let questions = questions(&desired, offer.as_ref(), &settings);
+    Ok(Preview { questions, plan: plan_writes(run, &snapshot, &desired).await?, desired, offer })
 }
 
 /// The folder is listed last. So a copy with no upload in that listing has really lost it, and a

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::cache::{MAX_BYTES, version_id};
 use super::services::{REQUESTS_AT_ONCE, Services, Writer, Written};
 use crate::digest::{digest_bytes, to_json};
+use crate::model::Table;
 use crate::naming::{Department, OVERVIEW_PAGE, Object};
 use crate::plan::TableWrite;
 use crate::report::status::MAX_SUMMARY_BYTES;
@@ -22,6 +23,9 @@ struct Record {
     /// By the version of the status object.
     summaries: BTreeMap<String, Vec<TableStatus>>,
     page: Option<Written>,
+    /// How many columns the two tables were last seen to have between them.
+    #[serde(default)]
+    columns: usize,
 }
 
 pub(super) struct OverviewKeeper<'a> {
@@ -70,8 +74,15 @@ impl<'a> OverviewKeeper<'a> {
         // A run that finds nothing new was started by a deletion or a sweep.
         let is_unchanged =
             self.stored.as_ref().is_some_and(|stored| stored.fingerprint == self.text(&statuses).1);
-        if must_look || self.stored.is_none() || (is_unchanged && !self.has_updated) {
+        let columns =
+            status_tables(self.department, "").iter().map(|table| table.columns.len()).sum();
+        if must_look
+            || self.record.columns != columns
+            || self.stored.is_none()
+            || (is_unchanged && !self.has_updated)
+        {
             self.write_tables(writer, true).await?;
+            self.record.columns = columns;
             self.record.page =
                 self.services.find_written(&self.page_key(), self.record.page.clone()).await?;
         }
@@ -157,6 +168,15 @@ impl<'a> OverviewKeeper<'a> {
                 None if are_wanted => TableWrite::Create(table),
                 Some(own) if !are_wanted && own.storage.location == table.storage.location => {
                     TableWrite::Delete(own.clone())
+                }
+                Some(own)
+                    if own.storage.location == table.storage.location
+                        && own.columns.len() < table.columns.len() =>
+                {
+                    TableWrite::Update {
+                        before: Box::new(own.clone()),
+                        after: Table { columns: table.columns, ..own.clone() },
+                    }
                 }
                 _ => continue,
             };

@@ -6,6 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use crate::desired::DesiredFolder;
+use crate::input::Content;
 use crate::model::Mask;
 use crate::model::problems::doubts::MISFITS;
 use crate::model::problems::folder::DATES_EITHER_WAY;
@@ -21,7 +22,21 @@ pub(super) fn address(text: &str) -> String {
 pub(super) fn columns_file(desired: &DesiredFolder, settings: &Settings) -> Option<String> {
     let is_wanted =
         desired.all_problems().any(|(_, own)| own.is(&MISFITS) || own.is(&DATES_EITHER_WAY));
-    let rows = is_wanted.then(|| rows(desired, settings))?;
+    if is_wanted { written(&rows(desired, settings, Purpose::Types), settings) } else { None }
+}
+
+/// `_columns.csv` as it stands, with a mask on each column that looks personal.
+pub(super) fn masking_file(desired: &DesiredFolder, settings: &Settings) -> Option<String> {
+    written(&rows(desired, settings, Purpose::Masks), settings)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Types,
+    Masks,
+}
+
+fn written(rows: &[ColumnSetting], settings: &Settings) -> Option<String> {
     // The mark makes Excel open it, and save it again, as UTF-8.
     let start = format!("\u{feff}{COLUMNS_HEADING}\r\n").into_bytes();
     let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(start);
@@ -49,7 +64,7 @@ fn could_be_a_formula(cell: &str) -> bool {
 }
 
 /// The tables' columns in order, and then any other rows that the present file has.
-fn rows(desired: &DesiredFolder, settings: &Settings) -> Vec<ColumnSetting> {
+fn rows(desired: &DesiredFolder, settings: &Settings, purpose: Purpose) -> Vec<ColumnSetting> {
     let mut rows = Vec::new();
     for table in &desired.tables {
         let Some(schema) = table.schema() else { continue };
@@ -62,13 +77,15 @@ fn rows(desired: &DesiredFolder, settings: &Settings) -> Vec<ColumnSetting> {
                 ..ColumnSetting::default()
             };
             let mut row = settings.column(&column.name).cloned().unwrap_or(new);
-            if row.kind.is_empty() {
+            if row.kind.is_empty() && purpose == Purpose::Types {
                 row.kind = typed
                     .and_then(|view| view.columns.get(at))
                     .map_or("", |own| type_name(&own.kind))
                     .to_owned();
             }
-            row.personal = if column.mask.is_on() { Some(true) } else { row.personal };
+            let is_to_be_masked = purpose == Purpose::Masks && shown.content == Content::Personal;
+            row.personal =
+                if column.mask.is_on() || is_to_be_masked { Some(true) } else { row.personal };
             row.is_hashed = column.mask == Mask::Hashed;
             rows.push(row);
         }

@@ -7,15 +7,19 @@ use askama::Template;
 use chrono::DateTime;
 use serde::Serialize;
 
+use super::Question;
+use super::answers::Answerer;
 use super::downloads::{address, columns_file};
 use super::paragraphs::{Paragraphs, more};
+use super::questions::suggestions;
+use super::receipt::{ReceiptSection, main_amount};
 use crate::desired::{DesiredFolder, DesiredTable, Offer};
 use crate::digest::digest;
-use crate::model::{FileReport, LooseFile, Mask, Status};
+use crate::model::{FileReport, LooseFile, Mask, Receipt, Status, Table};
 use crate::naming::{
     ATTENTION_PAGE, Department, Object, READY_PAGE, TableFolder, counted, grouped, shorten,
 };
-use crate::output::{Projection, identifier};
+use crate::output::{LATEST, LATEST_TYPED, Projection, TYPED, identifier};
 use crate::problem::Problem;
 use crate::settings::Settings;
 
@@ -37,6 +41,7 @@ pub(crate) struct Page {
     mistakes: Vec<(String, String)>,
     notices: Vec<(String, String)>,
     problems: Paragraphs,
+    suggestions: Vec<Question>,
     /// What would be wrong once the offered `_table.toml` was in place.
     next_problems: Paragraphs,
     /// What the offered `_table.toml` will do, and its link.
@@ -72,10 +77,12 @@ struct TableSection {
     name: String,
     database: String,
     size: String,
-    query: String,
+    receipt: Option<ReceiptSection>,
+    has_upserts: bool,
+    /// The one that can be summed comes first.
+    queries: Vec<(&'static str, String)>,
     header_from: Option<String>,
     copied: bool,
-    views: Vec<String>,
     has_types: bool,
     columns: Vec<ColumnEntry>,
     more_columns: usize,
@@ -92,6 +99,8 @@ struct ColumnEntry {
     name: String,
     kind: String,
     remark: String,
+    /// It looks personal, and has no mask yet.
+    is_hidden: bool,
 }
 
 impl Page {
@@ -104,10 +113,7 @@ impl Page {
     ) -> Option<Self> {
         let (mistakes, notices): (Vec<_>, Vec<_>) =
             desired.problems.iter().partition(|problem| problem.needs_attention());
-        let of_files = desired
-            .files
-            .iter()
-            .flat_map(|file| file.to_put_right().map(|own| (file.name.as_str(), own)));
+        let answerer = Answerer::new(desired, offer, settings);
         let next = offer.iter().flat_map(|offer| &offer.next_problems);
         let database = folder.department().database();
         let (detailed, more_tables) =
@@ -118,7 +124,8 @@ impl Page {
             summary: summary(desired)?,
             mistakes: sentences(&mistakes),
             notices: sentences(&notices),
-            problems: Paragraphs::of(of_files),
+            problems: Paragraphs::of_files(desired, &answerer),
+            suggestions: suggestions(desired, &answerer, settings),
             next_problems: Paragraphs::of(next.map(|(name, problem)| (name.as_str(), problem))),
             cures: offer.iter().flat_map(|offer| &offer.cures).map(ToString::to_string).collect(),
             table_link: offer.map(|offer| address(&offer.text)),
@@ -127,7 +134,10 @@ impl Page {
                 .lines()
                 .map(|(line, file)| (shorten(&line, 300), file.to_string()))
                 .collect(),
-            tables: detailed.iter().map(|table| TableSection::new(table, &database)).collect(),
+            tables: detailed
+                .iter()
+                .map(|table| TableSection::new(table, desired, &database))
+                .collect(),
             more_tables: more_tables.iter().map(|table| table.definition.name.clone()).collect(),
             files: FileList::new(desired),
         })
@@ -159,18 +169,30 @@ impl Page {
         })
     }
 
+    fn has_answers(&self) -> bool {
+        !self.suggestions.is_empty()
+            || self.problems.shown.iter().any(|own| !own.answers.is_empty())
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         if self.attention { ATTENTION_PAGE } else { READY_PAGE }
     }
 
     pub(crate) fn fingerprint(&self) -> String {
-        digest(&(include_str!("page.html"), include_str!("page.css"), self), 16)
+        digest(
+            &(
+                include_str!("page.html"),
+                include_str!("parts.html"),
+                include_str!("page.css"),
+                self,
+            ),
+            16,
+        )
     }
 
     pub(crate) fn set_sample(&mut self, table: usize, rows: Vec<Vec<String>>) {
         if let Some(section) = self.tables.get_mut(table) {
-            let width = section.columns.len().min(COLUMNS_SAMPLED);
-            section.sample = rows.iter().map(|row| sampled_cells(row, width)).collect();
+            section.sample = rows.iter().map(|row| sampled_cells(row, &section.columns)).collect();
         }
     }
 
@@ -210,14 +232,43 @@ fn sentences(problems: &[&Problem]) -> Vec<(String, String)> {
     problems.iter().take(40).map(|problem| (problem.kind.code(), problem.to_string())).collect()
 }
 
-fn sampled_cells(row: &[String], width: usize) -> Vec<String> {
-    (0..width)
-        .map(|at| row.get(at).map_or(String::new(), |cell| shorten(cell, CELL_BYTES)))
+fn sampled_cells(row: &[String], columns: &[ColumnEntry]) -> Vec<String> {
+    let cells = row.iter().zip(columns).take(COLUMNS_SAMPLED);
+    cells
+        .map(|(cell, column)| shorten(if column.is_hidden { "(hidden)" } else { cell }, CELL_BYTES))
         .collect()
 }
 
-fn query(database: &str, table: &str) -> String {
-    format!("SELECT * FROM {}.{} LIMIT 10;", identifier(database), identifier(table))
+/// Each with what it is for. The entry that is the safest to sum comes first.
+fn queries(
+    table: &DesiredTable,
+    files: &[(&str, &Receipt)],
+    database: &str,
+) -> Vec<(&'static str, String)> {
+    let mut entries: Vec<&Table> = table.entries().collect();
+    entries.reverse();
+    let total = Receipt::of_all(files.iter().map(|(_, receipt)| *receipt));
+    let amount = main_amount(table, &total).map(|column| &column.name);
+    let summable =
+        entries[0].columns.iter().find(|own| Some(&own.name) == amount && own.kind != "string");
+    let sum = summable.map(|column| {
+        let from = qualified(database, entries[0]);
+        ("To add it up", format!("SELECT count(*), sum({}) FROM {from};", identifier(&column.name)))
+    });
+    let looks = entries.iter().map(|entry| {
+        let what = match entry.name.strip_prefix(&table.definition.name) {
+            Some(LATEST_TYPED) => "The latest rows, with numbers and dates",
+            Some(LATEST) => "The latest rows, as text",
+            Some(TYPED) => "Every row, with numbers and dates",
+            _ => "Every row, as text",
+        };
+        (what, format!("SELECT * FROM {} LIMIT 10;", qualified(database, entry)))
+    });
+    sum.into_iter().chain(looks).collect()
+}
+
+fn qualified(database: &str, table: &Table) -> String {
+    format!("{}.{}", identifier(database), identifier(&table.name))
 }
 
 fn uploaded(object: &Object) -> String {
@@ -239,7 +290,9 @@ impl FileList {
             *count <= FILES_OF_EACH_SORT
         });
         files.sort_by_key(|file| &file.name);
-        let shown = files.iter().map(|file| FileEntry::new(file, desired.has_masks)).collect();
+        let mut columns = desired.tables.iter().flat_map(|table| &table.columns);
+        let hides_text = desired.has_masks || columns.any(|column| !column.may_be_shown());
+        let shown = files.iter().map(|file| FileEntry::new(file, hides_text)).collect();
         Self { shown, rest: more(desired.files.len() - files.len(), "more file") }
     }
 }
@@ -258,7 +311,7 @@ impl FileEntry {
             (
                 *line,
                 if hides_text {
-                    "(not shown, because the table has masked columns)".to_owned()
+                    "(not shown, because the table has personal data)".to_owned()
                 } else {
                     text.clone()
                 },
@@ -281,13 +334,15 @@ impl TableSection {
         self.columns.iter().any(|column| !column.remark.is_empty())
     }
 
-    fn new(table: &DesiredTable, database: &str) -> Self {
+    fn new(table: &DesiredTable, desired: &DesiredFolder, database: &str) -> Self {
+        let receipts = desired.receipts(table);
         let name = &table.definition.name;
         let typed = table.types();
         let columns =
             table.columns.iter().take(COLUMNS_LISTED).enumerate().map(|(at, column)| ColumnEntry {
                 heading: shorten(column.heading.as_deref().unwrap_or_default(), 120),
                 name: column.name.clone(),
+                is_hidden: !column.mask.is_on() && !column.may_be_shown(),
                 kind: typed
                     .and_then(|view| view.columns.get(at))
                     .map(|column| column.kind.clone())
@@ -308,10 +363,11 @@ impl TableSection {
                 counted(table.counts.rows, "row"),
                 counted(table.counts.files as u64, "file")
             ),
-            query: query(database, name),
+            queries: queries(table, receipts.as_deref().unwrap_or_default(), database),
+            receipt: receipts.map(|files| ReceiptSection::new(table, &files)),
+            has_upserts: table.views.iter().any(|view| view.name.ends_with(LATEST)),
             header_from: table.sources().first().map(|oldest| oldest.file.name()),
             copied: !table.reads_the_folder(),
-            views: table.entries().skip(1).map(|view| query(database, &view.name)).collect(),
             has_types: typed.is_some(),
             columns: columns.collect(),
             more_columns: table.columns.len().saturating_sub(COLUMNS_LISTED),

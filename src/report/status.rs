@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::status_tables::{line, timestamp};
 use crate::desired::{DesiredFolder, DesiredTable};
 use crate::digest::to_json;
-use crate::model::{FileReport, LooseFile, Status};
+use crate::model::{FileReport, LooseFile, Receipt, Status};
 use crate::naming::{TableFolder, shorten};
-use crate::problem::Problem;
+use crate::problem::{Effect, Problem};
 
 const PROBLEM_BYTES: usize = 300;
 /// Enough for the summary of a folder with the most tables.
@@ -53,6 +53,13 @@ fn problem_of(file: &FileReport) -> Option<String> {
     file.to_put_right().next().map(cause)
 }
 
+/// The numbers are written out, since a float would round them.
+fn sums_as_json(receipt: &Receipt) -> String {
+    let sums =
+        receipt.sums.iter().map(|(column, sum)| format!("{}:{}", to_json(column), sum.number()));
+    format!("{{{}}}", Vec::from_iter(sums).join(","))
+}
+
 /// `None` for a folder with no uploads.
 pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option<String> {
     desired.files.first()?;
@@ -76,6 +83,9 @@ pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option
         let gravest = parts
             .iter()
             .min_by_key(|part| (!part.is_left_out(), !part.needs_attention(), part.status))?;
+        let receipt = Receipt::of_all(parts.iter().filter_map(|part| part.receipt.as_ref()));
+        let checked =
+            parts.iter().flat_map(|part| &part.problems).find(|own| own.effect == Effect::Checked);
         Some(line([
             Some(folder.name().to_owned()),
             Some(path.clone()),
@@ -87,7 +97,10 @@ pub(crate) fn of_folder(folder: &TableFolder, desired: &DesiredFolder) -> Option
             }),
             Some(parts.iter().map(|part| part.rows).sum::<u64>().to_string()),
             timestamp(gravest.file.object.modified),
-            problem_of(gravest),
+            problem_of(gravest).or(checked.map(cause)),
+            receipt.days.map(|[first, _]| first.to_string()),
+            receipt.days.map(|[_, last]| last.to_string()),
+            parts.iter().any(|part| part.receipt.is_some()).then(|| sums_as_json(&receipt)),
         ]))
     });
     Some(to_json(&summary) + "\n" + &rows.collect::<String>())
@@ -150,6 +163,9 @@ pub(crate) fn of_loose_files(loose: &[LooseFile]) -> Option<String> {
             Some("0".to_owned()),
             timestamp(file.object.modified),
             Some(problem),
+            None,
+            None,
+            None,
         ])
     });
     Some(to_json(&[summary]) + "\n" + &rows.collect::<String>())

@@ -20,14 +20,21 @@ const OF_TABLES: [(&str, &str, &str); 8] = [
     ("last_upload", "timestamp", "In UTC"),
     ("problem", "string", "The first, if any. The folder's page has them all."),
 ];
-const OF_FILES: [(&str, &str, &str); 7] = [
+const OF_FILES: [(&str, &str, &str); 10] = [
     ("folder", "string", "NULL for a file that is in no table folder"),
     ("file", "string", "The upload's path inside its folder"),
     ("table_name", "string", "The table that it is in, or was meant for"),
     ("status", "string", "accepted, repaired, rejected, ignored or waiting"),
     ("row_count", "bigint", "The rows that it gives the table"),
     ("uploaded_at", "timestamp", "In UTC"),
-    ("problem", "string", "The first, if any. The folder's page has them all."),
+    (
+        "problem",
+        "string",
+        "The first, or else one that was checked. The folder's page has them all.",
+    ),
+    ("first_date", "date", "In its main column of dates"),
+    ("last_date", "date", "In the same column"),
+    ("sums", "string", "A JSON object with the sum of each column of amounts or counts"),
 ];
 
 /// The one object that `_upload_tables` reads.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::answers::Answerer;
 use super::{LastAlerted, Page, TableStatus, status};
 use crate::input::kinds_of_reading;
 use crate::model::problems::{doubts, folder, left_out};
-use crate::problem::Kind;
+use crate::problem::{Effect, Kind};
 use crate::testing::pure::{Files, work_out};
 
 fn page(files: Files) -> String {
@@ -62,4 +63,23 @@ fn problem_is_news_once() {
             .news(&after.desired, &after.snapshot)
             .is_none()
     );
+}
+
+#[test]
+fn every_problem_has_a_link_or_a_step_that_needs_no_settings() {
+    let folder = work_out(&[("a.csv", "id\n1\n")], Vec::new());
+    let answerer = Answerer::new(&folder.desired, None, &folder.settings);
+    // These two quote a mistake in the settings, which gives its own cure.
+    let kinds = all_kinds()
+        .filter(|kind| !["settings_mistake", "defaults_broken"].contains(&&*kind.code()));
+    for kind in kinds.filter(|kind| kind.effect.needs_attention()) {
+        let mut file = folder.desired.files[0].clone();
+        if !matches!(kind.effect, Effect::Doubt(_)) {
+            file = file.because(vec![kind.problem()]);
+        }
+        let has_a_link = !folder::KINDS.contains(&kind)
+            && !answerer.answers(&[(&file, &kind.problem())]).is_empty();
+        let has_a_step = !kind.advice.is_empty() && !kind.advice.starts_with("Put ");
+        assert!(has_a_link || has_a_step, "{}", kind.name);
+    }
 }

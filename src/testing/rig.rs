@@ -221,8 +221,25 @@ impl Rig {
 
     /// The file that the folder's page offers under `name`.
     pub(crate) fn offered(&self, name: &str) -> Option<String> {
+        self.linked(&format!("<a download=\"{name}\""))
+    }
+
+    /// The file behind the first link for that answer.
+    pub(crate) fn answer(&self, id: &str) -> Option<String> {
+        self.linked(&format!("data-answer=\"{id}\""))
+    }
+
+    #[track_caller]
+    pub(crate) fn click(&self, id: &str) {
+        let Some(text) = self.answer(id) else {
+            panic!("no answer {id}: {}", self.assert_attention(&[]).problems())
+        };
+        self.upload(if id == "mask" { "_columns.csv" } else { "_table.toml" }, text);
+    }
+
+    fn linked(&self, before_its_address: &str) -> Option<String> {
         let page = self.text(ATTENTION_PAGE).or(self.text(READY_PAGE))?;
-        let link = page.split_once(&format!("<a download=\"{name}\" href=\"data:"))?.1;
+        let link = page.split_once(&format!("{before_its_address} href=\"data:"))?.1;
         let encoded = link.split_once(',')?.1.split_once('"')?.0;
         Some(String::from_utf8(STANDARD.decode(encoded).unwrap()).unwrap())
     }

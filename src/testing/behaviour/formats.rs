@@ -166,7 +166,7 @@ fn named_sheet_is_read_and_file_columns_say_which() {
     assert!(rig.query("t")[1].ends_with("|a.xlsx|2026-01-15T09:00:02Z|4|Bays"));
     rig.upload("b.xlsx", workbook(&[("Permits", "id\n1")]));
     rig.assert_attention(&["no_such_sheet"])
-        .says(&["no sheet called bays. The workbook has: Permits."]);
+        .says(&["no sheet called bays.", "The workbook has: Permits."]);
 }
 
 #[test]

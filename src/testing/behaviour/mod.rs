@@ -13,6 +13,7 @@ mod masks;
 mod mirror;
 mod overview;
 mod partitions;
+mod receipts;
 mod records;
 mod requests;
 mod safety;

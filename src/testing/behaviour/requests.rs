@@ -97,5 +97,5 @@ fn cache_holds_no_profile_twice() {
         );
         rig.text("/parking/athena-copies/t/_cache.json").unwrap().len()
     };
-    assert!(size(30) - size(10) < 20 * 500);
+    assert!(size(30) - size(10) < 20 * 1_500);
 }

@@ -168,7 +168,7 @@ fn old_month_sent_again_is_cured_by_the_names() {
         rig.assert_ready(&[]);
         rig.upload("Jan 2026.csv", "id,v\n1,corrected\n");
         rig.assert_attention(&["older_by_name"]);
-        rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
+        rig.click("by-name");
         rig.assert_ready(&[]);
         let last = rig
             .query("t")
