@@ -11,7 +11,7 @@ static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn looks_personal(cell: &str) -> bool {
-    let could_be = (9..200).contains(&cell.len())
+    let could_be = (6..200).contains(&cell.len())
         && (cell.contains('@') || cell.bytes().filter(u8::is_ascii_digit).count() >= 6);
     let is_a_date = cell.matches('-').count() == 2 && cell.len() == "2026-01-31".len();
     could_be
