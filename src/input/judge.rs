@@ -14,8 +14,6 @@ enum Purpose {
     Escapes(Box<ReadResult>),
     /// To read just one of several tables.
     OneTable,
-    /// To check the arithmetic, given the telling columns.
-    Arithmetic(Vec<bool>),
     /// To count and profile the rows without their totals and footnotes.
     Last,
 }
@@ -65,11 +63,10 @@ impl<'a> Judge<'a> {
 
     /// The reader to feed the whole file to next.
     pub(crate) fn reader(&self) -> Reader<'_> {
-        let aim = match &self.purpose {
-            Purpose::Arithmetic(telling) => Aim::Arithmetic(telling),
-            _ => Aim::Verdict,
-        };
-        Reader::new(Plan { options: self.options, settled: &self.settled, aim }, &self.layout)
+        Reader::new(
+            Plan { options: self.options, settled: &self.settled, aim: Aim::Verdict },
+            &self.layout,
+        )
     }
 
     /// Takes what that reader found. `None` asks for another reading.
@@ -85,8 +82,7 @@ impl<'a> Judge<'a> {
                 self.settled.escapes = is_clean && result.leads.has_escaped_quote;
                 self.choose_table(if self.settled.escapes { result } else { *plain })
             }
-            Purpose::OneTable => self.look_for_totals(result),
-            Purpose::Arithmetic(_) => self.drop_rows(result),
+            Purpose::OneTable => self.drop_rows(result),
             Purpose::Last => Some(self.conclude(result.verdict)),
         }
     }
@@ -97,18 +93,11 @@ impl<'a> Judge<'a> {
     }
 
     fn choose_table(&mut self, mut result: ReadResult) -> Option<Verdict> {
-        let Some(choice) = result.leads.table.take() else { return self.look_for_totals(result) };
+        let Some(choice) = result.leads.table.take() else { return self.drop_rows(result) };
         self.settled.header_line = choice.header_line;
         self.settled.end_line = Some(choice.end_line);
         self.problems.extend(choice.lost_line.map(|line| STACKED_TABLES.on_line(line)));
         self.read_again(Purpose::OneTable)
-    }
-
-    fn look_for_totals(&mut self, mut result: ReadResult) -> Option<Verdict> {
-        match result.leads.telling_columns.take() {
-            Some(telling) => self.read_again(Purpose::Arithmetic(telling)),
-            None => self.drop_rows(result),
-        }
     }
 
     fn drop_rows(&mut self, result: ReadResult) -> Option<Verdict> {

@@ -68,7 +68,10 @@ impl Quote {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub(crate) enum Totals {
     Warn,
+    /// Those that are plainly totals.
     Drop,
+    /// Those in doubt too.
+    DropAll,
     Keep,
 }
 
@@ -187,8 +190,11 @@ impl ReadOptions {
         } = self;
         let cells = (encoding.name(), delimiter, quote.byte(), sheets);
         let naming = digest(&(cells, header_row.number(), given_headings, rename), 12);
-        let dropped =
-            (drop_rows.as_ref().map(Regex::as_str), *totals == Totals::Drop, keeps_every_row);
+        let dropped = (
+            drop_rows.as_ref().map(Regex::as_str),
+            [Totals::Drop, Totals::DropAll].iter().position(|own| own == totals),
+            keeps_every_row,
+        );
         let commas = typing.has_decimal_commas();
         let rows = digest(&(SCANNER_VERSION, &naming, quote, records, dropped, commas), 12);
         let verdict = digest(&(&rows, formats, totals, typing, privacy, usual_places), 12);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::csv::TextReader;
 use super::records::RecordLayout;
-use super::spooled::{SheetColumns, SpooledReader};
+use super::spooled::{SheetLayout, SpooledReader};
 use super::table::{Aim, Plan, ReadResult};
 use super::{Delimiter, Format, ReadOptions, Row, Settled};
 
@@ -13,7 +13,7 @@ use super::{Delimiter, Format, ReadOptions, Row, Settled};
 pub(crate) enum Layout {
     /// Delimited text, and the delimiter if the ending gives it.
     Text(Option<Delimiter>),
-    Sheet(SheetColumns),
+    Sheet(Rc<SheetLayout>),
     Records(Rc<RecordLayout>),
 }
 
@@ -33,7 +33,7 @@ impl<'a> Reader<'a> {
     pub(super) fn new(plan: Plan<'a>, layout: &Layout) -> Self {
         match layout {
             Layout::Text(delimiter) => Self::Text(TextReader::new(plan, *delimiter).into()),
-            Layout::Sheet(columns) => Self::Spooled(SpooledReader::of_sheet(plan, *columns).into()),
+            Layout::Sheet(own) => Self::Spooled(SpooledReader::of_sheet(plan, own).into()),
             Layout::Records(own) => Self::Spooled(SpooledReader::of_records(plan, own).into()),
         }
     }

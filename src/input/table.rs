@@ -33,7 +33,7 @@ const HEADING_BYTES_KEPT: usize = 512;
 pub(super) struct Plan<'a> {
     pub options: &'a ReadOptions,
     pub settled: &'a Settled,
-    pub aim: Aim<'a>,
+    pub aim: Aim,
 }
 
 impl Plan<'_> {
@@ -44,10 +44,8 @@ impl Plan<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Aim<'a> {
+pub(super) enum Aim {
     Verdict,
-    /// A verdict that checks the arithmetic, given the columns in which a gap tells.
-    Arithmetic(&'a [bool]),
     /// The file has its verdict, so no check is run.
     Rows,
 }
@@ -71,8 +69,6 @@ pub(super) struct Leads {
     pub suspects_escapes: bool,
     pub has_escaped_quote: bool,
     pub table: Option<TableChoice>,
-    /// Set if it may have totals.
-    pub telling_columns: Option<Vec<bool>>,
     pub lines_to_drop: Vec<u64>,
 }
 
@@ -152,26 +148,24 @@ impl<'a> Table<'a> {
     /// Whether `row` belongs in the table. An error ends the reading.
     #[inline]
     pub(super) fn admit(&mut self, row: &Row) -> Result<bool, Problem> {
-        let first = row.cells().find(|cell| is_filled(cell));
         let is_data = match self.records {
             Some(_) => !self.is_dropped(row),
-            None => self.is_laid_out_as_data(row, first)?,
+            None => self.is_laid_out_as_data(row, row.cells().find(|cell| is_filled(cell)))?,
         };
         if is_data {
             self.rows += 1;
-            self.check(row, first.unwrap_or_default());
+            self.check(row);
         }
         Ok(is_data)
     }
 
     #[inline]
-    fn check(&mut self, row: &Row, first: &str) {
+    fn check(&mut self, row: &Row) {
         if self.checks.is_empty() {
             return;
         }
         row.read_values(self.plan.options.typing.mark(), &mut self.values);
-        let data =
-            DataRow { row, first, at: self.place(row), values: &self.values, width: self.width };
+        let data = DataRow { row, at: self.place(row), values: &self.values, width: self.width };
         self.checks.iter_mut().filter(|(_, wants)| *wants).for_each(|(check, _)| check.row(&data));
     }
 
@@ -305,11 +299,9 @@ impl<'a> Table<'a> {
             names: names.into(),
             ..Header::default()
         });
-        let telling_columns = match self.plan.aim {
-            Aim::Rows => return Ok(()),
-            Aim::Verdict => None,
-            Aim::Arithmetic(telling) => Some(telling),
-        };
+        if let Aim::Rows = self.plan.aim {
+            return Ok(());
+        }
         let checks = start_checks(&CheckContext {
             options: self.plan.options,
             header,
@@ -317,7 +309,8 @@ impl<'a> Table<'a> {
             delimiter: self.delimiter,
             kinds: &self.start.kinds,
             records: self.records.as_ref(),
-            telling_columns,
+            marked_totals: &self.start.marked_totals,
+            is_last_reading: !self.plan.settled.dropped_lines.is_empty(),
         });
         self.checks = checks.into_iter().map(|check| (check, true)).collect();
         Ok(())
@@ -397,7 +390,6 @@ impl<'a> Table<'a> {
         let count = footnotes.len() as u64;
         found.problems.extend(footnotes.first().map(|&line| FOOTNOTE.on_line(line).on_rows(count)));
         leads.lines_to_drop = [found.lines_to_drop, footnotes].concat();
-        leads.telling_columns = found.telling_columns;
         Ok(Scan {
             header: Rc::new(Header {
                 personal: found.personal,
@@ -413,6 +405,7 @@ impl<'a> Table<'a> {
             depends_on_encoding: false,
             rows: self.rows,
             sketch: found.sketch,
+            traces: found.traces,
             figures: found.figures,
             digest: String::new(),
             problems: found.problems,

@@ -21,6 +21,11 @@ pub(crate) enum Cure {
     /// 0 for none.
     HeaderRow(u64),
     Typed,
+    DropAllTotals,
+    Replace,
+    /// With this key.
+    Upsert(String),
+    Append,
     /// The entries to add.
     Checked(Vec<String>),
     /// The names of files, members or sheets.
@@ -44,6 +49,10 @@ impl Cure {
             Self::Sheet(_) => "sheet",
             Self::HeaderRow(_) => "header-row",
             Self::Typed => "typed",
+            Self::DropAllTotals => "drop",
+            Self::Replace => "replace",
+            Self::Upsert(_) => "latest",
+            Self::Append => "add",
             Self::Checked(_) => "checked",
             Self::LeaveOut(_) => "leave-out",
             Self::ForFiles(_, cure) => return cure.answer_id(),
@@ -104,6 +113,12 @@ impl fmt::Display for Cure {
             Self::Typed => {
                 "Add a second table with numbers and dates, which can be summed and sorted."
             }
+            Self::DropAllTotals => "It is a total: leave out every such row, in any file here.",
+            Self::Replace => "Each file replaces the last: keep only the newest in the table.",
+            Self::Upsert(key) => &format!(
+                "Count each {key} once, as its newest file has it, in a view of the latest rows."
+            ),
+            Self::Append => "Each file adds to the last: alike files are meant.",
             Self::Checked(_) => "I have checked, and it is right.",
             Self::LeaveOut(names) => &format!("Leave {} out of the table.", listed(names)),
             Self::ForFiles(paths, cure) => &format!("For {} only: {cure}", listed(paths)),

@@ -69,6 +69,12 @@ impl Settings {
             Cure::EverySheet => ("sheet", "*".into()),
             Cure::Sheet(name) => ("sheet", name.into()),
             Cure::HeaderRow(line) => ("header_row", line.cast_signed().into()),
+            Cure::DropAllTotals => ("totals", "drop_all".into()),
+            Cure::Replace => ("update", "replace".into()),
+            Cure::Append => ("update", "append".into()),
+            Cure::Upsert(key) => {
+                return vec![("update", "upsert".into()), ("key", Array::from_iter([key]).into())];
+            }
             Cure::Typed => ("typed", true.into()),
             Cure::Checked(entries) => ("checked", self.checked_with(entries)),
             Cure::LeaveOut(names) => {

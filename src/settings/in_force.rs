@@ -134,6 +134,15 @@ impl Settings {
             || self.combine.replaces()
     }
 
+    /// Whether the folder's own settings say `append`, which means that alike files are meant.
+    pub(crate) fn states_append(&self) -> bool {
+        matches!(self.combine, Combine::Append { .. })
+            && self
+                .in_force
+                .get("update")
+                .is_some_and(|entry| entry.position.file == SettingsFile::Table)
+    }
+
     pub(crate) fn matches_by_name(&self) -> bool {
         self.matching == Matching::ByName
     }

@@ -55,8 +55,12 @@ const MATCHINGS: [(&str, Matching); 2] =
     [("by_name", Matching::ByName), ("exact", Matching::Exact)];
 const SPLITS: [(&str, Split); 3] =
     [("sheet", Split::Sheet), ("file", Split::File), ("name", Split::Name)];
-const TOTALS: [(&str, Totals); 3] =
-    [("drop", Totals::Drop), ("keep", Totals::Keep), ("warn", Totals::Warn)];
+const TOTALS: [(&str, Totals); 4] = [
+    ("drop", Totals::Drop),
+    ("drop_all", Totals::DropAll),
+    ("keep", Totals::Keep),
+    ("warn", Totals::Warn),
+];
 const DECIMAL_MARKS: [(&str, DecimalMark); 2] =
     [(",", DecimalMark::Comma), (".", DecimalMark::Point)];
 const DATE_ORDERS: [(&str, DateOrder); 2] =

@@ -133,6 +133,12 @@ impl Date {
             .unwrap_or_default()
     }
 
+    /// Counts on from day to day, as if every month had 31.
+    #[inline]
+    pub(crate) fn rough_day_number(self) -> u32 {
+        u32::from(self.year) * 372 + u32::from(self.month) * 31 + u32::from(self.day)
+    }
+
     /// As a number such as 20260131, read day first and then month first.
     #[inline]
     pub(crate) fn both_ways(self) -> [u32; 2] {

@@ -27,7 +27,7 @@ pub(crate) use column_type::{ColumnType, Type};
 pub(crate) use conversion::{Conversion, Typed};
 pub(crate) use date::{DateOrder, month_named};
 pub(crate) use format::MomentFormat;
-pub(crate) use heading::{names_a_birth, names_an_amount, names_no_quantity};
+pub(crate) use heading::{names_a_birth, names_a_code, names_an_amount, names_no_quantity};
 pub(crate) use marks::DecimalMark;
 pub(crate) use name_order::NameOrder;
 pub(crate) use number::{Number, NumberForm};

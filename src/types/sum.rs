@@ -35,8 +35,10 @@ impl Sum {
         self
     }
 
-    pub(crate) fn minus(self, other: Self) -> Self {
-        self.plus(Self(other.0.saturating_neg(), other.1))
+    pub(crate) fn of(number: Number) -> Self {
+        let mut sum = Self::default();
+        sum.add(&number);
+        sum
     }
 
     pub(crate) fn number(self) -> Number {

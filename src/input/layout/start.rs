@@ -59,6 +59,8 @@ pub(in crate::input) struct TableStart {
     /// The first lines above it.
     pub skipped: Vec<(u64, String)>,
     pub doubts: Doubts,
+    /// The lines that a workbook calls its tables' total rows.
+    pub marked_totals: Vec<u64>,
     pub evidence: HeaderEvidence,
     pub kinds: Rc<ColumnKinds>,
     /// A table among the lines that were taken for titles.
@@ -82,6 +84,7 @@ impl TableStart {
         Self {
             line: table.first().map_or(1, |row| row.line),
             skipped: Vec::new(),
+            marked_totals: Vec::new(),
             doubts: if is_detected { header::doubts(above, table) } else { Doubts::default() },
             evidence: header::evidence(table),
             kinds: Rc::new(ColumnKinds::of(body)),

@@ -4,4 +4,4 @@ mod encoding;
 mod reader;
 
 pub(super) use encoding::RowEncoder;
-pub(crate) use reader::{SheetColumns, SpooledReader};
+pub(crate) use reader::{SheetColumns, SheetLayout, SpooledReader};

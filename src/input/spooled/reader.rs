@@ -21,9 +21,16 @@ pub(crate) struct SheetColumns {
     pub end: usize,
 }
 
+pub(crate) struct SheetLayout {
+    pub columns: SheetColumns,
+    /// The lines that the workbook calls its tables' total rows.
+    pub marked_totals: Vec<u64>,
+}
+
 pub(crate) struct SpooledReader<'a> {
     plan: Plan<'a>,
     rows: RowDecoder,
+    marked_totals: Vec<u64>,
     /// The bytes that have not been read yet.
     pending: Vec<u8>,
     /// A sheet has none until its header is found.
@@ -32,8 +39,9 @@ pub(crate) struct SpooledReader<'a> {
 }
 
 impl<'a> SpooledReader<'a> {
-    pub(in crate::input) fn of_sheet(plan: Plan<'a>, columns: SheetColumns) -> Self {
-        Self::new(plan, RowDecoder::new(columns.first..columns.end))
+    pub(in crate::input) fn of_sheet(plan: Plan<'a>, layout: &SheetLayout) -> Self {
+        let rows = RowDecoder::new(layout.columns.first..layout.columns.end);
+        Self { marked_totals: layout.marked_totals.clone(), ..Self::new(plan, rows) }
     }
 
     pub(in crate::input) fn of_records(plan: Plan<'a>, layout: &Rc<RecordLayout>) -> Self {
@@ -45,7 +53,14 @@ impl<'a> SpooledReader<'a> {
     }
 
     fn new(plan: Plan<'a>, rows: RowDecoder) -> Self {
-        Self { plan, rows, pending: Vec::new(), table: None, failure: None }
+        Self {
+            plan,
+            rows,
+            marked_totals: Vec::new(),
+            pending: Vec::new(),
+            table: None,
+            failure: None,
+        }
     }
 
     pub(in crate::input) fn has_failed(&self) -> bool {
@@ -113,7 +128,7 @@ impl<'a> SpooledReader<'a> {
             }
             _ => {
                 top.retain(|(line, _)| *line < start.line);
-                Ok(TableStart { skipped: top, ..start })
+                Ok(TableStart { skipped: top, marked_totals: self.marked_totals.clone(), ..start })
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Looks through a zipped workbook for what the library does not tell us: its true sizes, and
-//! its hidden rows.
+//! its hidden rows and total rows.
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -15,6 +15,7 @@ use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES};
 use crate::input::rejections::{TOO_BIG, WORKBOOK_DAMAGED, WORKBOOK_TOO_BIG};
 use crate::input::remarks::HIDDEN_ROWS;
+use crate::naming::file_name;
 use crate::problem::{At, Problem, Problems};
 
 const CHUNK_BYTES: u64 = 256 << 10;
@@ -22,14 +23,28 @@ static ROW_TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?-u)<(?:\w+:)?row\b[^>]*>|</(?:\w+:)?sheetData>").expect("the pattern is fixed")
 });
 
+static TABLE_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)<(?:\w+:)?table\b[^>]*>").expect("the pattern is fixed"));
+static TABLE_LINK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?-u)tables/([\w.]+)""#).expect("the pattern is fixed"));
+
 /// By sheet name.
-pub(super) type HiddenRows = HashMap<String, Problem>;
+pub(super) type Survey = HashMap<String, SheetNotes>;
+
+#[derive(Clone, Default)]
+pub(super) struct SheetNotes {
+    pub hidden_rows: Option<Problem>,
+    /// The lines of its tables' total rows.
+    pub marked_totals: Vec<u64>,
+}
 
 /// The sizes that a zip declares can be false, so this unpacks it.
-pub(super) async fn survey(file: &File) -> Result<HiddenRows, Problem> {
+pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
     let mut archive = open_zip(file, WORKBOOK_DAMAGED.problem())?;
     let (mut total, mut held) = (0, Held::default());
-    let mut hidden_by_part = HashMap::new();
+    let mut by_part: HashMap<String, SheetNotes> = HashMap::new();
+    let mut tables = HashMap::new();
+    let mut links = Vec::new();
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
@@ -52,6 +67,16 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, Problem> {
                 if length == 0 { text.len() } else { memchr::memrchr(b'<', &text).unwrap_or(0) };
             rows.add(&text[..whole]);
             held.add(&name, &text[..whole])?;
+            if name.starts_with("xl/tables/") {
+                tables.extend(
+                    total_row(&text[..whole]).map(|line| (file_name(&name).to_owned(), line)),
+                );
+            } else if let Some(sheet) = name.strip_suffix(".rels") {
+                let targets = TABLE_LINK
+                    .captures_iter(&text[..whole])
+                    .map(|found| String::from_utf8_lossy(&found[1]).to_lowercase());
+                links.extend(targets.map(|table| (sheet.replace("_rels/", ""), table)));
+            }
             text.drain(..whole);
             if total > MAX_FILE_BYTES {
                 return Err(TOO_BIG.problem());
@@ -65,10 +90,17 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, Problem> {
             }
             yield_now().await;
         }
-        hidden_by_part.extend(rows.hidden.0.pop().map(|problem| (name, problem)));
+        if let Some(problem) = rows.hidden.0.pop() {
+            by_part.entry(name).or_default().hidden_rows = Some(problem);
+        }
     }
-    if hidden_by_part.is_empty() {
-        return Ok(HiddenRows::new());
+    for (sheet, table) in links {
+        tables
+            .get(&table)
+            .inspect(|&&line| by_part.entry(sheet).or_default().marked_totals.push(line));
+    }
+    if by_part.is_empty() {
+        return Ok(Survey::new());
     }
     let targets = pairs(
         BufReader::new(archive.by_name("xl/_rels/workbook.xml.rels").map_err(damaged)?),
@@ -77,14 +109,19 @@ pub(super) async fn survey(file: &File) -> Result<HiddenRows, Problem> {
     );
     let sheets =
         pairs(BufReader::new(archive.by_name("xl/workbook.xml").map_err(damaged)?), "name", "id");
-    let hidden = sheets.into_iter().filter_map(|(sheet, id)| {
+    let notes = sheets.into_iter().filter_map(|(sheet, id)| {
         let part = targets.get(&id)?.to_ascii_lowercase();
-        Some((
-            sheet,
-            hidden_by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?.clone(),
-        ))
+        Some((sheet, by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?.clone()))
     });
-    Ok(hidden.collect())
+    Ok(notes.collect())
+}
+
+/// The last line of a table that has a total row.
+fn total_row(xml: &[u8]) -> Option<u64> {
+    let tag = String::from_utf8_lossy(TABLE_TAG.find(xml)?.as_bytes());
+    let range = tag.split_once(" ref=\"")?.1.split('"').next()?;
+    let line = range.rsplit(char::is_alphabetic).next()?.parse().ok()?;
+    tag.contains(" totalsRowCount=\"1\"").then_some(line)
 }
 
 fn damaged<E>(_: E) -> Problem {

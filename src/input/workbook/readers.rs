@@ -10,7 +10,7 @@ use calamine::{
 use tokio::task::yield_now;
 
 use super::cell::CellFormat;
-use super::package::{HiddenRows, survey};
+use super::package::{Survey, survey};
 use super::sheet_rows::SheetRows;
 use super::{ods, xls};
 use crate::input::formats::Book;
@@ -34,10 +34,7 @@ pub(super) enum Workbook {
 type Cells<'a> = Box<dyn Iterator<Item = Result<(Cell<DataRef<'a>>, usize), Problem>> + 'a>;
 
 impl Workbook {
-    pub(super) async fn open(
-        mut file: File,
-        kind: Book,
-    ) -> Result<(Self, HiddenRows), UnpackError> {
+    pub(super) async fn open(mut file: File, kind: Book) -> Result<(Self, Survey), UnpackError> {
         let mut signature = [0; 2];
         file.rewind().map_err(UnpackError::Disk)?;
         file.read_exact(&mut signature).map_err(damaged)?;
@@ -45,9 +42,9 @@ impl Workbook {
         // Many systems call any workbook `.xls`, and Excel opens it all the same.
         let kind = if kind == Book::Xls && is_a_zip { Book::Xlsx } else { kind };
         // A protected workbook is not a zip; the library recognises it.
-        let hidden_rows = match signature {
+        let notes = match signature {
             _ if is_a_zip => survey(&file).await?,
-            [0xD0, 0xCF] => HiddenRows::new(),
+            [0xD0, 0xCF] => Survey::new(),
             _ => return Err(WORKBOOK_DAMAGED.problem().into()),
         };
         if kind == Book::Ods {
@@ -67,7 +64,7 @@ impl Workbook {
             )),
             Book::Xls => Self::Xls(Box::new(xls::open(input)?)),
         };
-        Ok((book, hidden_rows))
+        Ok((book, notes))
     }
 
     pub(super) fn sheets(&self) -> &[Sheet] {

@@ -2,17 +2,20 @@
 
 use std::fs::File;
 use std::panic::AssertUnwindSafe;
+use std::rc::Rc;
 
 use calamine::{CellErrorType, DataRef, SheetType, SheetVisible};
 use futures::FutureExt;
 
 use super::cell::{cell_text, known};
+use super::package::SheetNotes;
 use super::readers::Workbook;
 use super::sheet_rows::SheetRows;
 use crate::input::formats::Book;
 use crate::input::rejections::{EMPTY_FILE, NO_SUCH_SHEET, WORKBOOK_DAMAGED};
 use crate::input::remarks::{BROKEN_FORMULA, ERROR_CELL, SHEETS_LEFT_OUT};
 use crate::input::spool::{Piece, Role, Spool, UnpackError};
+use crate::input::spooled::SheetLayout;
 use crate::input::{Layout, Part, ReadOptions, Sheets};
 use crate::naming::listed;
 
@@ -39,7 +42,7 @@ async fn convert_sheets(
     options: &ReadOptions,
     spool: &mut Spool,
 ) -> Result<Vec<Piece>, UnpackError> {
-    let (mut book, hidden_rows) = Workbook::open(file, kind).await?;
+    let (mut book, survey) = Workbook::open(file, kind).await?;
     let wanted = &options.sheets;
     let sheets: Vec<_> =
         book.sheets().iter().filter(|s| s.typ == SheetType::WorkSheet).cloned().collect();
@@ -64,10 +67,11 @@ async fn convert_sheets(
     for name in chosen {
         let part = Part { member: member.map(str::to_owned), sheet: Some(name.clone()) };
         let is_compared = *wanted == Sheets::First && !pieces.is_empty();
-        match convert_sheet(&mut book, name, part, options, spool).await {
+        let notes = survey.get(name).cloned().unwrap_or_default();
+        match convert_sheet(&mut book, name, part, &notes, options, spool).await {
             Ok(Some(piece)) if is_compared => pieces.push(Piece { role: Role::Compared, ..piece }),
             Ok(Some(mut piece)) => {
-                piece.problems.extend(hidden_rows.get(name).cloned());
+                piece.problems.extend(notes.hidden_rows);
                 pieces.push(piece);
                 left_out.retain(|other| other != name);
             }
@@ -89,6 +93,7 @@ async fn convert_sheet(
     book: &mut Workbook,
     name: &str,
     part: Part,
+    notes: &SheetNotes,
     options: &ReadOptions,
     spool: &mut Spool,
 ) -> Result<Option<Piece>, UnpackError> {
@@ -124,7 +129,8 @@ async fn convert_sheet(
     if has_blanks {
         book.note_unsaved_formulas(name, &mut sheet).await?;
     }
-    let layout = Layout::Sheet(columns);
+    let layout =
+        Layout::Sheet(Rc::new(SheetLayout { columns, marked_totals: notes.marked_totals.clone() }));
     Ok(Some(Piece {
         problems: sheet.problems.0,
         ..Piece::new(part, Ok((start..spool.written, layout)))

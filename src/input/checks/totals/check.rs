@@ -1,87 +1,187 @@
-//! The two readings of the check on totals, and what they find.
+//! What is said of totals, and which of them are dropped.
 
-use super::clues::Clues;
+use super::doubts::Records;
 use super::label::may_have_a_label;
-use super::ledger::Ledger;
-use crate::input::Totals;
-use crate::input::checks::interface::{
-    Check, CheckContext, DataRow, FinalShape, Findings, RowCheck,
-};
+use super::ledger::{Cell, Ledger, ONE, PLACES, Role};
+use super::plain::{Standing, is_labelled_alone, standings};
+use crate::input::checks::interface::Check;
+use crate::input::checks::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
+use crate::input::{Content, Header, Totals};
 use crate::problem::{At, Cure, Kind, Problem, kinds};
+use crate::types::{Number, NumberForm, Sum, names_a_code, names_no_quantity};
 
 pub(in crate::input::checks) const CHECK: Check = Check { kinds: KINDS, start };
 
 kinds! {
-    TOTALS_ROW: Doubt(Safe), "{At}: a total of other rows, so a sum would count them twice.",
+    TOTALS_ROW: Doubt(Safe),
+        "{At}: a total of other rows, so a sum would count them twice.",
         "Delete it, or put totals = \"drop\" in _table.toml to leave totals out. If it belongs \
          there, put totals = \"keep\".";
+    POSSIBLE_TOTAL: Doubt(Safe),
+        "{At}: exactly the sum of other rows in {column}. If that is a total, a sum counts them twice.",
+        "If it is a total, delete it and upload the file again.";
     TOTAL_DOES_NOT_ADD_UP: Doubt(Safe),
         "{At}: labelled as a total, but not the sum of the other rows.",
-        "Check that no rows are missing, and delete it. If it is data, put totals = \"keep\" in \
-         _table.toml.";
-    TOO_MANY_TOTALS: Doubt(Safe), "From {line} on, there are too many possible totals to check.",
+        "Check that no rows are missing, then delete it and upload the file again.";
+    TOO_MANY_TOTALS: Doubt(Safe),
+        "From {line} on, there are too many possible totals to check.",
         "Export the file without its totals, or if it has none, put totals = \"keep\" in \
          _table.toml.";
-    DROPPED_TOTAL: Repair, "{At}: a total of other rows, left out as the totals setting says.", "";
-}
-
-fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
-    Some(match (context.options.totals, context.telling_columns) {
-        (Totals::Keep, _) => return None,
-        (_, None) => Box::new(Clues::new(context.header.names.len())),
-        (setting, Some(telling)) => Box::new(Arithmetic {
-            ledger: Ledger::new(telling.to_vec()),
-            drops: setting == Totals::Drop,
-            place: if context.records.is_some() { At::Record } else { At::Line },
-        }),
-    })
-}
-
-impl RowCheck for Clues {
-    fn look_ahead(&mut self, text: &[u8]) -> bool {
-        self.rules_out_labels = !may_have_a_label(text);
-        true
-    }
-
-    fn row(&mut self, data: &DataRow) {
-        self.add(data.row, data.first, data.values);
-    }
-
-    fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
-        found.telling_columns = self.telling_columns();
-    }
+    DROPPED_TOTAL: Repair,
+        "{At}: a total of other rows, left out as the totals setting says.",
+        "";
 }
 
 struct Arithmetic {
     ledger: Ledger,
-    drops: bool,
+    setting: Totals,
     place: fn(u64) -> At,
+    /// The lines that the workbook itself calls its tables' total rows.
+    marked: Vec<u64>,
+    may_have_a_label: bool,
+}
+
+fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
+    if context.options.totals == Totals::Keep || context.is_last_reading {
+        return None;
+    }
+    Some(Box::new(Arithmetic {
+        ledger: Ledger::new(context.header.names.len()),
+        setting: context.options.totals,
+        place: if context.records.is_some() { At::Record } else { At::Line },
+        marked: context.marked_totals.to_vec(),
+        may_have_a_label: true,
+    }))
 }
 
 impl RowCheck for Arithmetic {
+    fn look_ahead(&mut self, text: &[u8]) -> bool {
+        self.may_have_a_label = may_have_a_label(text);
+        true
+    }
+
     fn row(&mut self, data: &DataRow) {
-        self.ledger.add(data.row, data.values);
+        self.ledger.add(data.row, data.values, self.may_have_a_label);
     }
 
     fn gap(&mut self) {
         self.ledger.note_break();
     }
 
-    fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
-        let Self { ledger, drops, place } = *self;
-        let totals = ledger.finish();
-        found.problems.extend(on_lines(&TOTAL_DOES_NOT_ADD_UP, &totals.unproven_lines, place));
-        found.problems.extend(on_lines(&TOO_MANY_TOTALS, totals.unchecked_from.as_slice(), place));
-        if drops {
-            found.problems.extend(on_lines(&DROPPED_TOTAL, &totals.lines, place));
-            found.lines_to_drop = totals.lines;
+    fn finish(mut self: Box<Self>, shape: &FinalShape, found: &mut Findings) {
+        self.ledger.close();
+        let roles: Vec<Role> =
+            (0..self.ledger.columns.len()).map(|at| self.role(at, shape.header, found)).collect();
+        let standings = standings(&self.ledger, &roles);
+        let mut plain = self.marked.clone();
+        let mut doubtful = Vec::new();
+        let mut unproven = Vec::new();
+        let mut records = Vec::new();
+        for (entry, standing) in standings.into_iter().enumerate() {
+            let line = self.ledger.entries[entry].line;
+            match standing {
+                _ if self.marked.contains(&line) => {}
+                Standing::Total => plain.push(line),
+                Standing::Doubtful => doubtful.push(line),
+                Standing::Record if is_labelled_alone(&self.ledger, entry) => unproven.push(line),
+                Standing::Record => records.push(entry),
+            }
+        }
+        let records = Records::new(&self.ledger, &roles, records);
+        let arithmetic = records.sum_of_the_rest().map(|(line, column)| (vec![line], column));
+        let arithmetic = arithmetic
+            .or_else(|| records.category_of_all())
+            .or_else(|| records.sums_in_several_columns());
+        let main = roles.iter().position(|role| *role == Role::Amount).unwrap_or(0);
+        let (lines, column) = arithmetic.unwrap_or((Vec::new(), main));
+        doubtful.extend(lines);
+        doubtful.sort_unstable();
+        found
+            .problems
+            .extend(self.on_lines(&TOO_MANY_TOTALS, self.ledger.unchecked_from.as_slice()));
+        if self.setting == Totals::DropAll {
+            plain.append(&mut doubtful);
+            plain.append(&mut unproven);
+        }
+        plain.sort_unstable();
+        for (kind, lines) in [(&POSSIBLE_TOTAL, doubtful), (&TOTAL_DOES_NOT_ADD_UP, unproven)] {
+            let Some(mut problem) = self.on_lines(kind, &lines) else { continue };
+            if let Some(name) = shape.header.names.iter().nth(column) {
+                problem = problem.in_column(name);
+            }
+            // The receipt has figures only for what may be shown.
+            if found.figures.amounts.iter().any(|own| own.column == column) {
+                problem = problem.with_evidence(self.both_ways(column, &plain, &lines));
+            }
+            found.problems.push(problem.cured_by([Cure::DropAllTotals]));
+        }
+        if self.setting == Totals::Warn {
+            found.problems.extend(
+                self.on_lines(&TOTALS_ROW, &plain).map(|own| own.cured_by([Cure::DropTotals])),
+            );
         } else {
-            let problem = on_lines(&TOTALS_ROW, &totals.lines, place);
-            found.problems.extend(problem.map(|problem| problem.cured_by([Cure::DropTotals])));
+            found.problems.extend(self.on_lines(&DROPPED_TOTAL, &plain));
+            found.lines_to_drop = plain;
         }
     }
 }
 
-fn on_lines(kind: &'static Kind, lines: &[u64], place: fn(u64) -> At) -> Option<Problem> {
-    Some(kind.at(place(*lines.first()?)).on_rows(lines.len() as u64))
+impl Arithmetic {
+    fn role(&self, column: usize, header: &Header, found: &Findings) -> Role {
+        let Some(name) = header.names.iter().nth(column) else { return Role::Identity };
+        let entries = 0..self.ledger.entries.len().min(1_000);
+        let amounts: Vec<i64> = entries
+            .filter_map(|entry| match self.ledger.row(entry)[column] {
+                Cell::Amount(amount, _) => Some(amount),
+                _ => None,
+            })
+            .collect();
+        let steps = amounts.windows(2).filter(|pair| pair[1].wrapping_sub(pair[0]) == ONE).count();
+        let is_a_running_number = steps >= 2 && steps + 2 >= amounts.len() && amounts[0] <= ONE;
+        match found.contents.get(column) {
+            Some(Content::Quantity) if !is_a_running_number => Role::Amount,
+            Some(Content::Code | Content::Quantity) if names_a_code(name) => Role::Identity,
+            Some(Content::Code)
+                if !is_a_running_number
+                    && !names_no_quantity(name)
+                    && self.ledger.may_be_amounts(column) =>
+            {
+                Role::Amount
+            }
+            Some(Content::Code | Content::Quantity) => Role::Number,
+            _ => Role::Identity,
+        }
+    }
+
+    fn on_lines(&self, kind: &'static Kind, lines: &[u64]) -> Option<Problem> {
+        Some(kind.at((self.place)(*lines.first()?)).on_rows(lines.len() as u64))
+    }
+
+    /// Both `plain` and `lines` are in order.
+    fn both_ways(&self, column: usize, plain: &[u64], lines: &[u64]) -> String {
+        let ledger = &self.ledger;
+        let all = (0..ledger.entries.len())
+            .filter(|&entry| plain.binary_search(&ledger.entries[entry].line).is_err());
+        let with = ledger.sum(column, all.clone());
+        let (largest, line) = ledger.columns[column].largest;
+        let in_doubt = ledger.sum(
+            column,
+            all.filter(|&entry| lines.binary_search(&ledger.entries[entry].line).is_ok()),
+        );
+        let without = with.wrapping_sub(in_doubt).wrapping_sub(if lines.contains(&line) {
+            largest
+        } else {
+            0
+        });
+        let [with, without] = [with, without].map(|sum| {
+            Sum::of(
+                Number { digits: sum.into(), scale: PLACES.into(), form: NumberForm::empty() }
+                    .reduced(),
+            )
+        });
+        format!(
+            "The file adds up to {with} with {0}, and to {without} without {0}.",
+            if lines.len() > 1 { "them" } else { "it" }
+        )
+    }
 }

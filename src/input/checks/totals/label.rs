@@ -1,54 +1,83 @@
-//! Whether a row calls itself a total.
+//! Whether a cell calls its row a total.
 
 use memchr::memmem;
 
-use crate::input::row::{Row, is_filled};
+use crate::types::month_named;
 
-const COMPANY_ENDINGS: [&str; 6] = ["ltd", "limited", "plc", "llp", "inc", "co"];
+/// Words that can stand with `total` without making it a name, as `gas` does in `Total Gas`.
+const PLAIN_WORDS: [&str; 24] = [
+    "grand",
+    "sub",
+    "overall",
+    "net",
+    "gross",
+    "amount",
+    "spend",
+    "cost",
+    "costs",
+    "expenditure",
+    "value",
+    "paid",
+    "payments",
+    "for",
+    "the",
+    "of",
+    "all",
+    "month",
+    "year",
+    "period",
+    "report",
+    "gbp",
+    "sum",
+    "due",
+];
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Label {
-    /// Such as `Housing total` or `All wards`, which only the arithmetic can confirm.
-    Among,
+    None,
+    /// It could as well be a name, such as `Total Gas` or `All Saints`.
+    Weak,
+    /// Such as `Housing total`, `Total for April` or `All`.
+    Clear,
     /// `Total` or `Grand total`, and nothing else.
     Alone,
 }
 
-/// A quick test for a long text, for the labels that [`is_other_word_for_total`] does not cover.
+/// A quick test for a long text, for the labels that have the word `total`.
 pub(super) fn may_have_a_label(text: &[u8]) -> bool {
     ["otal", "OTAL"].iter().any(|word| memmem::find(text, word.as_bytes()).is_some())
 }
 
-/// These are too common in other cells, so they count only in a row's first.
-#[inline]
-pub(super) fn is_other_word_for_total(first: &str) -> bool {
-    let is_all = first.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("all "));
-    is_all || ["all", "sum", "overall"].iter().any(|word| first.eq_ignore_ascii_case(word))
-}
-
-pub(super) fn label(row: &Row) -> Option<Label> {
-    let mut filled = row.cells().filter(|cell| is_filled(cell));
-    let first = filled.next()?;
-    let texts = row.cells().filter(|cell| cell.contains(char::is_alphabetic)).count();
-    // Beside other text, `Total` may be an answer, as in "partial or total".
-    let later = filled.find_map(of_cell).map(|label| if texts == 1 { label } else { Label::Among });
-    of_cell(first).or(later).or(is_other_word_for_total(first.trim()).then_some(Label::Among))
-}
-
-fn of_cell(cell: &str) -> Option<Label> {
-    if cell.len() > 200 || !may_have_a_label(cell.as_bytes()) {
-        return None;
+impl Label {
+    pub(super) fn of(cell: &str) -> Self {
+        let cell = cell.trim();
+        if ["all", "sum", "overall"].iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+            return Self::Clear;
+        }
+        if cell.len() > 200
+            || !cell.as_bytes().windows(4).any(|four| four == b"otal" || four == b"OTAL")
+        {
+            let starts_with_all =
+                cell.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("all "));
+            return if starts_with_all { Self::Weak } else { Self::None };
+        }
+        let lowercase = cell.to_lowercase();
+        let words: Vec<&str> =
+            lowercase.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+        let others: Vec<&str> = words.iter().copied().filter(|word| !is_total(word)).collect();
+        if others.len() == words.len() {
+            Self::None
+        } else if others.iter().all(|word| ["grand", "sub", "overall"].contains(word)) {
+            Self::Alone
+        } else if words.last().is_some_and(|word| is_total(word))
+            || others.first() == Some(&"for")
+            || others.iter().all(|word| PLAIN_WORDS.contains(word) || month_named(word).is_some())
+        {
+            Self::Clear
+        } else {
+            Self::Weak
+        }
     }
-    let lowercase = cell.to_lowercase();
-    let words: Vec<&str> =
-        lowercase.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let is_a_company = words.last().is_some_and(|word| COMPANY_ENDINGS.contains(word));
-    if is_a_company || !words.iter().any(|word| is_total(word)) {
-        return None;
-    }
-    let is_alone =
-        words.iter().all(|word| is_total(word) || ["grand", "sub", "overall"].contains(word));
-    Some(if is_alone { Label::Alone } else { Label::Among })
 }
 
 fn is_total(word: &str) -> bool {

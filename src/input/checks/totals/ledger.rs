@@ -1,272 +1,242 @@
-//! Checks the arithmetic. Ordinary rows are summed as they pass, so only possible totals take
-//! memory.
+//! A file's rows, as far as their arithmetic goes. Once the room for single rows is used up, ordinary
+//! rows are only summed, so memory stays the same for any size of file.
 
-use super::label::{Label, label};
-use super::tally::{ColumnTally, Tally};
-use crate::input::row::{Row, is_filled};
-use crate::types::{NumberForm, Value};
+use xxhash_rust::xxh3::xxh3_64;
 
-/// The columns of all the entries together, at 16 bytes each.
+use super::label::Label;
+use crate::input::Row;
+use crate::types::{Number, NumberForm, Value};
+
+/// At 16 bytes each. The second half is kept for rows that have a label or a rare gap.
 const MAX_CELLS: usize = 400_000;
-/// How far back a total's rows may start, in earlier totals and gaps. The top of the file is always
-/// tried.
-const MAX_STARTS: usize = 300;
+/// Amounts are whole numbers of this fraction, so that sums are exact.
+pub(super) const PLACES: u8 = 4;
+pub(super) const ONE: i64 = 10_000;
 
-#[derive(Default)]
-pub(super) struct FoundTotals {
-    pub lines: Vec<u64>,
-    /// Rows labelled only as totals, which are not.
-    pub unproven_lines: Vec<u64>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Empty,
+    /// With the marks that could mean something else in its column.
+    Amount(i64, NumberForm),
+    /// Any other value, by a hash of its text.
+    Other(u64, Label),
+}
+
+impl Cell {
+    #[inline]
+    pub(super) fn amount(self) -> i64 {
+        if let Self::Amount(amount, _) = self { amount } else { 0 }
+    }
+}
+
+/// One row, or a run of ordinary rows with their amounts summed.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub line: u64,
+    pub rows: u64,
+    /// A blank row, or something else that is no data, comes just before it.
+    pub follows_a_break: bool,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Column {
+    /// Rows that leave it empty.
+    pub gaps: u64,
+    /// The most places that any of its numbers has.
+    places: i16,
+    forms: NumberForm,
+    /// Of the rows that were only summed: the largest amount, and its line.
+    pub largest: (i64, u64),
+    /// The sum of the run that is still open.
+    pending: i64,
+}
+
+impl Column {
+    /// The last place that its numbers are written to.
+    pub(super) fn unit(&self) -> i64 {
+        10_i64.pow((i16::from(PLACES) - self.places.clamp(0, PLACES.into())) as u32)
+    }
+}
+
+pub(super) struct Ledger {
+    pub columns: Vec<Column>,
+    pub entries: Vec<Entry>,
+    /// Those of each entry in turn.
+    cells: Vec<Cell>,
+    pub rows: u64,
+    pending_rows: u64,
+    follows_a_break: bool,
     /// Where there stopped being room for labelled rows.
     pub unchecked_from: Option<u64>,
 }
 
-/// A number, and the last place that it was written to.
-#[derive(Clone, Copy)]
-struct Amount {
-    value: f64,
-    unit: f64,
-}
-
-impl Amount {
-    /// `None` for a percentage too, since shares of different things do not add up.
-    fn of(value: &Value) -> Option<Self> {
-        let number = value.number().filter(|number| !number.has(NumberForm::PERCENTAGE))?;
-        Some(Self { value: number.to_f64(), unit: 0.1_f64.powi(number.scale.into()) })
+/// `None` for a percentage too, since shares of different things do not add up.
+#[inline(always)]
+fn amount_of(number: &Number) -> Option<i64> {
+    const FACTORS: [i64; 5] = [ONE, 1_000, 100, 10, 1];
+    if number.has(NumberForm::PERCENTAGE) {
+        return None;
+    }
+    match (i64::try_from(number.digits), FACTORS.get(number.scale as usize)) {
+        (Ok(digits), Some(factor)) => digits.checked_mul(*factor),
+        _ => number.at_scale(PLACES)?.try_into().ok(),
     }
 }
 
-enum Entry {
-    Rows(Tally),
-    /// A blank row or one with no numbers, after which a group may start.
-    Break,
-    Candidate(Box<Candidate>),
-}
-
-struct Candidate {
-    line: u64,
-    label: Option<Label>,
-    tally: Tally,
-    /// Its numbers that are not zero, by column.
-    amounts: Vec<(usize, Amount)>,
-    /// The telling columns that it leaves empty.
-    gaps: Vec<usize>,
-    proof: Proof,
-}
-
-#[derive(PartialEq)]
-enum Proof {
-    None,
-    /// It is labelled, and repeats the one row of its group. That counts only in a file with other
-    /// totals.
-    OneRow,
-    /// It adds up. For a row with no label, these are its gaps that the rows it covers all fill.
-    Sum(Vec<usize>),
-}
-
-pub(super) struct Ledger {
-    telling: Vec<bool>,
-    /// The last place that each column's numbers are rounded to.
-    units: Vec<f64>,
-    entries: Vec<Entry>,
-    rows: u64,
-    labelled_rows: u64,
-    unchecked_from: Option<u64>,
-}
-
 impl Ledger {
-    pub(super) fn new(telling: Vec<bool>) -> Self {
+    pub(super) fn new(width: usize) -> Self {
         Self {
-            units: vec![1.0; telling.len()],
-            telling,
+            columns: vec![Column::default(); width.max(1)],
             entries: Vec::new(),
+            cells: Vec::new(),
             rows: 0,
-            labelled_rows: 0,
+            pending_rows: 0,
+            follows_a_break: false,
             unchecked_from: None,
         }
     }
 
-    fn cells(&self) -> usize {
-        self.entries.len() * self.telling.len().max(4)
+    pub(super) fn row(&self, entry: usize) -> &[Cell] {
+        &self.cells[entry * self.columns.len()..][..self.columns.len()]
     }
 
     pub(super) fn note_break(&mut self) {
-        if self.cells() < MAX_CELLS / 2 && !matches!(self.entries.last(), Some(Entry::Break)) {
-            self.entries.push(Entry::Break);
-        }
+        self.follows_a_break = true;
     }
 
-    pub(super) fn add(&mut self, row: &Row, values: &[Value]) {
-        let mut tally = Tally { rows: 1, ..Tally::new(self.telling.len()) };
-        let (mut amounts, mut gaps, mut has_numbers) = (Vec::new(), Vec::new(), false);
-        for (at, column) in tally.columns.iter_mut().enumerate() {
-            let cell = row.get(at).unwrap_or_default();
-            if !is_filled(cell) {
-                column.gaps = 1;
-                gaps.extend(self.telling[at].then_some(at));
-            } else if let Some(amount) = values.get(at).and_then(Amount::of) {
-                has_numbers = true;
-                self.units[at] = self.units[at].min(amount.unit);
-                (column.sum, column.terms) = (amount.value, u32::from(amount.value != 0.0));
-                amounts.extend((amount.value != 0.0).then_some((at, amount)));
-            }
-        }
-        let (line, label) = (row.line, label(row));
-        if !has_numbers && label != Some(Label::Alone) {
-            return self.note_break();
-        }
+    /// `may_have_a_label` is false if the text round the row has no word for a total.
+    #[inline]
+    pub(super) fn add(&mut self, row: &Row, values: &[Value], may_have_a_label: bool) {
         self.rows += 1;
-        self.labelled_rows += u64::from(label == Some(Label::Among));
-        // Half the room is kept for labelled rows.
-        let has_room = self.cells() < if label.is_some() { MAX_CELLS } else { MAX_CELLS / 2 };
-        if has_room && (label.is_some() || !gaps.is_empty()) {
-            let candidate = Candidate { line, label, tally, amounts, gaps, proof: Proof::None };
-            return self.entries.push(Entry::Candidate(Box::new(candidate)));
+        if self.cells.len() < MAX_CELLS / 2 {
+            return self.keep(row, values);
         }
-        self.unchecked_from = self.unchecked_from.or(label.map(|_| line));
-        match self.entries.last_mut() {
-            Some(Entry::Rows(run)) => run.add(&tally),
-            _ => self.entries.push(Entry::Rows(tally)),
+        let has_a_label =
+            may_have_a_label && row.cells().any(|cell| Label::of(cell) >= Label::Clear);
+        let has_a_rare_gap = self.columns.iter().enumerate().any(|(at, column)| {
+            matches!(values.get(at), None | Some(Value::Empty)) && column.gaps * 100 < self.rows
+        });
+        let room = if has_a_label { MAX_CELLS } else { MAX_CELLS * 3 / 4 };
+        if (has_a_label || has_a_rare_gap) && self.cells.len() < room {
+            self.close_run();
+            return self.keep(row, values);
+        }
+        if has_a_label {
+            self.unchecked_from.get_or_insert(row.line);
+        }
+        self.pending_rows += 1;
+        for (column, value) in self.columns.iter_mut().zip(values) {
+            match value {
+                Value::Empty => column.gaps += 1,
+                Value::Number(number) => {
+                    let amount = amount_of(number).unwrap_or(0);
+                    column.pending = column.pending.wrapping_add(amount);
+                    if amount.unsigned_abs() > column.largest.0.unsigned_abs() {
+                        column.largest = (amount, row.line);
+                    }
+                }
+                _ => {}
+            }
         }
     }
 
-    /// A word that most rows have, as in a meter called `Total gas`, sets none of them apart.
-    fn ignore_common_labels(&mut self) {
-        if self.labelled_rows * 3 <= self.rows * 2 {
-            return;
+    #[inline(never)]
+    fn keep(&mut self, row: &Row, values: &[Value]) {
+        let follows_a_break = std::mem::take(&mut self.follows_a_break);
+        self.entries.push(Entry { line: row.line, rows: 1, follows_a_break });
+        for (at, column) in self.columns.iter_mut().enumerate() {
+            let text = row.get(at).unwrap_or_default();
+            self.cells.push(match values.get(at).unwrap_or(&Value::Empty) {
+                Value::Empty | Value::Missing => {
+                    column.gaps += 1;
+                    Cell::Empty
+                }
+                Value::Number(number) if let Some(amount) = amount_of(number) => {
+                    column.places = column.places.max(number.scale);
+                    column.forms |= number.form;
+                    Cell::Amount(amount, number.form & NumberForm::UNCLEAR)
+                }
+                _ => Cell::Other(xxh3_64(text.trim().as_bytes()), Label::of(text)),
+            });
         }
-        for entry in &mut self.entries {
-            if let Entry::Candidate(row) = entry {
-                row.label = row.label.filter(|&label| label == Label::Alone);
-            }
-        }
-        self.unchecked_from = None;
     }
 
-    pub(super) fn finish(mut self) -> FoundTotals {
-        self.ignore_common_labels();
-        // Down for totals under their rows, up for those over them, and down for a grand total
-        // under those.
-        prove(self.entries.iter_mut(), &self.units);
-        prove(self.entries.iter_mut().rev(), &self.units);
-        prove(self.entries.iter_mut(), &self.units);
-
-        let (mut all, mut proven) = (Tally::new(self.units.len()), Tally::new(self.units.len()));
-        let mut candidates = Vec::new();
-        for entry in &self.entries {
-            match entry {
-                Entry::Rows(run) => all.add(run),
-                Entry::Break => {}
-                Entry::Candidate(candidate) => {
-                    all.add(&candidate.tally);
-                    candidates.push(candidate);
-                }
-            }
-        }
-        candidates
-            .iter()
-            .filter(|row| row.proof != Proof::None)
-            .for_each(|row| proven.add(&row.tally));
-        let has_labelled_sums =
-            candidates.iter().any(|row| row.label.is_some() && matches!(row.proof, Proof::Sum(_)));
-        let mut found =
-            FoundTotals { unchecked_from: self.unchecked_from, ..FoundTotals::default() };
-        for row in candidates {
-            let is_total = match &row.proof {
-                Proof::None => false,
-                Proof::OneRow => has_labelled_sums,
-                // Where most gaps in a column are ordinary, one that comes with a sum is chance.
-                Proof::Sum(gaps) => {
-                    row.label.is_some()
-                        || gaps.iter().any(|&at| proven.columns[at].gaps > all.columns[at].gaps / 2)
-                }
-            };
-            if is_total {
-                found.lines.push(row.line);
-            } else if row.label == Some(Label::Alone) {
-                found.unproven_lines.push(row.line);
-            }
-        }
-        found
-    }
-}
-
-/// Holds each candidate against the rows that come before it in `entries`, leaving other totals out
-/// of the sums.
-fn prove<'a>(entries: impl Iterator<Item = &'a mut Entry>, units: &[f64]) {
-    let mut running = Tally::new(units.len());
-    // What `running` was at each place where a group could start.
-    let mut starts = vec![running.clone()];
-    for entry in entries {
-        let mut is_a_start = true;
-        match entry {
-            Entry::Break => {}
-            Entry::Rows(run) => {
-                running.add(run);
-                is_a_start = false;
-            }
-            Entry::Candidate(row) => {
-                if !matches!(row.proof, Proof::Sum(_)) {
-                    row.seek_proof(&running, &starts, units);
-                }
-                if row.proof == Proof::None && row.label != Some(Label::Alone) {
-                    running.add(&row.tally);
-                    is_a_start = row.label.is_some();
-                }
-            }
-        }
-        if is_a_start && starts.last().is_some_and(|start| start.rows < running.rows) {
-            starts.push(running.clone());
+    fn close_run(&mut self) {
+        let rows = std::mem::take(&mut self.pending_rows);
+        if rows > 0 {
+            self.entries.push(Entry { line: 0, rows, follows_a_break: false });
+            let sums = self.columns.iter_mut().map(|own| std::mem::take(&mut own.pending));
+            self.cells.extend(sums.map(|sum| Cell::Amount(sum, NumberForm::empty())));
         }
     }
-}
 
-impl Candidate {
-    fn seek_proof(&mut self, running: &Tally, starts: &[Tally], units: &[f64]) {
-        // Among dozens of numbers, one or two will add up by chance.
-        let by_chance = if self.label == Some(Label::Alone) { 0 } else { self.amounts.len() / 10 };
-        for start in starts.iter().rev().take(MAX_STARTS).chain(starts.first()) {
-            let rows = running.rows - start.rows;
-            let mut columns =
-                self.amounts.iter().map(|&(at, amount)| (at, amount, running.since(start, at)));
-            if rows == 1 && self.label.is_some() && !self.amounts.is_empty() {
-                if columns.all(|(_, amount, covered)| (amount.value - covered.sum).abs() < 1e-4) {
-                    self.proof = Proof::OneRow;
-                }
-            } else if rows > 1
-                && columns
-                    .filter(|&(at, amount, covered)| self.is_sum(at, amount, covered, units[at]))
-                    .nth(by_chance)
-                    .is_some()
+    /// Ends the file. Beside `1.234.567`, `1.234` is over a thousand.
+    pub(super) fn close(&mut self) {
+        self.close_run();
+        for (cell, column) in self.cells.iter_mut().zip(self.columns.iter().cycle()) {
+            if let (Cell::Amount(amount, marks), true) =
+                (cell, column.forms.contains(NumberForm::OTHER_MARK))
             {
-                let gaps: Vec<usize> = self
-                    .gaps
-                    .iter()
-                    .copied()
-                    .filter(|&at| running.since(start, at).gaps == 0)
-                    .collect();
-                if self.label.is_some() || !gaps.is_empty() {
-                    self.proof = Proof::Sum(gaps);
-                    return;
-                }
+                *amount = match *marks {
+                    NumberForm::UNCLEAR_POINT => amount.saturating_mul(1_000),
+                    NumberForm::UNCLEAR_COMMA => *amount / 1_000,
+                    _ => *amount,
+                };
             }
         }
     }
 
-    fn is_sum(&self, column: usize, amount: Amount, covered: ColumnTally, unit: f64) -> bool {
-        let is_labelled = self.label.is_some();
-        let counts_the_rows = covered.terms == 2
-            && unit == 1.0
-            && (amount.value == 3.0 || (column == 0 && !is_labelled));
-        if counts_the_rows || covered.terms < if is_labelled { 1 } else { 2 } {
-            return false;
-        }
-        // Each number may have been rounded, but their errors mostly cancel. Small numbers must be
-        // exact, or any would do.
-        let terms = f64::from(covered.terms);
-        let rounding = (amount.unit + unit * terms.min(2.0 * terms.sqrt())) / 2.0;
-        let share = if self.label == Some(Label::Alone) { 0.011 } else { 0.001 };
-        let size = amount.value.abs();
-        (amount.value - covered.sum).abs() <= rounding.min(size * share) + size * 1e-12
+    /// False for what can only be codes, such as `007`.
+    pub(super) fn may_be_amounts(&self, column: usize) -> bool {
+        !self.columns[column].forms.intersects(NumberForm::LEADING_ZERO | NumberForm::LIKE_AN_ID)
     }
+
+    /// Whether the entry stands for rows that were only summed.
+    pub(super) fn is_a_run(&self, entry: usize) -> bool {
+        self.entries[entry].line == 0
+    }
+
+    pub(super) fn label(&self, entry: usize) -> Label {
+        let labels = self
+            .row(entry)
+            .iter()
+            .map(|cell| if let Cell::Other(_, label) = cell { *label } else { Label::None });
+        labels.fold(Label::None, |best, own| if own > best { own } else { best })
+    }
+
+    pub(super) fn sum(&self, column: usize, entries: impl Iterator<Item = usize>) -> i64 {
+        entries.fold(0, |sum, entry| sum.wrapping_add(self.row(entry)[column].amount()))
+    }
+}
+
+/// What a column is to the arithmetic.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// A sum here is evidence.
+    Amount,
+    /// Numbers that could as well be years or references. Only a clear label makes their sum count.
+    Number,
+    /// Dates, references and names, which tell one record from another.
+    Identity,
+}
+
+/// Whether `amount` has four digits or more, as it would be written.
+pub(super) fn is_long(amount: i64) -> bool {
+    let mut digits = amount.unsigned_abs();
+    for _ in 0..PLACES {
+        digits /= if digits.is_multiple_of(10) { 10 } else { 1 };
+    }
+    digits >= 1_000
+}
+
+/// The largest step that all of `amounts` are whole numbers of. It is at least 1.
+pub(super) fn common_step(amounts: impl Iterator<Item = i64>) -> u64 {
+    let step = amounts.fold(0, |mut step, amount| {
+        let mut rest = amount.unsigned_abs();
+        while rest != 0 {
+            (step, rest) = (rest, step % rest);
+        }
+        step
+    });
+    step.max(1)
 }

@@ -1,14 +1,16 @@
 //! Rows that add up other rows.
 //!
-//! A total is labelled as one, or leaves empty a cell that the rows it covers fill; and one of its
-//! numbers is their sum. The first reading only gathers clues, and a second keeps a ledger if
-//! they call for it.
+//! The ledger keeps the rows as they are read. Two questions are then asked of it, and kept apart:
+//! which rows are plainly totals, and may be dropped (`plain`), and which have arithmetic that chance
+//! does not explain, and must be asked about (`doubts`).
 
 mod check;
-mod clues;
+mod doubts;
 mod label;
 mod ledger;
-mod tally;
+mod plain;
+#[cfg(test)]
+mod tests;
 
 pub(super) use check::CHECK;
 pub(in crate::input) use check::KINDS;

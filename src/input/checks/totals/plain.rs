@@ -1,0 +1,296 @@
+//! The rows that add up a run of their neighbours, and do not look like records.
+
+use super::label::Label;
+use super::ledger::{Cell, Ledger, ONE, Role, is_long};
+
+/// How many entries back a run may start. The end of the file is always tried too.
+const LONGEST_SEARCH: usize = 20_000;
+/// Bounds the time taken by a file in which most rows have gaps.
+const MOST_STEPS: usize = 20_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standing {
+    Record,
+    /// It adds up, and is plainly no record.
+    Total,
+    /// It adds up and lacks what its neighbours have, but has something of its own.
+    Doubtful,
+}
+
+/// A run that a row adds up.
+#[derive(Clone)]
+struct Proof {
+    /// The columns of identity that the run fills and the row does not.
+    lacks: Vec<usize>,
+    /// Whether the row has a date, reference or name that the run does not share.
+    has_its_own: bool,
+    /// Whether it repeats a value that the whole run has, as a group's subtotal does.
+    names_the_group: bool,
+    is_long: bool,
+    is_of_one_row: bool,
+}
+
+struct Search<'a> {
+    ledger: &'a Ledger,
+    roles: &'a [Role],
+    /// Whether each column is filled often enough for a gap to tell.
+    telling: Vec<bool>,
+    proofs: Vec<Option<Proof>>,
+    steps: usize,
+}
+
+/// One for each entry.
+pub(super) fn standings(ledger: &Ledger, roles: &[Role]) -> Vec<Standing> {
+    let columns = ledger.columns.iter().zip(roles);
+    let telling = columns.map(|(own, role)| {
+        *role != Role::Amount && own.gaps + 2 <= ledger.rows && own.gaps * 3 <= ledger.rows * 2
+    });
+    let count = ledger.entries.len();
+    let mut search =
+        Search { ledger, roles, telling: telling.collect(), proofs: vec![None; count], steps: 0 };
+    let mut candidates: Vec<usize> =
+        (0..count).filter(|&entry| search.is_a_candidate(entry)).collect();
+    // Down for totals under their rows, up for those over them, and down for a grand total under those.
+    for is_downwards in [true, false, true] {
+        for &entry in &candidates {
+            if search.proofs[entry].as_ref().is_none_or(|proof| proof.is_of_one_row) {
+                let found = match is_downwards {
+                    true => search.prove(entry, (0..entry).rev()),
+                    false => search.prove(entry, entry + 1..count),
+                };
+                search.proofs[entry] = found.or(search.proofs[entry].take());
+            }
+        }
+        candidates.reverse();
+    }
+    search.standings()
+}
+
+impl Search<'_> {
+    fn gaps(&self, entry: usize) -> impl Iterator<Item = usize> {
+        let row = self.ledger.row(entry);
+        (0..row.len()).filter(move |&at| self.telling[at] && row[at] == Cell::Empty)
+    }
+
+    fn is_a_candidate(&self, entry: usize) -> bool {
+        let ledger = self.ledger;
+        !ledger.is_a_run(entry)
+            && (ledger.label(entry) >= Label::Clear || self.gaps(entry).next().is_some())
+    }
+
+    /// The columns in which `entry` could be a sum.
+    fn summed_columns(&self, entry: usize) -> Vec<usize> {
+        let row = self.ledger.row(entry);
+        let is_labelled = self.ledger.label(entry) >= Label::Clear;
+        let counts = (0..row.len()).filter(|&at| {
+            self.roles[at] == Role::Amount || (is_labelled && self.roles[at] == Role::Number)
+        });
+        counts.filter(|&at| row[at].amount() != 0).collect()
+    }
+
+    /// Other totals are left out of the sums.
+    fn is_counted(&self, entry: usize) -> bool {
+        let is_a_total = self.proofs[entry].as_ref().is_some_and(|proof| !proof.has_its_own);
+        !is_a_total && !is_labelled_alone(self.ledger, entry)
+    }
+
+    /// `neighbours` lead away from `entry`, to one end of the file.
+    fn prove(
+        &mut self,
+        entry: usize,
+        neighbours: impl Iterator<Item = usize> + Clone,
+    ) -> Option<Proof> {
+        let ledger = self.ledger;
+        let columns = self.summed_columns(entry);
+        let is_labelled = ledger.label(entry) >= Label::Clear;
+        if columns.is_empty()
+            || self.steps > MOST_STEPS * (1 + usize::from(is_labelled)) && !self.is_at_an_end(entry)
+        {
+            return None;
+        }
+        // Among dozens of numbers, one or two will add up by chance.
+        let by_chance = if ledger.label(entry) == Label::Alone { 0 } else { columns.len() / 10 };
+        let mut sums = vec![(0_i64, 0_u64); columns.len()];
+        let mut rows = 0;
+        let mut of_one_row = None;
+        let mut walk = neighbours.clone().enumerate().peekable();
+        while let Some((length, other)) = walk.next() {
+            self.steps += columns.len();
+            if self.is_counted(other) {
+                rows += ledger.entries[other].rows;
+                for ((sum, terms), &at) in sums.iter_mut().zip(&columns) {
+                    let amount = ledger.row(other)[at].amount();
+                    *sum = sum.wrapping_add(amount);
+                    *terms += if amount == 0 { 0 } else { ledger.entries[other].rows };
+                }
+            }
+            let next = walk.peek().map(|(_, next)| *next);
+            if length > LONGEST_SEARCH && next.is_some() {
+                continue;
+            }
+            let ends_a_group = next.is_none_or(|next| self.is_a_boundary(other, next));
+            let adding = columns.iter().zip(&sums).filter(|&(&at, &(sum, terms))| {
+                terms >= if is_labelled { 1 } else { 2 }
+                    && self.is_sum(entry, at, sum, if ends_a_group { terms } else { 0 })
+            });
+            let adding: Vec<usize> = adding.map(|(at, _)| *at).collect();
+            let is_one_row = rows == 1 && ends_a_group && adding.len() == columns.len();
+            if adding.len() > by_chance && (rows > 1 || is_one_row) {
+                self.steps += length;
+                let run: Vec<usize> = neighbours
+                    .clone()
+                    .take(length + 1)
+                    .filter(|&own| self.is_counted(own))
+                    .collect();
+                let proof = Proof { is_of_one_row: rows == 1, ..self.proof(entry, &run, &adding) };
+                if rows == 1 {
+                    of_one_row = Some(proof);
+                } else if (is_labelled || !proof.lacks.is_empty())
+                    && (ends_a_group || proof.is_long || is_labelled || proof.lacks.len() > 1)
+                {
+                    return Some(proof);
+                }
+            }
+        }
+        of_one_row
+    }
+
+    fn is_at_an_end(&self, entry: usize) -> bool {
+        entry < 3 || entry + 3 >= self.ledger.entries.len()
+    }
+
+    /// Whether a group could end at `last`, with `next` beyond it.
+    fn is_a_boundary(&self, last: usize, next: usize) -> bool {
+        self.ledger.entries[last.max(next)].follows_a_break
+            || self.proofs[next].is_some()
+            || self.ledger.row(next).iter().all(|cell| cell.amount() == 0)
+            || self.ledger.label(next) >= Label::Clear
+    }
+
+    /// Each of the `rounded` terms may be a little off, but their errors mostly cancel. Small numbers
+    /// must be exact, or any would do.
+    fn is_sum(&self, entry: usize, column: usize, sum: i64, rounded: u64) -> bool {
+        let amount = self.ledger.row(entry)[column].amount();
+        if amount == sum || rounded == 0 {
+            return amount == sum;
+        }
+        let terms = rounded as f64;
+        let unit = self.ledger.columns[column].unit() as f64;
+        let own_unit = if amount % ONE == 0 { ONE as f64 } else { unit };
+        let rounding = (own_unit + unit * terms.min(2.0 * terms.sqrt())) / 2.0;
+        let share = if self.ledger.label(entry) == Label::Alone { 0.011 } else { 0.001 };
+        amount.abs_diff(sum) as f64 <= rounding.min(amount.unsigned_abs() as f64 * share)
+    }
+
+    fn proof(&self, entry: usize, run: &[usize], adding: &[usize]) -> Proof {
+        let ledger = self.ledger;
+        let row = ledger.row(entry);
+        let kept: Vec<&[Cell]> =
+            run.iter().filter(|&&own| !ledger.is_a_run(own)).map(|&own| ledger.row(own)).collect();
+        let lacks: Vec<usize> = self
+            .gaps(entry)
+            .filter(|&at| {
+                kept.iter().filter(|own| own[at] == Cell::Empty).count() * 10 <= kept.len()
+            })
+            .collect();
+        let is_long = adding.iter().any(|&at| is_long(row[at].amount()));
+        let mut proof = Proof {
+            lacks,
+            has_its_own: false,
+            names_the_group: false,
+            is_long,
+            is_of_one_row: false,
+        };
+        for at in
+            (0..row.len()).filter(|&at| self.roles[at] != Role::Amount && !adding.contains(&at))
+        {
+            let is_shared = kept.iter().all(|own| own[at] == row[at]);
+            match row[at] {
+                Cell::Empty => {}
+                _ if is_shared && !kept.is_empty() => proof.names_the_group = true,
+                Cell::Other(_, Label::Clear | Label::Alone) => {}
+                Cell::Other(_, Label::Weak)
+                    if proof.lacks.len() > 1 || (is_long && !proof.lacks.is_empty()) => {}
+                // A total's row may count the rows, or sum a column that nobody would.
+                Cell::Amount(amount, _)
+                    if amount == run.len() as i64 * ONE
+                        || amount == ledger.sum(at, run.iter().copied()) => {}
+                Cell::Amount(..)
+                    if self.roles[at] == Role::Number && ledger.label(entry) >= Label::Clear => {}
+                _ => proof.has_its_own = true,
+            }
+        }
+        proof
+    }
+
+    fn standings(&self) -> Vec<Standing> {
+        let ledger = self.ledger;
+        let mut explained = vec![0; ledger.columns.len()];
+        for entry in (0..self.proofs.len()).filter(|&entry| self.proofs[entry].is_some()) {
+            self.gaps(entry).for_each(|at| explained[at] += 1);
+        }
+        let sums = self
+            .proofs
+            .iter()
+            .flatten()
+            .filter(|proof| !proof.is_of_one_row && !proof.has_its_own)
+            .count();
+        let standings = self.proofs.iter().enumerate().map(|(entry, proof)| {
+            let Some(proof) = proof else { return Standing::Record };
+            // Where most gaps in a column are ordinary, one that comes with a sum is chance.
+            let lacks = proof
+                .lacks
+                .iter()
+                .filter(|&&at| explained[at] * 2 > ledger.columns[at].gaps)
+                .count();
+            let is_bare = proof.lacks.len() >= 2 && proof.is_long && !proof.names_the_group;
+            let is_labelled = ledger.label(entry) >= Label::Clear;
+            let is_one_optional_cell =
+                lacks == 1 && proof.names_the_group && !proof.is_long && sums < 2;
+            if proof.is_of_one_row {
+                if is_labelled && sums > 0 && !proof.has_its_own {
+                    Standing::Total
+                } else {
+                    Standing::Record
+                }
+            } else if proof.has_its_own {
+                let lacks_much = proof.is_long && (lacks >= 2 || (is_labelled && lacks >= 1));
+                if lacks_much || ledger.label(entry) == Label::Alone {
+                    Standing::Doubtful
+                } else {
+                    Standing::Record
+                }
+            } else if (is_labelled && !self.is_only_a_name(entry, proof))
+                || is_bare
+                || (lacks > 0 && !is_one_optional_cell)
+            {
+                Standing::Total
+            } else {
+                Standing::Record
+            }
+        });
+        standings.collect()
+    }
+
+    /// A label that the whole run shares, as a meter called `Gas total` would, sets no row apart.
+    fn is_only_a_name(&self, entry: usize, proof: &Proof) -> bool {
+        let ledger = self.ledger;
+        let beside = [entry.wrapping_sub(1), entry + 1]
+            .into_iter()
+            .filter(|&other| other < ledger.entries.len());
+        let mut labels = ledger
+            .row(entry)
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| matches!(cell, Cell::Other(_, Label::Clear | Label::Alone)));
+        proof.names_the_group
+            && labels.all(|(at, cell)| beside.clone().any(|other| ledger.row(other)[at] == *cell))
+    }
+}
+
+/// Whether the row says `Total` first, or says nothing else. Beside other text it may be an answer,
+/// as in "partial or total".
+pub(super) fn is_labelled_alone(ledger: &Ledger, entry: usize) -> bool {
+    let mut texts = ledger.row(entry).iter().filter(|cell| matches!(cell, Cell::Other(..)));
+    matches!(texts.next(), Some(Cell::Other(_, Label::Alone)))
+}
