@@ -8,14 +8,17 @@ use super::findings::Inputs;
 use super::folder::{Assembled, TypedTable};
 use super::location::{can_read_the_folder, mirror};
 use super::neighbours::odd_files;
+use super::overlap::overlaps;
 use super::receipts::receipts;
 use super::shape::{Matched, Shape};
 use super::sifted::Sifted;
+use super::summaries::summaries;
 use super::typed_columns::Typer;
 use super::warnings::{self, Warnings};
 use super::{DesiredTable, Location, Rows, typed_table, views};
+use crate::input::Totals;
 use crate::model::problems::folder::NAME_BLOCKED;
-use crate::model::{Counts, FileColumn, FileReport, Origin, Source, Table};
+use crate::model::{Counts, FileColumn, FileReport, Origin, Receipt, Source, Table};
 use crate::naming::MAX_NAME_BYTES;
 use crate::output::{CopyFormat, LATEST, LATEST_TYPED, TYPED};
 use crate::problem::Problem;
@@ -45,6 +48,13 @@ impl Assembler<'_> {
             let settings = self.inputs.settings;
             maker.warnings.extend(odd_files(&files.kept, &shape.schema, &table.columns));
             let receipts = receipts(&files.kept, &shape.schema, &table.columns, settings.dates);
+            let money = table
+                .money(&Receipt::of_all(receipts.iter()))
+                .map(|at| &shape.schema.columns[at].name);
+            maker.warnings.extend(overlaps(&files.kept, money, self.inputs, &mut assembled.pairs));
+            if settings.combine.upsert().is_none() && settings.read.totals != Totals::Keep {
+                maker.warnings.extend(money.and_then(|column| summaries(&files.kept, column)));
+            }
             assembled.tables.push(table);
             assembled.problems = maker.problems;
             let mut doubts = vec![Vec::new(); files.kept.len()];

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::input::PartVerdict;
+use crate::input::{Comparison, PartVerdict};
 use crate::model::problems::left_out::{TABLE_NAME_TAKEN, TABLE_REFUSED};
 use crate::model::{FolderSnapshot, LastResult, Table};
 use crate::problem::Problem;
@@ -13,6 +13,8 @@ pub(crate) struct Findings<'a> {
     pub verdicts: HashMap<&'a str, &'a [PartVerdict]>,
     /// How each file stood after the last finished pass, by its id.
     pub last_results: &'a BTreeMap<String, LastResult>,
+    /// By the id of their pair.
+    pub comparisons: &'a BTreeMap<String, Comparison>,
     /// Tables that the catalog refused, with its reason.
     pub refused: &'a BTreeMap<String, String>,
     /// Seconds since 1970.

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Location;
+use super::{Location, Pair};
 use crate::input::Content;
 use crate::model::problems::folder::MARKER_OVERDUE;
 use crate::model::{Counts, FileReport, LastResult, Mask, Receipt, Source, Status, Table};
 use crate::output::{CopyFormat, OutputSchema};
 use crate::problem::{Effect, Problem};
+use crate::types::names_an_amount;
 
 #[derive(Default)]
 pub(crate) struct DesiredFolder {
@@ -19,6 +20,8 @@ pub(crate) struct DesiredFolder {
     pub problems: Vec<Problem>,
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
+    /// The files whose comparisons it goes by, or would if they had been made.
+    pub pairs: Vec<Pair>,
     pub has_masks: bool,
     /// Whether a marker releases its files, which must then reach the table together.
     pub comes_in_batches: bool,
@@ -31,6 +34,7 @@ pub(super) struct Assembled {
     pub files: Vec<FileReport>,
     pub problems: Vec<Problem>,
     pub results: BTreeMap<String, LastResult>,
+    pub pairs: Vec<Pair>,
 }
 
 impl Assembled {
@@ -39,6 +43,7 @@ impl Assembled {
         self.files.append(&mut other.files);
         self.problems.append(&mut other.problems);
         self.results.append(&mut other.results);
+        self.pairs.append(&mut other.pairs);
     }
 }
 
@@ -131,6 +136,19 @@ impl DesiredTable {
     /// The entry that has the columns' types, if there is one.
     pub(crate) fn types(&self) -> Option<&Table> {
         self.entries().find(|entry| entry.has_types())
+    }
+
+    /// The place of the column that is most likely to be the money, given the table's `total`.
+    pub(crate) fn money(&self, total: &Receipt) -> Option<usize> {
+        let summed = self
+            .columns
+            .iter()
+            .enumerate()
+            .filter_map(|(at, own)| Some((at, own, total.sum(&own.name)?.number())));
+        summed
+            .rev()
+            .max_by_key(|(_, own, sum)| (names_an_amount(&own.name), sum.scale > 0))
+            .map(|(at, ..)| at)
     }
 
     pub(super) fn set_counts(&mut self, counts: Counts) {

@@ -32,6 +32,7 @@ mod reworded_masks;
 mod select;
 mod shape;
 mod sifted;
+mod summaries;
 #[cfg(test)]
 mod tests;
 mod typed_columns;
@@ -47,5 +48,6 @@ pub(crate) use folder::{DescribedColumn, DesiredFolder, DesiredTable, Rows};
 pub(crate) use late_masks::lacks_a_mask;
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::{hashed, privacy};
+pub(crate) use overlap::Pair;
 pub(crate) use pipeline::desired_folder;
 pub(crate) use select::{MAX_FILES, to_read};

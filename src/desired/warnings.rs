@@ -4,26 +4,17 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::backwards;
-use super::overlap::overlaps;
 use super::sifted::Sifted;
-use crate::model::problems::doubts::{HEADING_CHANGED, OVERLAP};
+use crate::model::problems::doubts::HEADING_CHANGED;
 use crate::model::{Source, StoredSchema};
 use crate::problem::{Cure, Problem, Renaming};
-use crate::settings::{Combine, Settings};
+use crate::settings::Settings;
 
 /// Each with the position of its file among those kept.
 pub(super) type Warnings = Vec<(usize, Problem)>;
 
 pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
     let (sources, mut warnings) = (&files.kept, Warnings::new());
-    if settings.combine == (Combine::Append { allows_overlap: false }) {
-        let pairs = overlaps(sources).into_iter();
-        warnings.extend(
-            pairs.map(|(later, earlier)| {
-                (later, OVERLAP.with("other", sources[earlier].file.name()))
-            }),
-        );
-    }
     warnings.extend(backwards::unlike_the_last(files, stored, settings));
     warnings.extend(backwards::out_of_order(files, settings));
     if settings.matches_by_name() {

@@ -2,6 +2,7 @@
 
 mod archive;
 pub(crate) mod checks;
+mod comparison;
 mod csv;
 mod delimiter;
 mod figures;
@@ -24,6 +25,7 @@ mod spool;
 mod spooled;
 mod stored_problems;
 mod table;
+mod traces;
 mod unpack;
 mod verdict;
 mod workbook;
@@ -49,5 +51,6 @@ pub(crate) use verdict::{Part, PartVerdict, Rejection, Scan, Settled, Verdict};
 
 #[cfg(fuzzing)]
 pub(crate) use self::csv::reference::check_reading;
+pub(crate) use comparison::{Comparer, Comparison, Focus, ROWS_COMPARED, Side};
 pub(crate) use figures::{Amounts, Content, Figures};
 pub(crate) use names::Names;

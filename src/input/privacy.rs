@@ -1,8 +1,11 @@
 //! The masks of a folder, as far as they bear on reading one file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
+
+use super::Header;
+use crate::naming::normalise;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Privacy {
@@ -12,6 +15,22 @@ pub(crate) struct Privacy {
 }
 
 impl Privacy {
+    /// Whether the column at `at` may be masked. `holders` are the headings that could hold a masked field.
+    pub(super) fn may_cover(
+        &self,
+        header: &Header,
+        at: usize,
+        holders: &BTreeMap<String, String>,
+    ) -> bool {
+        if !self.is_on() {
+            return false;
+        }
+        let heading = normalise(&header.headings[at]);
+        self.masked.contains(&header.names[at])
+            || self.masked.contains(&heading)
+            || holders.contains_key(&heading)
+    }
+
     pub(crate) fn is_on(&self) -> bool {
         !self.masked.is_empty()
     }

@@ -37,12 +37,28 @@ impl Sketch {
         self.0.get(FEWEST_KEYS - 1..).and_then(<[u64]>::last).copied().unwrap_or(u64::MAX)
     }
 
+    /// Whether it has all of its file's rows.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.0.len() < FEWEST_KEYS
+    }
+
+    pub(crate) fn shared_with(&self, other: &Self) -> usize {
+        self.0.iter().filter(|key| other.0.binary_search(key).is_ok()).count()
+    }
+
     /// Whether more than half of this file's rows seem to be in `other`.
     pub(crate) fn is_mostly_in(&self, other: &Self) -> bool {
         let comparable = &self.0[..self.0.partition_point(|&key| key <= other.reach())];
         let shared = comparable.iter().filter(|key| other.0.binary_search(key).is_ok()).count();
         shared * 2 > comparable.len()
             && (shared >= CONVINCING_KEYS || comparable.len() == self.0.len())
+    }
+}
+
+/// The keys must come in order.
+impl FromIterator<u64> for Sketch {
+    fn from_iter<I: IntoIterator<Item = u64>>(keys: I) -> Self {
+        Self(keys.into_iter().collect())
     }
 }
 
@@ -114,7 +130,7 @@ impl Sketcher {
     }
 }
 
-fn hash_value(cell: &str, value: &Value, seed: u64) -> u64 {
+pub(super) fn hash_value(cell: &str, value: &Value, seed: u64) -> u64 {
     match meaning(value) {
         Some(meaning) => xxh3_64_with_seed(&meaning.to_le_bytes(), seed),
         None if value.is_nothing() => 0,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::figures::Figures;
 use super::rejections::{LOCKED, TOO_SLOW};
 use super::remarks::SHEETS_MISSED;
+use super::traces::Traces;
 use super::{Delimiter, Header, HeaderEvidence, RecordPlace, Sketch, stored_problems};
 use crate::naming::listed;
 use crate::problem::{Cure, Effect, Kind, Problem};
@@ -57,6 +58,7 @@ pub(crate) struct Scan {
     pub depends_on_encoding: bool,
     pub rows: u64,
     pub sketch: Sketch,
+    pub traces: Traces,
     pub figures: Figures,
     /// Of its text. Unlike an ETag, it is the same wherever the file is kept.
     pub digest: String,

@@ -150,7 +150,7 @@ impl FileReport {
         let scan = self.scan.iter().filter(|_| !self.status.gives_rows());
         let cures = scan.flat_map(|scan| &scan.problems).flat_map(Problem::cures);
         // Totals have no bearing on whether a file fits.
-        cures.filter(|cure| **cure != Cure::DropTotals)
+        cures.filter(|cure| ![Cure::DropTotals, Cure::DropAllTotals].contains(cure))
     }
 
     pub(crate) fn is_unsafe_to_mask(&self) -> bool {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::mirror::file_id;
 use super::{Column, Origin};
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
-use crate::input::{Amounts, Delimiter, Format, Header, Names, Part, ReadOptions, Scan};
+use crate::input::{Amounts, Content, Delimiter, Format, Header, Names, Part, ReadOptions, Scan};
 use crate::naming::Object;
 use crate::types::Profile;
 
@@ -102,6 +102,11 @@ impl Source {
             ))),
             Origin::Added(_) => None,
         }
+    }
+
+    /// What it holds in the column called `name`.
+    pub(crate) fn content(&self, name: &str) -> Content {
+        self.place_of(name).map_or(Content::Empty, |at| self.scan.header.content(at))
     }
 
     /// The figures of the column called `name`.

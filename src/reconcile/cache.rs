@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::services::Written;
 use super::shared::{Pool, SharedParts};
 use crate::digest::{digest, digest_bytes, to_json};
-use crate::input::{PartVerdict, RecordPlace};
+use crate::input::{Comparison, PartVerdict, RecordPlace};
 use crate::model::LastResult;
 use crate::naming::Object;
 use crate::report::LastAlerted;
@@ -62,6 +62,8 @@ pub(super) struct Cache {
     pub verdicts: BTreeMap<String, Vec<PartVerdict>>,
     pub fingerprints: BTreeMap<String, String>,
     pub settings: BTreeMap<String, FileText>,
+    #[serde(default)]
+    pub comparisons: BTreeMap<String, Comparison>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,6 +81,7 @@ impl Cache {
         stored.verdicts.append(&mut self.verdicts);
         stored.fingerprints.append(&mut self.fingerprints);
         stored.settings.append(&mut self.settings);
+        stored.comparisons.append(&mut self.comparisons);
         *self = stored;
     }
 
@@ -87,6 +90,7 @@ impl Cache {
         self.verdicts.retain(|id, _| ids.contains(id));
         self.fingerprints.retain(|id, _| ids.contains(id));
         self.settings.retain(|id, _| ids.contains(id));
+        self.comparisons.retain(|id, _| ids.contains(id));
     }
 
     /// Valid JSON whose first string is a digest of the rest, so that damage shows.
@@ -123,7 +127,7 @@ impl Cache {
         }
         let Lasting { history, fingerprints, settings } =
             serde_json::from_slice::<AnyFormat>(json).ok()?.cache;
-        Some(Self { history, verdicts: BTreeMap::new(), fingerprints, settings })
+        Some(Self { history, fingerprints, settings, ..Self::default() })
     }
 }
 

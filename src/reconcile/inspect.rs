@@ -7,6 +7,7 @@ use std::rc::Rc;
 use futures::FutureExt;
 
 use super::cache::verdict_id;
+use super::compare::compare;
 use super::pace::{Halt, Load};
 use super::run::Run;
 use crate::desired::{DesiredFolder, MAX_FILES, desired_folder, hashed, privacy, to_read};
@@ -110,7 +111,13 @@ pub(super) async fn work_out(
         });
     let ids =
         if needs_verdicts { scan_new_files(run, snapshot, settings).await? } else { Vec::new() };
-    Ok(desired_folder(snapshot, settings, &run.state.findings(&ids)))
+    // A comparison that clears one pair can make another worth reading.
+    loop {
+        let desired = desired_folder(snapshot, settings, &run.state.findings(&ids));
+        if !compare(run, &desired.pairs).await? {
+            return Ok(desired);
+        }
+    }
 }
 
 /// Sees that each chosen file has a verdict, and gives each one's key and the id of that verdict.

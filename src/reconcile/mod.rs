@@ -5,6 +5,7 @@
 mod alerter;
 mod apply;
 mod cache;
+mod compare;
 mod department;
 mod exposure;
 mod folder;

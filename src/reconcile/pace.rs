@@ -72,6 +72,15 @@ impl Load {
         Self { sort, bytes: object.size.saturating_mul(4).min(READER_BYTES) }
     }
 
+    /// The files are read one after another, while `held` bytes stay in memory.
+    pub(super) fn of_comparing<'s>(files: impl Iterator<Item = &'s Source>, held: u64) -> Self {
+        let readings = files.map(|source| Self::of_reading(&source.file.object, source.format));
+        match readings.max_by_key(|load| (load.sort as u8, load.bytes)) {
+            Some(load) if load.sort == Sort::Packed => load,
+            load => load.map_or(Self::REQUEST, |load| Self { bytes: load.bytes + held, ..load }),
+        }
+    }
+
     /// A copy can be far larger than its upload, since each row gains the added columns.
     pub(super) fn of_copying(source: &Source, schema: &OutputSchema) -> Self {
         let (object, rows, added) =

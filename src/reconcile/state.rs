@@ -13,7 +13,7 @@ use super::unreadable::Unreadable;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
 use crate::input::rejections::{MASKED_RECORDS, TOO_SLOW};
-use crate::input::{PartVerdict, RecordPlace};
+use crate::input::{Comparison, PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
@@ -238,6 +238,17 @@ impl<'a> State<'a> {
         self.unsaved = true;
     }
 
+    /// Marks a comparison as needed in this pass, and says whether it is there already.
+    pub(super) fn keep_comparison(&mut self, id: &str) -> bool {
+        self.live.insert(id.to_owned());
+        self.cache.comparisons.contains_key(id)
+    }
+
+    pub(super) fn add_comparison(&mut self, id: &str, comparison: Comparison) {
+        self.cache.comparisons.insert(id.to_owned(), comparison);
+        self.unsaved = true;
+    }
+
     /// How many members and sheets the file with this verdict has. Until it is read, that is one.
     pub(super) fn parts(&self, id: &str) -> usize {
         self.cache.verdicts.get(id).map_or(1, Vec::len)
@@ -277,6 +288,7 @@ impl<'a> State<'a> {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,
             refused: &self.refused,
+            comparisons: &self.cache.comparisons,
             now: self.services.now(),
         }
     }

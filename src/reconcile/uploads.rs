@@ -215,6 +215,20 @@ impl<'a> Uploads<'a> {
         })
     }
 
+    /// Gives `each` every row of `source`, as the file has it.
+    pub(super) async fn read_rows(
+        &self,
+        source: &Source,
+        mut each: impl FnMut(&Row),
+    ) -> Result<(), ServiceError> {
+        let reading = async {
+            let mut feed = self.rows(source).await?;
+            while feed.step(&mut each).await? {}
+            Ok(())
+        };
+        self.in_time(&source.file.object, reading).await
+    }
+
     /// Gives the table's cells for each row of `source` to `each`, until that returns false.
     pub(crate) async fn each_row(
         &self,

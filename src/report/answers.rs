@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::downloads::address;
 use crate::desired::{DesiredFolder, MOST_FILES_NAMED, Offer, aimed, is_allowed};
 use crate::model::FileReport;
-use crate::model::problems::doubts::{EMPTY_SNAPSHOT, NO_ROWS, OVERLAP, UNLIKE_SNAPSHOT};
+use crate::model::problems::doubts::{
+    ALIKE_FILES, EMPTY_SNAPSHOT, NO_ROWS, OVERLAP, ROWS_IN_BOTH, SUMMARY_OF_OTHERS, UNLIKE_SNAPSHOT,
+};
 use crate::model::problems::left_out::{
     AWAITS_MENDING, FOLDER_NAME_TOO_LONG, MISNAMED_SETTINGS, SNAPSHOT_BROKEN, TABLE_NAME_TAKEN,
     TABLE_REFUSED,
@@ -72,13 +74,18 @@ impl<'a> Answerer<'a> {
             .copied()
             .filter(|(_, problem)| !problem.cures().iter().any(|cure| self.is_offered(cure)));
         let open: Vec<_> = open.take(MOST_FILES_NAMED).collect();
-        let mut answers: Vec<Answer> =
-            self.own_cures(&open).iter().filter_map(|cure| self.answer(cure)).collect();
+        // Of two files that overlap, the one that has the problem is offered first.
+        let (others_left_out, cures): (Vec<_>, Vec<_>) =
+            self.own_cures(&open).into_iter().partition(|cure| matches!(cure, Cure::LeaveOut(_)));
+        let mut answers: Vec<Answer> = cures.iter().filter_map(|cure| self.answer(cure)).collect();
         let strays = open.iter().filter_map(|(file, problem)| name_to_leave_out(file, problem));
         let strays = Vec::from_iter(BTreeSet::from_iter(strays));
         answers.extend(
             together_and_singly(&strays)
                 .filter_map(|names| self.answer(&Cure::LeaveOut(names.to_vec()))),
+        );
+        answers.extend(
+            others_left_out.iter().take(SINGLE_ANSWERS).filter_map(|cure| self.answer(cure)),
         );
         let doubts = open.iter().filter_map(|(file, problem)| {
             Some((file.name.as_str(), file.entry_to_check(problem)?))
@@ -139,7 +146,15 @@ fn name_to_leave_out(file: &FileReport, problem: &Problem) -> Option<String> {
         &FOLDER_NAME_TOO_LONG,
     ];
     let is_stray = !file.status.gives_rows() && !is_not_to_blame.contains(&problem.kind);
-    let is_surplus =
-        [&OVERLAP, &NO_ROWS, &UNLIKE_SNAPSHOT, &EMPTY_SNAPSHOT].contains(&problem.kind);
+    let is_surplus = [
+        &OVERLAP,
+        &ROWS_IN_BOTH,
+        &ALIKE_FILES,
+        &SUMMARY_OF_OTHERS,
+        &NO_ROWS,
+        &UNLIKE_SNAPSHOT,
+        &EMPTY_SNAPSHOT,
+    ]
+    .contains(&problem.kind);
     (is_stray || is_surplus).then(|| file.name.clone())
 }

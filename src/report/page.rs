@@ -12,7 +12,7 @@ use super::answers::Answerer;
 use super::downloads::{address, columns_file};
 use super::paragraphs::{Paragraphs, more};
 use super::questions::suggestions;
-use super::receipt::{ReceiptSection, main_amount};
+use super::receipt::ReceiptSection;
 use crate::desired::{DesiredFolder, DesiredTable, Offer};
 use crate::digest::digest;
 use crate::model::{FileReport, LooseFile, Mask, Receipt, Status, Table};
@@ -248,7 +248,7 @@ fn queries(
     let mut entries: Vec<&Table> = table.entries().collect();
     entries.reverse();
     let total = Receipt::of_all(files.iter().map(|(_, receipt)| *receipt));
-    let amount = main_amount(table, &total).map(|column| &column.name);
+    let amount = table.money(&total).map(|at| &table.columns[at].name);
     let summable =
         entries[0].columns.iter().find(|own| Some(&own.name) == amount && own.kind != "string");
     let sum = summable.map(|column| {

@@ -6,7 +6,6 @@ use serde::Serialize;
 use crate::desired::{DescribedColumn, DesiredTable};
 use crate::model::Receipt;
 use crate::naming::{counted, grouped, shorten};
-use crate::types::names_an_amount;
 
 /// Past this many files, a line stands for a month, a year or a run of files.
 const MOST_LINES: usize = 60;
@@ -54,7 +53,7 @@ impl ReceiptSection {
             table.columns.iter().filter_map(|own| Some((own, total.sum(&own.name)?))).collect();
         let by_file: Vec<&DescribedColumn> =
             summed.iter().take(COLUMNS_BY_FILE).map(|(own, _)| *own).collect();
-        let main = main_amount(table, &total);
+        let main = table.money(&total).map(|at| &table.columns[at]);
         let entries = if files.len() > 1 { entries(files) } else { Vec::new() };
         let gaps = gaps(&entries);
         let bars = bars(&entries, &gaps, main);
@@ -82,18 +81,6 @@ impl ReceiptSection {
 }
 
 const BAR_PITCH: usize = 14;
-
-/// The column that is most likely to be the money.
-pub(super) fn main_amount<'a>(
-    table: &'a DesiredTable,
-    total: &Receipt,
-) -> Option<&'a DescribedColumn> {
-    let summed = table.columns.iter().filter_map(|own| Some((own, total.sum(&own.name)?.number())));
-    summed
-        .rev()
-        .max_by_key(|(own, sum)| (names_an_amount(&own.name), sum.scale > 0))
-        .map(|(own, _)| own)
-}
 
 fn heading(column: &DescribedColumn) -> String {
     let typed = column.heading.as_deref().map(str::trim).filter(|typed| !typed.is_empty());

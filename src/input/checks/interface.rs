@@ -6,6 +6,7 @@ use std::rc::Rc;
 use crate::input::figures::Figures;
 use crate::input::layout::ColumnKinds;
 use crate::input::records::RecordLayout;
+use crate::input::traces::Traces;
 use crate::input::{Content, Delimiter, Header, ReadOptions, Row, Sketch};
 use crate::problem::{At, Kind, Problem};
 use crate::types::{Profile, Value};
@@ -47,16 +48,16 @@ pub(in crate::input) struct CheckContext<'a, 'h> {
     /// What the first rows have in each column.
     pub kinds: &'h Rc<ColumnKinds>,
     pub records: Option<&'h Rc<RecordLayout>>,
-    /// Set when this reading is to check the arithmetic: whether a gap in each column tells.
-    pub telling_columns: Option<&'h [bool]>,
+    /// The lines that a workbook calls its tables' total rows.
+    pub marked_totals: &'h [u64],
+    /// The rows to drop are settled, and are not among those given.
+    pub is_last_reading: bool,
 }
 
 /// A row of the table, with each of its values read.
 pub(in crate::input) struct DataRow<'a> {
     pub row: &'a Row<'a>,
     pub at: At,
-    /// Its first filled cell.
-    pub first: &'a str,
     /// One for each cell.
     pub values: &'a [Value],
     /// The columns with a heading or a value so far.
@@ -76,13 +77,12 @@ pub(in crate::input) struct FinalShape<'a> {
 pub(in crate::input) struct Findings {
     pub problems: Vec<Problem>,
     pub sketch: Sketch,
+    pub traces: Traces,
     pub contents: Vec<Content>,
     pub figures: Figures,
     pub profiles: Vec<Rc<Profile>>,
     /// The normalised headings under which a masked field could be, each with that field.
     pub personal: BTreeMap<String, String>,
-    /// Asks for a reading that checks the arithmetic.
-    pub telling_columns: Option<Vec<bool>>,
     /// Asks for a last reading without these lines.
     pub lines_to_drop: Vec<u64>,
 }

@@ -2,8 +2,8 @@
 
 use super::interface::{Check, CheckContext, RowCheck};
 use super::{
-    column_profiles, garbled_text, masked_heading, personal, receipt, row_sample, row_shapes,
-    ruined_numbers, stray_quotes, totals,
+    column_profiles, garbled_text, masked_heading, personal, receipt, repeated_rows, row_sample,
+    row_shapes, ruined_numbers, stray_quotes, totals,
 };
 use crate::problem::Kind;
 
@@ -12,11 +12,12 @@ static CHECKS: &[Check] = &[
     stray_quotes::CHECK,
     ruined_numbers::CHECK,
     garbled_text::CHECK,
-    totals::CHECK,
     personal::CHECK,
     masked_heading::CHECK,
-    // It goes by what the search for masked fields has found.
+    // Each of these goes by what those before it have found.
     receipt::CHECK,
+    totals::CHECK,
+    repeated_rows::CHECK,
     row_sample::CHECK,
     column_profiles::CHECK,
 ];

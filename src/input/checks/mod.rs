@@ -8,6 +8,7 @@ mod list;
 mod masked_heading;
 mod personal;
 mod receipt;
+mod repeated_rows;
 mod row_sample;
 mod row_shapes;
 mod ruined_numbers;

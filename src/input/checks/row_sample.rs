@@ -1,19 +1,39 @@
-//! Takes the sample of a file's rows from which overlaps with other files are found.
+//! Takes the samples of a file's rows from which overlaps with other files are found.
 
-use super::interface::{Check, DataRow, FinalShape, Findings, RowCheck};
+use super::interface::Check;
+use super::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
 use crate::input::sketch::Sketcher;
+use crate::input::traces::Tracer;
+use crate::input::{Content, Privacy};
 
-pub(super) const CHECK: Check = Check {
-    kinds: &[],
-    start: |context| Some(Box::new(Sketcher::new(&context.header.names.to_vec()))),
-};
+pub(super) const CHECK: Check = Check { kinds: &[], start };
 
-impl RowCheck for Sketcher {
+struct RowSample<'a> {
+    privacy: &'a Privacy,
+    sketcher: Sketcher,
+    tracer: Tracer,
+}
+
+fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
+    let sketcher = Sketcher::new(&context.header.names.to_vec());
+    Some(Box::new(RowSample {
+        privacy: &context.options.privacy,
+        sketcher,
+        tracer: Tracer::default(),
+    }))
+}
+
+impl RowCheck for RowSample<'_> {
     fn row(&mut self, data: &DataRow) {
-        self.add(data.row, data.values);
+        self.sketcher.add(data.row, data.values);
+        self.tracer.add(data.row, data.values);
     }
 
     fn finish(self: Box<Self>, shape: &FinalShape, found: &mut Findings) {
-        found.sketch = self.into_sketch(shape.rows);
+        found.sketch = self.sketcher.into_sketch(shape.rows);
+        found.traces = self.tracer.finish(|at| {
+            matches!(found.contents.get(at), Some(Content::Text | Content::Code))
+                && !self.privacy.may_cover(shape.header, at, &found.personal)
+        });
     }
 }

@@ -5,8 +5,18 @@ use crate::problem::kinds;
 kinds! {
     OVERLAP: Doubt(Safe),
         "This file and {other} have largely the same rows, so a sum would count them twice.",
-        "Delete the one that is out of date. If both belong, put overlap = \"allow\" in \
-         _table.toml; if each upload replaces the last, update = \"replace\".";
+        "Delete the one that is out of date.";
+    ROWS_IN_BOTH: Doubt(Safe),
+        "Some of its rows are in {other} too, with the same dates, so a sum would count them twice.",
+        "Delete those rows from one of the two, and upload it again.";
+    ALIKE_FILES: Doubt(Safe),
+        "This file and {other} list the same things with hardly any change, so a sum may count them \
+         twice.",
+        "If one is out of date, delete it.";
+    SUMMARY_OF_OTHERS: Doubt(Safe),
+        "Its {column} adds up to exactly as much as all the others together, so it may be a summary \
+         of them.",
+        "If it is, delete it. A sheet can be hidden instead.";
     EMPTY_SNAPSHOT: Doubt(Safe),
         "It has no rows, and has replaced a file that had some, so the table is empty.",
         "Upload it with its rows. If it is meant to be empty, delete the earlier file, or where \

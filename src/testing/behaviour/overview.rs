@@ -25,7 +25,10 @@ fn tables_have_a_row_for_each_table_and_each_upload() {
         ]
     );
     let files = rig.statuses("_upload_files");
-    assert_eq!(files[0], "Permit <b>|a.csv|permit_b|accepted|1|2026-01-15 09:00:02|NULL|NULL|NULL|{}");
+    assert_eq!(
+        files[0],
+        "Permit <b>|a.csv|permit_b|accepted|1|2026-01-15 09:00:02|NULL|NULL|NULL|{}"
+    );
     assert!(
         files.len() == 4
             && files[1].contains("|permit_b|rejected|0|")
@@ -37,7 +40,10 @@ fn tables_have_a_row_for_each_table_and_each_upload() {
 fn archive_is_one_upload() {
     let rig = Rig::with(&[("_table.toml", "formats = ['zip']")]);
     rig.upload("a.zip", zip(&[("a.csv", b"id\n1\n"), ("b.csv", b"id\n2\n3\n")]));
-    assert_eq!(rig.statuses("_upload_files"), ["t|a.zip|t|accepted|3|2026-01-15 09:00:02|NULL|NULL|NULL|{}"]);
+    assert_eq!(
+        rig.statuses("_upload_files"),
+        ["t|a.zip|t|accepted|3|2026-01-15 09:00:02|NULL|NULL|NULL|{}"]
+    );
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A green page means that a sum is right.
 
+use chrono::NaiveDate;
+
 use crate::testing::Rig;
 use crate::testing::files::{workbook, zip};
 
@@ -79,7 +81,7 @@ fn files_with_mostly_the_same_rows_need_attention() {
     for (first, second, overlap) in [
         (0..1, 0..1, true),
         (0..10, 4..30, true),
-        (0..10, 5..30, false),
+        (0..10, 6..30, false),
         (0..1_000, 0..12_000, true),
         (0..5_000, 1_000..6_000, true),
         (0..5_000, 4_000..9_000, false),
@@ -201,4 +203,125 @@ fn overlap_is_found_however_the_values_are_written() {
         ("b.csv", "Paid,Amount\n13-Jan-26,£1 200.50\n14 January 2026,(80.00)\n"),
     ]);
     rig.assert_attention(&["overlap"]);
+}
+
+/// One payment for each of `numbers`, a hundred to a day.
+fn dated(numbers: impl Iterator<Item = u32>) -> String {
+    let first = NaiveDate::from_ymd_opt(2026, 1, 1).unwrap();
+    let rows = numbers.map(|n| {
+        format!(
+            "{},Firm {},{}.25\n",
+            first + chrono::Days::new((n / 100).into()),
+            n % 7,
+            n * 37 % 9_973
+        )
+    });
+    "paid,firm,amount\n".to_owned() + &rows.collect::<String>()
+}
+
+#[test]
+fn dated_file_is_found_inside_one_up_to_a_thousand_times_its_size() {
+    for seed in 0..25 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let small = rng.u32(3..12);
+        let large = small * rng.choice([2, 30, 1_000]).unwrap();
+        let start = rng.u32(..large - small);
+        let mut files = [
+            ("a.csv", dated(0..large)),
+            ("b.csv", dated(start..start + small)),
+            ("c.csv", dated(large..large + 500)),
+        ];
+        rng.shuffle(&mut files);
+        let rig =
+            Rig::with(&Vec::from_iter(files.iter().map(|(name, text)| (*name, text.as_str()))));
+        rig.assert_attention(&["overlap"]).says(&[&format!("That is {small} rows, worth")]);
+    }
+}
+
+#[test]
+fn three_dated_rows_in_two_files_need_attention_and_two_do_not() {
+    let rig = Rig::with(&[("a.csv", &dated(0..900)), ("b.csv", &dated(898..2_000))]);
+    rig.assert_ready(&[]);
+    rig.upload("b.csv", dated(897..2_000));
+    rig.assert_attention(&["rows_in_both"]).says(&["That is 3 rows"]);
+    rig.put("c.csv", dated(5_000..5_500));
+    assert!(
+        !rig.nudge()
+            .1
+            .iter()
+            .any(|call| call.name.ends_with("a.csv") || call.name.ends_with("b.csv"))
+    );
+}
+
+#[test]
+fn each_answer_about_alike_files_does_what_it_says() {
+    let [first, second] = [3, 10].map(|days| {
+        (1..9).fold("case,arrears,days open\n".to_owned(), |text, n| {
+            text + &format!("HR{n},{}.25,{}\n", 100 + n * n * 17, days + n * n)
+        })
+    });
+    for (answer, rows) in
+        [("replace", 8), ("latest", 16), ("add", 16), ("leave-out", 8), ("checked", 16)]
+    {
+        let rig = Rig::with(&[("a.csv", &first), ("b.csv", &second)]);
+        rig.assert_attention(&["alike_files"]);
+        rig.click(answer);
+        rig.assert_ready(&[]);
+        assert_eq!((rig.query("t").len() - 1, rig.names().len() == 2), (rows, answer == "latest"));
+    }
+    set("update = 'append'", &[("a.csv", &first), ("b.csv", &first)])
+        .assert_attention(&["overlap"]);
+    Rig::with(&[
+        ("a.csv", "ward code,calls\nW1,40\nW2,95\nW3,61\n"),
+        ("b.csv", "ward code,calls\nW1,47\nW2,90\nW3,66\n"),
+    ])
+    .assert_ready(&[]);
+}
+
+#[test]
+fn block_pasted_twice_needs_attention_unless_it_is_one_day() {
+    Rig::with(&[("a.csv", &dated((0..400).chain(50..350)))]).assert_attention(&["repeated_rows"]);
+    Rig::with(&[("a.csv", &dated((0..400).chain(10..60)))]).assert_ready(&[]);
+}
+
+#[test]
+fn row_in_doubt_is_dropped_only_when_the_uploader_says_so() {
+    for (text, rows) in [
+        ("service,amount\nHousing,1043.20\nParking,2507.15\nNet expenditure,3550.35\n", 2),
+        ("sex,people\nPersons,2104\nF,1101\nM,1003\nPersons,957\nF,452\nM,505\n", 4),
+        ("area,homes,empty\nRiverton,4857,371\nNorth,2356,258\nSouth,2501,113\nWeir,777,90\n", 3),
+    ] {
+        let rig = set("totals = 'drop'", &[("a.csv", text)]);
+        rig.assert_attention(&["possible_total"]).says(&["The file adds up to"]);
+        rig.click("drop");
+        rig.assert_ready(&[]);
+        assert_eq!(rig.query("t").len() - 1, rows);
+    }
+}
+
+#[test]
+fn summary_sheet_can_be_left_out() {
+    let rig = set("formats = ['xlsx']\nsheet = '*'", &[]);
+    rig.upload(
+        "a.xlsx",
+        workbook(&[
+            ("Apr", "a,spend\nx,410.25"),
+            ("May", "a,spend\nx,395.5"),
+            ("Year", "a,spend\nx,805.75"),
+        ]),
+    );
+    rig.assert_attention(&["summary_of_others"]).says(&["1,611.50"]);
+    rig.click("leave-out");
+    assert_eq!(rig.query("t").len(), 3);
+}
+
+#[test]
+fn total_row_that_the_workbook_marks_is_dropped_whatever_it_holds() {
+    let mut book = rust_xlsxwriter::Workbook::new();
+    let sheet = book.add_worksheet();
+    sheet.write_row_matrix(1, 0, [["Acme", "100"], ["Bolt", "250"], ["Mean", "175"]]).unwrap();
+    sheet.add_table(0, 0, 3, 1, &rust_xlsxwriter::Table::new().set_total_row(true)).unwrap();
+    let rig = set("formats = ['xlsx']\ntotals = 'drop'", &[]);
+    rig.upload("a.xlsx", book.save_to_buffer().unwrap());
+    assert_eq!(rig.query("t")[1..], ["Acme|100", "Bolt|250"]);
 }

@@ -78,7 +78,9 @@ fn assert_same_tables(rig: &Rig, release: &Release) {
     // Columns carry their types and their masks.
     for table in &release.tables {
         let mut columns = rig.table(&table.name).columns;
-        columns.retain(|column| !["_order", "first_date", "last_date", "sums"].contains(&&*column.name));
+        columns.retain(|column| {
+            !["_order", "first_date", "last_date", "sums"].contains(&&*column.name)
+        });
         for (column, old) in columns.iter_mut().zip(&table.columns) {
             // Format 1 knew fewer forms, so a column that it left as text may have gained a type.
             let has_gained_a_type = release.format == 1 && old.kind == "string";

@@ -3,8 +3,7 @@
 use super::column::ColumnFigures;
 use crate::input::checks::interface::Check;
 use crate::input::checks::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
-use crate::input::{Content, Delimiter, Header, ReadOptions};
-use crate::naming::normalise;
+use crate::input::{Content, Delimiter, ReadOptions};
 use crate::types::NumberForm;
 
 pub(in crate::input::checks) const CHECK: Check = Check { kinds: &[], start };
@@ -46,7 +45,7 @@ impl RowCheck for Receipt<'_> {
         found.contents =
             self.columns.iter().zip(names).map(|(own, name)| own.content(name)).collect();
         let is_shown: Vec<bool> = (0..found.contents.len())
-            .map(|at| !self.may_be_masked(shape.header, at, found))
+            .map(|at| !self.options.privacy.may_cover(shape.header, at, &found.personal))
             .collect();
         let dated =
             (0..is_shown.len()).filter(|&at| is_shown[at] && found.contents[at] == Content::Date);
@@ -62,17 +61,6 @@ impl RowCheck for Receipt<'_> {
 }
 
 impl Receipt<'_> {
-    fn may_be_masked(&self, header: &Header, at: usize, found: &Findings) -> bool {
-        let masked = &self.options.privacy.masked;
-        if masked.is_empty() {
-            return false;
-        }
-        let heading = normalise(&header.headings[at]);
-        masked.contains(&header.names[at])
-            || masked.contains(&heading)
-            || found.personal.contains_key(&heading)
-    }
-
     /// Where commas may be decimal, `1,408` has two meanings, and no sum is better than a wrong one.
     fn unclear_forms(&self) -> NumberForm {
         let has_other_marks =

@@ -117,7 +117,8 @@ impl ColumnFigures {
     }
 
     fn can_be_summed(&self, name: &str) -> bool {
-        let of_others = NumberForm::LEADING_ZERO | NumberForm::LIKE_AN_ID | NumberForm::PERCENTAGE;
+        let mut of_others = NumberForm::LEADING_ZERO | NumberForm::PERCENTAGE;
+        of_others.set(NumberForm::LIKE_AN_ID, !names_an_amount(name));
         let currencies = (self.forms & NumberForm::CURRENCY).bits().count_ones();
         !names_no_quantity(name) && !self.forms.intersects(of_others) && currencies <= 1
     }

@@ -1,0 +1,118 @@
+//! A run of rows that comes twice in one file, as where a block was pasted in again.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::interface::Check;
+use super::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
+use crate::problem::{At, kinds};
+use crate::types::{Value, names_a_code};
+
+pub(super) const CHECK: Check = Check { kinds: KINDS, start };
+
+kinds! {
+    REPEATED_ROWS: Doubt(Safe),
+        "From {line} on, a run of rows comes for a second time, so a sum would count them twice.",
+        "Delete one of the two copies, and upload the file again.";
+}
+
+const FEWEST_ROWS: usize = 5;
+/// The lines of one invoice or one day may well come twice.
+const FEWEST_OCCASIONS: usize = 3;
+/// A larger file keeps a sample that goes by each row's hash, so both copies of a row are in it or
+/// neither is.
+const ROWS_KEPT: usize = 1 << 16;
+
+#[derive(Default)]
+struct RepeatedRows {
+    are_references: Vec<bool>,
+    hashes: Vec<u64>,
+    /// The first place of each.
+    places: HashMap<u64, usize>,
+    /// A row is kept if its hash has none of these bits.
+    unsampled: u64,
+    run: Option<Run>,
+    found: Option<At>,
+}
+
+/// Rows that so far repeat those that start some way before them.
+struct Run {
+    start: At,
+    distance: usize,
+    rows: HashSet<u64>,
+    /// The different values of each column of dates, times or references.
+    occasions: BTreeMap<usize, HashSet<u64>>,
+}
+
+fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
+    let names = context.header.names.iter();
+    let are_references = names.map(|name| names_a_code(name) && !name.ends_with("code")).collect();
+    Some(Box::new(RepeatedRows { are_references, ..RepeatedRows::default() }))
+}
+
+impl RowCheck for RepeatedRows {
+    fn row(&mut self, data: &DataRow) {
+        let hash = xxh3_64(data.row.raw.as_bytes());
+        if hash & self.unsampled == 0 && self.found.is_none() {
+            self.add(hash, data);
+        }
+    }
+
+    fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
+        found.problems.extend(self.found.map(|at| REPEATED_ROWS.at(at)));
+    }
+}
+
+impl RepeatedRows {
+    #[inline(never)]
+    fn add(&mut self, hash: u64, data: &DataRow) {
+        let place = self.hashes.len();
+        let first = *self.places.entry(hash).or_insert(place);
+        let going_on = self.run.take().filter(|run| self.hashes[place - run.distance] == hash);
+        self.hashes.push(hash);
+        self.run = going_on.or_else(|| {
+            (first < place).then(|| Run {
+                start: data.at,
+                distance: place - first,
+                rows: HashSet::default(),
+                occasions: BTreeMap::new(),
+            })
+        });
+        if let Some(run) = &mut self.run {
+            run.add(hash, data, &self.are_references);
+            self.found = run.is_convincing().then_some(run.start);
+        }
+        if self.hashes.len() == ROWS_KEPT {
+            self.thin_out();
+        }
+    }
+
+    fn thin_out(&mut self) {
+        self.unsampled = self.unsampled << 2 | 3;
+        self.hashes.retain(|hash| hash & self.unsampled == 0);
+        // One row that fills the file would otherwise fill the sample too.
+        self.hashes.truncate(ROWS_KEPT / 2);
+        self.places =
+            self.hashes.iter().copied().enumerate().rev().map(|(at, hash)| (hash, at)).collect();
+        self.run = None;
+    }
+}
+
+impl Run {
+    fn add(&mut self, hash: u64, data: &DataRow, are_references: &[bool]) {
+        self.rows.insert(hash);
+        for (at, (cell, value)) in data.row.cells().zip(data.values).enumerate() {
+            let is_a_reference = are_references.get(at) == Some(&true) && !value.is_nothing();
+            if is_a_reference || matches!(value, Value::Moment(_) | Value::Time(_)) {
+                self.occasions.entry(at).or_default().insert(xxh3_64(cell.as_bytes()));
+            }
+        }
+    }
+
+    fn is_convincing(&self) -> bool {
+        self.rows.len() >= FEWEST_ROWS
+            && self.occasions.values().any(|own| own.len() >= FEWEST_OCCASIONS)
+    }
+}

@@ -1,0 +1,72 @@
+//! Reads again the pairs of files that may have rows in common.
+
+use std::rc::Rc;
+
+use futures::FutureExt;
+
+use super::Uploads;
+use super::pace::{Halt, Load};
+use super::run::Run;
+use crate::desired::Pair;
+use crate::input::{Comparer, Comparison, ROWS_COMPARED};
+use crate::service_error::ServiceError;
+
+/// What is held of one row of a smaller file, with its reference.
+const BYTES_A_ROW: u64 = 200;
+
+/// Makes the comparisons that the cache lacks, and says whether there were any.
+pub(super) async fn compare(run: &mut Run<'_>, pairs: &[Pair]) -> Result<bool, Halt> {
+    let mut missing: Vec<&Pair> =
+        pairs.iter().filter(|pair| !run.state.keep_comparison(&pair.id)).collect();
+    missing.sort_by_key(|pair| &pair.larger.file.id);
+    // A large file is read once for many small ones.
+    let mut rows = 0;
+    let batches = missing.chunk_by(|a, b| {
+        rows += a.smaller.scan.rows;
+        let goes_on =
+            Rc::ptr_eq(&a.larger, &b.larger) && rows + b.smaller.scan.rows <= ROWS_COMPARED / 2;
+        rows *= u64::from(goes_on);
+        goes_on
+    });
+    let uploads = &run.uploads;
+    let jobs = batches.map(|batch| {
+        let held = batch
+            .iter()
+            .map(|pair| pair.smaller.scan.rows + pair.larger.scan.rows)
+            .sum::<u64>()
+            .min(ROWS_COMPARED);
+        let files = batch.iter().flat_map(|pair| [&*pair.smaller, &*pair.larger]);
+        (Load::of_comparing(files, held * BYTES_A_ROW), compare_batch(uploads, batch).boxed_local())
+    });
+    run.pace
+        .run(jobs.collect(), |found| {
+            found.into_iter().for_each(|(id, own)| run.state.add_comparison(id, own))
+        })
+        .await?;
+    Ok(!missing.is_empty())
+}
+
+/// The pairs all have the same larger file.
+async fn compare_batch<'p>(
+    uploads: &Uploads<'_>,
+    batch: &[&'p Pair],
+) -> Result<Vec<(&'p str, Comparison)>, ServiceError> {
+    let mut comparers = Vec::new();
+    for pair in batch {
+        let mut comparer = Comparer::new(pair.focus);
+        let side = pair.side(&pair.smaller);
+        uploads.read_rows(&pair.smaller, |row| comparer.add_of_smaller(row, &side)).await?;
+        comparers.push((comparer, pair.side(&pair.larger)));
+    }
+    let larger = &batch[0].larger;
+    uploads
+        .read_rows(larger, |row| {
+            comparers.iter_mut().for_each(|(comparer, side)| comparer.add_of_larger(row, side))
+        })
+        .await?;
+    Ok(batch
+        .iter()
+        .zip(comparers)
+        .map(|(pair, (comparer, _))| (pair.id.as_str(), comparer.finish()))
+        .collect())
+}
