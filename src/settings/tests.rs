@@ -39,7 +39,7 @@ fn mistake_in_the_table_file_gives_the_line_and_the_cure() {
         ("encoding = 'ansi-ish'", "windows-1252"),
         ("delimiter = 'colon'", "a short text"),
         ("drop_rows = ''", "would drop every row"),
-        ("totals = 'sum'", r#""drop", "keep""#),
+        ("totals = 'sum'", r#""drop", "drop_all", "keep""#),
         ("uploaded_after = '31/01/2026'", "like 2026-01-31"),
         ("formats = ['pdf']", "cannot be \"pdf\""),
         ("split = 'name'", "needs a name_pattern"),

@@ -50,7 +50,7 @@ pub(super) fn may_have_a_label(text: &[u8]) -> bool {
 
 impl Label {
     pub(super) fn of(cell: &str) -> Self {
-        let cell = cell.trim();
+        let cell = cell.trim().trim_end_matches(':');
         if ["all", "sum", "overall"].iter().any(|word| cell.eq_ignore_ascii_case(word)) {
             return Self::Clear;
         }
