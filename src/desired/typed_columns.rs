@@ -4,15 +4,23 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use chrono::{DateTime, Datelike};
+
 use super::findings::Inputs;
 use super::warnings::Warnings;
-use crate::model::problems::doubts::{DATE_ORDER_OVERRULED, MISFITS, UNORDERED_VALUES};
-use crate::model::problems::folder::{DATES_EITHER_WAY, ORDER_UNCLEAR, ORDERED_AS_TEXT};
+use crate::input::Content;
+use crate::model::problems::doubts::{
+    DATE_ORDER_OVERRULED, FUTURE_YEARS, MISFITS, UNORDERED_VALUES,
+};
+use crate::model::problems::folder::{
+    DATES_EITHER_WAY, ORDER_UNCLEAR, ORDERED_AS_TEXT, STAYS_TEXT,
+};
 use crate::model::{Column, FileColumn, Origin, Source, Table};
 use crate::naming::listed;
-use crate::problem::{At, Problem};
+use crate::problem::{At, Cure, Problem};
 use crate::types::{
-    ColumnType, Misfits, Profile, Resolved, Type, TypeContext, resolve, resolve_order,
+    ColumnType, Misfits, Profile, Resolved, StrayTally, Strays, Type, TypeContext, Value,
+    names_a_birth, names_a_code, resolve, resolve_despite, resolve_order, truth, why_text,
 };
 
 /// Every column of every file could have one.
@@ -43,6 +51,7 @@ impl<'a> Typer<'a> {
     pub(super) fn type_of(
         &self,
         column: &Column,
+        content: Content,
         problems: &mut Vec<Problem>,
         warnings: &mut Warnings,
     ) -> Resolved {
@@ -51,8 +60,52 @@ impl<'a> Typer<'a> {
         if !is_wanted && !matches!(column.origin, Origin::Added(_)) {
             return Resolved::plain(Type::Text);
         }
-        let resolved = self.resolved(column, resolve, warnings);
-        problems.extend(resolved.is_either_way.then(|| DATES_EITHER_WAY.in_column(&column.name)));
+        let mut resolved = self.resolved(column, resolve, warnings);
+        let is_detected = column.origin == Origin::File
+            && !column.mask.is_on()
+            && !typing.declared.contains_key(&column.name);
+        if resolved.is_either_way {
+            problems.push(DATES_EITHER_WAY.in_column(&column.name));
+        } else if is_detected && resolved.to.is_text() && content.is_number_or_date() {
+            resolved = self.despite_strays(column, problems, warnings).unwrap_or(resolved);
+        }
+        // A word is NULL in any case, so only these make a difference to a copy.
+        let as_values = typing
+            .no_value
+            .iter()
+            .filter(|text| Value::of(text) != Value::Text || truth(text).is_some());
+        resolved.no_value = as_values.cloned().collect();
+        resolved
+    }
+
+    /// Every file counts alike, so the order in which they came makes no difference.
+    fn despite_strays(
+        &self,
+        column: &Column,
+        problems: &mut Vec<Problem>,
+        warnings: &mut Warnings,
+    ) -> Option<Resolved> {
+        let mut strays = StrayTally::default();
+        for source in self.sources {
+            if let Some(profile) =
+                source.place_of(&column.name).and_then(|at| source.scan.profiles.get(at))
+            {
+                strays.add(profile, source.scan.rows);
+            }
+        }
+        let profiles = self.profiles.get(&column.name)?;
+        let context = TypeContext { dates: self.inputs.settings.dates, ..TypeContext::default() };
+        let resolved = if names_a_code(&column.name) {
+            None
+        } else {
+            resolve_despite(&strays, profiles, context)
+        };
+        match &resolved {
+            Some(resolved) => self.warn(column, resolved, warnings),
+            None => problems.push(
+                STAYS_TEXT.in_column(&column.name).with("reason", why_text(&strays, profiles)),
+            ),
+        }
         resolved
     }
 
@@ -110,31 +163,62 @@ impl<'a> Typer<'a> {
         let declared = settings.read.typing.declared.get(&column.name);
         let resolved =
             resolve(&profiles, TypeContext { declared, previous, dates: settings.dates });
-        if profiles.iter().any(|profile| doubts(&resolved, profile, column).next().is_some()) {
-            let room = MAX_WARNINGS.saturating_sub(warnings.len());
-            let newest_first = self.sources.iter().enumerate().rev();
-            let profiles =
-                newest_first.filter_map(|(file, source)| Some((file, source.profile(column)?)));
-            let found = profiles.flat_map(|(file, own)| {
-                Vec::from_iter(doubts(&resolved, &own, column).map(|doubt| (file, doubt)))
-            });
-            warnings.extend(found.take(room));
+        if profiles.iter().any(|profile| self.doubts(&resolved, profile, column).next().is_some()) {
+            self.warn(column, &resolved, warnings);
         }
         resolved
     }
-}
 
-/// What is wrong with one file's values in `column`.
-fn doubts(
-    resolved: &Resolved,
-    profile: &Profile,
-    column: &Column,
-) -> impl Iterator<Item = Problem> {
-    let misfits = resolved.misfits(profile).map(|(misfits, hint)| {
-        misfit_problem(&misfits, column.origin).with("type", resolved.to).with("hint", hint)
-    });
-    let overruled = resolved.is_overruled(profile).then(|| DATE_ORDER_OVERRULED.problem());
-    misfits.into_iter().chain(overruled).map(|problem| problem.in_column(&column.name))
+    fn warn(&self, column: &Column, resolved: &Resolved, warnings: &mut Warnings) {
+        let room = MAX_WARNINGS.saturating_sub(warnings.len());
+        let newest_first = self.sources.iter().enumerate().rev();
+        let profiles =
+            newest_first.filter_map(|(file, source)| Some((file, source.profile(column)?)));
+        let found = profiles.flat_map(|(file, own)| {
+            Vec::from_iter(self.doubts(resolved, &own, column).map(|doubt| (file, doubt)))
+        });
+        warnings.extend(found.take(room));
+    }
+
+    /// What is wrong with one file's values in `column`.
+    fn doubts(
+        &self,
+        resolved: &Resolved,
+        profile: &Profile,
+        column: &Column,
+    ) -> impl Iterator<Item = Problem> {
+        let misfits = resolved.misfits(profile).map(|(misfits, hint)| {
+            let problem = misfit_problem(&misfits, column.origin)
+                .with("type", resolved.to)
+                .with("hint", hint);
+            let values: Vec<String> =
+                profile.strays.iter().flat_map(Strays::values).cloned().collect();
+            if values.is_empty() {
+                problem
+            } else {
+                problem
+                    .with_evidence(format!("It has: {}.", listed(&values)))
+                    .cured_by([Cure::NoValue(values)])
+            }
+        });
+        let overruled = resolved.is_overruled(profile).then(|| DATE_ORDER_OVERRULED.problem());
+        let future = (resolved.to.of.is_moment() && self.has_future_years(profile, column))
+            .then(|| FUTURE_YEARS.problem());
+        misfits
+            .into_iter()
+            .chain(overruled)
+            .chain(future)
+            .map(|problem| problem.in_column(&column.name))
+    }
+
+    /// Leases may well end in ten years, but not beside others that began in the last century.
+    fn has_future_years(&self, profile: &Profile, column: &Column) -> bool {
+        let now = DateTime::from_timestamp(self.inputs.findings.now, 0).unwrap_or_default().year();
+        profile.short_years.is_some_and(|years| {
+            let [first, last] = years.map(i32::from);
+            last > now + 5 && (first < now - 15 || names_a_birth(&column.name))
+        })
+    }
 }
 
 /// Equal profiles are nearly always one value in memory, so their addresses tell them apart.

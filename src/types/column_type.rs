@@ -49,10 +49,11 @@ impl Type {
             Self::Int => is_whole && number.whole().is_some_and(|own| i32::try_from(own).is_ok()),
             Self::Long => is_whole && number.whole().is_some(),
             Self::Decimal => {
-                let most = if number.has(NumberForm::PERCENTAGE) { 20 } else { 18 };
+                // Small exponents and long fractions are rounded. A large exponent has lost its digits.
+                let is_small = (1..=40).contains(&number.scale);
                 let has_room =
                     number.digits.unsigned_abs() < 1 << 64 || number.at_scale(MAX_SCALE).is_some();
-                !number.has(NumberForm::EXPONENT) && number.scale <= most && has_room
+                (is_small || !number.has(NumberForm::EXPONENT)) && has_room
             }
             Self::Float => (number.to_f64() as f32).is_finite(),
             Self::Double => number.to_f64().is_finite(),

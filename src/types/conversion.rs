@@ -10,7 +10,7 @@ use super::moment::Moment;
 use super::value::truth;
 use super::{
     ColumnType, DateOrder, DecimalMark, Known, MomentFormat, Number, NumberForm, Type, Value,
-    trimmed,
+    is_listed, trimmed,
 };
 
 /// A value as a table holds it.
@@ -43,6 +43,8 @@ pub(crate) struct Conversion {
     pub(super) unclear: NumberForm,
     /// The files themselves give the column this type, so any number that it has room for fits.
     pub(super) is_own: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) no_value: Vec<String>,
 }
 
 impl Conversion {
@@ -50,8 +52,10 @@ impl Conversion {
     pub(crate) fn convert<'a>(&self, cell: &'a str, known: Known) -> Typed<'a> {
         let typed = match self.to.of {
             Type::Text => Some(Typed::Text(trimmed(cell))),
+            _ if is_listed(&self.no_value, cell) => None,
             Type::Boolean => truth(cell).map(Typed::Bool),
             _ => match self.read(cell, known) {
+                Value::Number(number) if self.to.of.is_moment() => self.serial(number),
                 Value::Number(number) => self.number(number),
                 Value::Moment(moment) => self.moment(moment),
                 Value::Time(millis) if self.to.of == Type::Time => Some(Typed::Time(millis)),
@@ -91,6 +95,15 @@ impl Conversion {
         match self.to.of {
             Type::Date => Some(Typed::Date(day)),
             Type::Timestamp => Some(Typed::Timestamp(midnight(day) + since_midnight)),
+            _ => None,
+        }
+    }
+
+    fn serial(&self, number: Number) -> Option<Typed<'static>> {
+        let millis = number.as_serial()?;
+        match self.to.of {
+            Type::Date => Some(Typed::Date(DateTime::from_timestamp_millis(millis)?.date_naive())),
+            Type::Timestamp => Some(Typed::Timestamp(millis)),
             _ => None,
         }
     }

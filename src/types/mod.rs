@@ -17,6 +17,7 @@ mod profiler;
 mod resolve;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod round_trip;
+mod strays;
 mod sum;
 #[cfg(test)]
 mod tests;
@@ -29,12 +30,16 @@ pub(crate) use date::{DateOrder, month_named};
 pub(crate) use format::MomentFormat;
 pub(crate) use heading::{names_a_birth, names_a_code, names_an_amount, names_no_quantity};
 pub(crate) use marks::DecimalMark;
+pub(crate) use moment::Moment;
 pub(crate) use name_order::NameOrder;
 pub(crate) use number::{Number, NumberForm};
 pub(crate) use own_type::OwnType;
 pub(crate) use profile::{Misfits, Profile};
 pub(crate) use profiler::FileProfiler;
-pub(crate) use resolve::{Resolved, TypeContext, resolve, resolve_order};
+pub(crate) use resolve::{
+    Resolved, TypeContext, resolve, resolve_despite, resolve_order, why_text,
+};
+pub(crate) use strays::{StrayTally, Strays};
 pub(crate) use sum::Sum;
 pub(crate) use typing::{Declared, Typing};
-pub(crate) use value::{Known, Value, trimmed};
+pub(crate) use value::{Known, Value, is_listed, trimmed, truth};

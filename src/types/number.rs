@@ -113,6 +113,18 @@ impl Number {
         })
     }
 
+    /// The milliseconds since 1970, if it could be Excel's number for a day from 1970 to 2064.
+    pub(super) fn as_serial(self) -> Option<i64> {
+        const DAYS_TO_1970: f64 = 25_569.0;
+        if self.digits < DAYS_TO_1970 as i128 || !(self.form - NumberForm::CLEAR_MARK).is_empty() {
+            return None;
+        }
+        let days = self.to_f64();
+        (DAYS_TO_1970..60_000.0)
+            .contains(&days)
+            .then(|| ((days - DAYS_TO_1970) * 86_400.0).round() as i64 * 1000)
+    }
+
     /// The nearest double.
     #[inline]
     pub(crate) fn to_f64(self) -> f64 {

@@ -4,6 +4,7 @@
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
+use super::strays::Strays;
 use super::{DateOrder, NumberForm, OwnType};
 
 /// A way of reading a column, which each value either fits or does not.
@@ -132,11 +133,22 @@ pub(crate) struct Profile {
     /// What the settings give for its file alone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) given_order: Option<DateOrder>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub strays: Option<Strays>,
+    /// The first and the last that were written with two digits, where the last is after 2030.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub short_years: Option<[u16; 2]>,
 }
 
 impl Profile {
     pub(crate) fn with_own_type(self, own_type: Option<OwnType>) -> Self {
         Self { own_type, ..self }
+    }
+
+    /// For a column whose values must not be stored.
+    pub(crate) fn without_values(mut self) -> Self {
+        self.strays.iter_mut().for_each(Strays::forget_values);
+        self
     }
 
     /// Whether it has values, and they all fit.

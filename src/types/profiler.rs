@@ -3,10 +3,13 @@
 use super::column_type::MAX_SCALE;
 use super::moment::Moment;
 use super::profile::{Forms, Reading, Seen};
-use super::value::truth;
+use super::strays::Strays;
+use super::value::{is_blank_among_values, truth};
 use super::{
-    DateOrder, Declared, Known, Misfits, Number, NumberForm, Profile, Type, Typing, Value, trimmed,
+    DateOrder, Declared, Known, Misfits, Number, NumberForm, Profile, Type, Typing, Value,
+    names_an_amount, trimmed,
 };
+use crate::naming::by_spelling;
 
 const MISFIT_LINES_KEPT: usize = 3;
 /// Past this many, the misfits of a type that was not declared are not counted, so that the
@@ -80,6 +83,8 @@ enum Class {
     /// `0` and `1`.
     Bit,
     Number,
+    /// A number that could be one of Excel's for a date.
+    Serial,
     UnclearComma,
     UnclearPoint,
     /// A number that only a float, or a decimal that its file declares, has room for.
@@ -94,7 +99,8 @@ enum Class {
 }
 
 impl Class {
-    const ALL: [Self; 12] = [
+    const ALL: [Self; 13] = [
+        Self::Serial,
         Self::Truth,
         Self::Bit,
         Self::Number,
@@ -115,8 +121,8 @@ impl Class {
             (Reading::Number, Self::UnclearComma) => !unclear.contains(NumberForm::UNCLEAR_COMMA),
             (Reading::Number, Self::UnclearPoint) => !unclear.contains(NumberForm::UNCLEAR_POINT),
             (Reading::Boolean, Self::Truth | Self::Bit)
-            | (Reading::Number, Self::Bit | Self::Number)
-            | (Reading::AnyNumber, Self::Bit | Self::Number | Self::Outsize)
+            | (Reading::Number, Self::Bit | Self::Number | Self::Serial)
+            | (Reading::AnyNumber, Self::Bit | Self::Serial | Self::Number | Self::Outsize)
             | (Reading::Time, Self::Time)
             | (
                 Reading::AnyDate,
@@ -156,15 +162,21 @@ impl Tally {
 struct Profiler<'a> {
     declared: Option<&'a Declared>,
     is_wanted: bool,
+    may_have_serials: bool,
+    strays: Strays,
+    short_years: [u16; 2],
     forms: Forms,
     /// By class.
     tallies: [Tally; Class::ALL.len()],
 }
 
 impl<'a> Profiler<'a> {
-    fn new(typing: &'a Typing, name: &String) -> Self {
+    fn new(typing: &'a Typing, name: &str) -> Self {
         Self {
-            declared: typing.declared.get(name),
+            may_have_serials: !names_an_amount(name),
+            strays: Strays::default(),
+            short_years: [u16::MAX, 0],
+            declared: by_spelling(&typing.declared, name),
             is_wanted: typing.profiles(name),
             forms: Forms::default(),
             tallies: Default::default(),
@@ -179,6 +191,8 @@ impl<'a> Profiler<'a> {
             Value::Bool(_) => Class::Truth,
             Value::Number(number) => self.class_of_number(cell, *number),
             Value::Moment(moment) => self.class_of_moment(moment),
+            Value::Time(_) if self.declared.is_some_and(|own| own.of == Type::Time) => Class::Time,
+            _ if is_blank_among_values(cell) => return,
             Value::Time(_) => Class::Time,
             _ if truth(cell).is_some() => {
                 self.forms.seen |= Seen::LOOSE_BOOLEAN;
@@ -186,6 +200,9 @@ impl<'a> Profiler<'a> {
             }
             _ => Class::Other,
         };
+        if matches!(class, Class::Truth | Class::Other | Class::Outsize | Class::Time) {
+            self.strays.add(cell);
+        }
         self.tallies[class as usize].add(line);
     }
 
@@ -208,6 +225,7 @@ impl<'a> Profiler<'a> {
             () if is_a_bit => Class::Bit,
             () if number.has(NumberForm::UNCLEAR_COMMA) => Class::UnclearComma,
             () if number.has(NumberForm::UNCLEAR_POINT) => Class::UnclearPoint,
+            () if self.may_have_serials && number.as_serial().is_some() => Class::Serial,
             () => Class::Number,
         }
     }
@@ -220,10 +238,18 @@ impl<'a> Profiler<'a> {
             None => (Class::Moment, Seen::empty()),
         };
         self.forms.seen |= shown | Seen::DATE;
+        if moment.date.has_short_year {
+            let year = (moment.date.key() >> 16) as u16;
+            self.short_years = [self.short_years[0].min(year), self.short_years[1].max(year)];
+        }
         self.forms.seen.set_if(Seen::NUMERIC_DATE, moment.date.needs_an_order());
         self.forms.seen.set_if(Seen::UNCLEAR_YEAR, moment.date.has_unclear_year());
         self.forms.seen.set_if(Seen::TIME, moment.time.is_some());
         class
+    }
+
+    fn count(&self, classes: &[Class]) -> u64 {
+        classes.iter().map(|&class| self.tallies[class as usize].count).sum()
     }
 
     fn finish(mut self, unclear: NumberForm) -> Profile {
@@ -231,9 +257,28 @@ impl<'a> Profiler<'a> {
         let first_line = self.tallies.iter().flat_map(Tally::lines).min();
         let mut profile = Profile { forms: self.forms, first_line, ..Profile::default() };
         let values: u64 = self.tallies.iter().map(|tally| tally.count).sum();
+        let serials = self.count(&[Class::Serial]);
+        let dates = self.count(&[
+            Class::Moment,
+            Class::EitherOrder,
+            Class::OnlyDayFirst,
+            Class::OnlyMonthFirst,
+        ]);
+        let numbers =
+            self.count(&[Class::Bit, Class::Number, Class::UnclearComma, Class::UnclearPoint]);
+        let are_serials_dates = numbers == 0 && (dates > 0 || serials == values);
+        let among_dates = if are_serials_dates && dates > 0 { serials } else { 0 };
+        profile.strays = std::mem::take(&mut self.strays)
+            .finish(numbers + serials - among_dates, dates + among_dates);
+        profile.short_years = (self.short_years[1] > 2030).then_some(self.short_years);
         let has_unclear_numbers = self.forms.numbers.intersects(NumberForm::UNCLEAR);
         for reading in Reading::ALL {
-            let classes = Class::ALL.into_iter().filter(|class| !class.fits(reading, unclear));
+            let classes = Class::ALL.into_iter().filter(|class| {
+                let is_a_date = are_serials_dates
+                    && matches!(class, Class::Serial)
+                    && Class::Moment.fits(reading, unclear);
+                !class.fits(reading, unclear) && !is_a_date
+            });
             let tallies = classes.map(|class| &self.tallies[class as usize]);
             let count: u64 = tallies.clone().map(|tally| tally.count).sum();
             if count == 0 {

@@ -2,6 +2,7 @@
 
 use super::column_type::MAX_SCALE;
 use super::profile::{Forms, Reading, Seen};
+use super::strays::StrayTally;
 use super::{
     ColumnType, Conversion, DateOrder, DecimalMark, Declared, Misfits, MomentFormat, NumberForm,
     OwnType, Profile, Type,
@@ -25,6 +26,8 @@ pub(crate) struct Resolved {
     format: Option<MomentFormat>,
     is_own: bool,
     orders: DateOrders,
+    /// The texts that are NULL although they would fit.
+    pub no_value: Vec<String>,
 }
 
 /// What settles the order of day and month in a file that does not show it.
@@ -66,6 +69,7 @@ impl Resolved {
             format: None,
             is_own: false,
             orders: DateOrders::default(),
+            no_value: Vec::new(),
         }
     }
 
@@ -78,6 +82,7 @@ impl Resolved {
             order: self.order_in(profile),
             unclear: profile.forms.numbers & NumberForm::UNCLEAR,
             is_own: self.is_own,
+            no_value: self.no_value.clone(),
         }
     }
 
@@ -139,6 +144,45 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
         Some(declared) => column.declared(declared),
         None => (column.own().or_else(|| column.detected()).or_else(|| column.kept()))
             .unwrap_or_else(|| column.text()),
+    }
+}
+
+/// The type of a column that would be text for a few stray values, which are then NULL.
+pub(crate) fn resolve_despite(
+    strays: &StrayTally,
+    profiles: &[&Profile],
+    context: TypeContext,
+) -> Option<Resolved> {
+    let column = Column::new(profiles, context);
+    if column.own().is_some() {
+        None
+    } else if strays.is_nearly_all_dates()? {
+        (!column.forms.has(Seen::UNCLEAR_YEAR) && !column.lacks_an_order())
+            .then(|| column.moments())
+    } else if column.forms.numbers.intersects(NumberForm::LIKE_AN_ID | NumberForm::UNCLEAR) {
+        None
+    } else {
+        column.numbers()
+    }
+}
+
+/// Why a column of mostly numbers or dates is text, in words that follow "because".
+pub(crate) fn why_text(strays: &StrayTally, profiles: &[&Profile]) -> &'static str {
+    let forms = Column::new(profiles, TypeContext::default()).forms;
+    match () {
+        () if forms.numbers.intersects(NumberForm::LEADING_ZERO | NumberForm::LIKE_AN_ID) => {
+            "some have leading zeros or are as long as ids"
+        }
+        () if strays.has_codes => "some values mix letters and digits, as codes do",
+        () if forms.has(Seen::UNCLEAR_YEAR) => "the century of its two-digit years is unclear",
+        () if forms.numbers.intersects(NumberForm::UNCLEAR) => "its decimal mark is unclear",
+        () if profiles.iter().all(|profile| profile.strays.is_none()) => {
+            "it mixes units, or its files call it text"
+        }
+        () if strays.is_nearly_all_dates().is_some() => {
+            "it has other values too, and its heading is that of a code"
+        }
+        () => "it has too many other values",
     }
 }
 
@@ -244,7 +288,8 @@ impl<'a> Column<'a> {
         let candidates = [
             (!self.forms.has(Seen::LOOSE_BOOLEAN)).then(|| self.typed(Type::Boolean)),
             if is_an_id { None } else { self.numbers() },
-            (!self.forms.has(Seen::UNCLEAR_YEAR)).then(|| self.moments()),
+            (self.forms.has(Seen::DATE) && !self.forms.has(Seen::UNCLEAR_YEAR))
+                .then(|| self.moments()),
         ];
         candidates.into_iter().flatten().find(|candidate| self.all_fit(candidate))
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{DateOrder, DecimalMark, MomentFormat, Type};
+use crate::naming::{by_spelling, spelling};
 
 /// Which columns the scan profiles for the typed table.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -13,6 +14,8 @@ pub(crate) struct Typing {
     pub declared: BTreeMap<String, Declared>,
     /// `None` means a point, unless the file suggests otherwise.
     pub decimal: Option<DecimalMark>,
+    /// What the uploader has said means no value.
+    pub no_value: Vec<String>,
     /// The order of day and month, where it is set for this file alone.
     pub dates: Option<DateOrder>,
     /// The column that `latest_by` compares.
@@ -36,8 +39,10 @@ impl Typing {
         self.is_wanted() || self.ordering.is_some()
     }
 
-    pub(crate) fn profiles(&self, name: &String) -> bool {
-        self.detect || self.declared.contains_key(name) || self.ordering.as_ref() == Some(name)
+    pub(crate) fn profiles(&self, name: &str) -> bool {
+        self.detect
+            || by_spelling(&self.declared, name).is_some()
+            || self.ordering.as_deref().map(spelling) == Some(spelling(name))
     }
 }
 

@@ -146,6 +146,19 @@ pub(crate) fn truth(cell: &str) -> Option<bool> {
     }
 }
 
+/// Whether the cell is one of `texts`, whatever its case and padding.
+pub(crate) fn is_listed(texts: &[String], cell: &str) -> bool {
+    texts.iter().any(|text| text.eq_ignore_ascii_case(trimmed(cell)))
+}
+
+/// Whether a cell that is no number or date means no value among those. In text, `NA` may be Namibia.
+pub(super) fn is_blank_among_values(cell: &str) -> bool {
+    let text = trimmed(cell);
+    let is_a_mask =
+        text.matches('/').count() == 2 && text.bytes().all(|byte| b"/ ".contains(&byte));
+    is_a_mask || is_among(&["na", "none", "#div/0!", "00:00:00", "00/01/1900"], text)
+}
+
 /// The cell without its padding.
 #[inline(always)]
 pub(crate) fn trimmed(cell: &str) -> &str {
