@@ -1,7 +1,7 @@
 //! A workbook's cell as text.
 
 use calamine::{DataRef, ExcelDateTime, Style};
-use chrono::{DurationRound, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
+use chrono::{Datelike, DurationRound, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use crate::types::Known;
 
@@ -9,8 +9,14 @@ use crate::types::Known;
 pub(super) enum CellFormat {
     /// Such as `000` for a reference or `00-00-00` for a sort code.
     Digits(String),
+    Currency(char),
+    /// Such as `0.0 kg`, whose bare letters the library can take for those of a date.
+    Quantity,
     /// A format for a date, a time or both.
-    Moment { is_time_of_day: bool, shows_fractions: bool },
+    Moment {
+        is_time_of_day: bool,
+        shows_fractions: bool,
+    },
 }
 
 impl CellFormat {
@@ -23,8 +29,16 @@ impl CellFormat {
         if plain && code.len() <= 40 {
             return Some(Self::Digits(code));
         }
+        // `[$-409]` is only a locale.
+        let signs = code.replace("[$", "[");
+        if let Some(sign) = signs.chars().find(|sign| "£€$¥₹".contains(*sign)) {
+            return Some(Self::Currency(sign));
+        }
         // A locale or a colour comes first, in brackets.
         let shown = code.split(';').next()?.rsplit(']').next()?;
+        if shown.trim_start().starts_with(['0', '#']) {
+            return Some(Self::Quantity);
+        }
         let is_time_of_day = shown.starts_with('h') && !shown.contains(['d', 'y']);
         Some(Self::Moment {
             is_time_of_day,
@@ -61,6 +75,9 @@ pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String 
             _ => number_text(*number),
         },
         DataRef::Bool(truth) => (if *truth { "TRUE" } else { "FALSE" }).to_owned(),
+        DataRef::DateTime(moment) if matches!(format, Some(CellFormat::Quantity)) => {
+            number_text(moment.as_f64())
+        }
         DataRef::DateTime(moment) => moment_text(moment, format),
         DataRef::Error(_) | DataRef::Empty => String::new(),
     }
@@ -70,7 +87,8 @@ pub(super) fn cell_text(value: &DataRef, format: Option<&CellFormat>) -> String 
 pub(super) fn known(value: &DataRef, format: Option<&CellFormat>) -> Known {
     match (value, format) {
         (_, Some(CellFormat::Digits(_))) => Known::Nothing,
-        (DataRef::Int(_) | DataRef::Float(_), _) => Known::Number,
+        (DataRef::Int(_) | DataRef::Float(_), _)
+        | (DataRef::DateTime(_), Some(CellFormat::Quantity)) => Known::Number,
         (DataRef::DateTime(_) | DataRef::DateTimeIso(_), _) => Known::Moment,
         _ => Known::Nothing,
     }
@@ -127,23 +145,22 @@ fn date_text(date: NaiveDate, millis: u64) -> String {
     if millis == 0 { date.to_string() } else { format!("{date}T{}", clock(millis)) }
 }
 
-/// Some programs store a date as text, with a time whether or not it has one.
+/// Some programs store a date as text, with a time whether or not it has one. A time alone is bare, or
+/// on Excel's day zero.
 fn iso_text(text: &str, format: Option<&CellFormat>) -> String {
     let step = TimeDelta::milliseconds(step_millis(format));
-    let moment = text
-        .trim_end_matches('Z')
-        .parse::<NaiveDateTime>()
-        .ok()
-        .and_then(|moment| moment.duration_round(step).ok());
-    moment.map_or_else(
-        || text.to_owned(),
-        |moment| {
-            date_text(
-                moment.date(),
-                (moment.time() - NaiveTime::MIN).num_milliseconds().unsigned_abs(),
-            )
-        },
-    )
+    let plain = text.trim_end_matches('Z');
+    let moment = plain.parse().or_else(|_| {
+        format!("1899-12-30T{}", plain.trim_start_matches('T')).parse::<NaiveDateTime>()
+    });
+    let Some((moment, rounded)) =
+        moment.ok().and_then(|own| Some((own, own.duration_round(step).ok()?)))
+    else {
+        return text.to_owned();
+    };
+    let millis = (rounded.time() - NaiveTime::MIN).num_milliseconds().unsigned_abs();
+    let is_day_zero = matches!((moment.year(), moment.month(), moment.day()), (1899, 12, 30 | 31));
+    if is_day_zero { clock(millis) } else { date_text(rounded.date(), millis) }
 }
 
 /// OpenDocument stores 09:30 as `PT09H30M00S`.

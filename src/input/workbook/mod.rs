@@ -2,6 +2,7 @@
 
 mod cell;
 mod held;
+mod merges;
 mod ods;
 mod package;
 mod readers;

@@ -4,8 +4,12 @@
 use std::fs::File;
 use std::io::BufReader;
 
+use calamine::Dimensions;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 
+use super::merges::MAX_MERGES;
+use super::package::Survey;
 use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_LOADED_CELLS, MAX_LOADED_TEXT_BYTES};
 use crate::input::rejections::{TOO_BIG_TO_LOAD, WORKBOOK_DAMAGED};
@@ -22,9 +26,12 @@ struct Measure {
     /// How often the present row and cell are repeated.
     repeats: (usize, usize),
     is_in_a_cell: bool,
+    sheet: String,
+    /// The library gives no merges.
+    survey: Survey,
 }
 
-pub(super) fn check_size(file: &File) -> Result<(), Problem> {
+pub(super) fn measure(file: &File) -> Result<Survey, Problem> {
     let mut archive = open_zip(file, WORKBOOK_DAMAGED.problem())?;
     let content = archive.by_name("content.xml").map_err(|_| WORKBOOK_DAMAGED.problem())?;
     let mut reader = quick_xml::Reader::from_reader(BufReader::new(content));
@@ -38,7 +45,7 @@ pub(super) fn check_size(file: &File) -> Result<(), Problem> {
                 measure.is_in_a_cell &= !element.name().as_ref().ends_with("table-cell")
             }
             // The library says what is wrong, and so tells a password from damage.
-            Ok(Event::Eof) | Err(_) => return Ok(()),
+            Ok(Event::Eof) | Err(_) => return Ok(measure.survey),
             Ok(text) => measure.fill(text.len()),
         }
     }
@@ -58,6 +65,10 @@ impl Measure {
     fn open(&mut self, element: &BytesStart) {
         match element.name().as_ref() {
             "table:table" => {
+                let name = element.try_get_attribute("table:name").ok().flatten();
+                self.sheet = name
+                    .and_then(|name| Some(unescape(&name.value).ok()?.into_owned()))
+                    .unwrap_or_default();
                 (self.earlier_cells, self.passed, self.used) = (self.cells(), (0, 0), (0, 0))
             }
             "table:table-row" => {
@@ -67,6 +78,7 @@ impl Measure {
                 self.earlier_cells += 1;
             }
             "table:table-cell" | "table:covered-table-cell" => {
+                self.note_merge(element);
                 self.repeats.1 = count(element, "table:number-columns-repeated");
                 self.passed.1 = self.passed.1.saturating_add(self.repeats.1);
                 self.is_in_a_cell = true;
@@ -79,6 +91,17 @@ impl Measure {
             }
             "text:s" => self.fill(count(element, "text:c")),
             _ => {}
+        }
+    }
+
+    fn note_merge(&mut self, cell: &BytesStart) {
+        let [rows, columns] = ["table:number-rows-spanned", "table:number-columns-spanned"]
+            .map(|name| count(cell, name) as u32 - 1);
+        if rows > 0 || columns > 0 {
+            let start = (self.passed.0.saturating_sub(self.repeats.0) as u32, self.passed.1 as u32);
+            let end = (start.0.saturating_add(rows), start.1.saturating_add(columns));
+            let merges = &mut self.survey.entry(self.sheet.clone()).or_default().merges;
+            merges.extend((merges.len() < MAX_MERGES).then_some(Dimensions { start, end }));
         }
     }
 

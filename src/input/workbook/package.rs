@@ -1,16 +1,18 @@
 //! Looks through a zipped workbook for what the library does not tell us: its true sizes, and
-//! its hidden rows and total rows.
+//! its hidden rows, total rows, merges and results of formulas.
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::sync::LazyLock;
 
+use calamine::Dimensions;
 use quick_xml::events::Event;
 use regex::bytes::Regex;
 use tokio::task::yield_now;
 
 use super::held::{Held, binary_limit};
+use super::merges::{MAX_MERGES, region};
 use crate::input::archive::open_zip;
 use crate::input::limits::{MAX_FILE_BYTES, MAX_ROW_BYTES};
 use crate::input::rejections::{TOO_BIG, WORKBOOK_DAMAGED, WORKBOOK_TOO_BIG};
@@ -28,6 +30,13 @@ static TABLE_TAG: LazyLock<Regex> =
 static TABLE_LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)tables/([\w.]+)""#).expect("the pattern is fixed"));
 
+static MERGE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"(?-u)mergeCell ref="([\w:]+)""#).expect("the pattern is fixed"));
+static RESULT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)</f><v>[^<]+").expect("the pattern is fixed"));
+static ON_OPENING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"fullCalcOnLoad="(1|true)""#).expect("the pattern is fixed"));
+
 /// By sheet name.
 pub(super) type Survey = HashMap<String, SheetNotes>;
 
@@ -36,6 +45,9 @@ pub(super) struct SheetNotes {
     pub hidden_rows: Option<Problem>,
     /// The lines of its tables' total rows.
     pub marked_totals: Vec<u64>,
+    pub merges: Vec<Dimensions>,
+    /// It has formulas, and each was saved as 0.
+    pub has_only_zeros: bool,
 }
 
 /// The sizes that a zip declares can be false, so this unpacks it.
@@ -45,6 +57,7 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
     let mut by_part: HashMap<String, SheetNotes> = HashMap::new();
     let mut tables = HashMap::new();
     let mut links = Vec::new();
+    let mut is_worked_out_on_opening = false;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
@@ -67,6 +80,8 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
                 if length == 0 { text.len() } else { memchr::memrchr(b'<', &text).unwrap_or(0) };
             rows.add(&text[..whole]);
             held.add(&name, &text[..whole])?;
+            is_worked_out_on_opening |=
+                name == "xl/workbook.xml" && ON_OPENING.is_match(&text[..whole]);
             if name.starts_with("xl/tables/") {
                 tables.extend(
                     total_row(&text[..whole]).map(|line| (file_name(&name).to_owned(), line)),
@@ -90,10 +105,20 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
             }
             yield_now().await;
         }
-        if let Some(problem) = rows.hidden.0.pop() {
-            by_part.entry(name).or_default().hidden_rows = Some(problem);
+        let has_only_zeros = rows.zero_results > 0 && rows.other_results == 0;
+        if has_only_zeros || !rows.hidden.0.is_empty() || !rows.merges.is_empty() {
+            by_part.insert(
+                name,
+                SheetNotes {
+                    hidden_rows: rows.hidden.0.pop(),
+                    marked_totals: Vec::new(),
+                    merges: rows.merges,
+                    has_only_zeros,
+                },
+            );
         }
     }
+    by_part.values_mut().for_each(|notes| notes.has_only_zeros &= is_worked_out_on_opening);
     for (sheet, table) in links {
         tables
             .get(&table)
@@ -132,6 +157,9 @@ fn damaged<E>(_: E) -> Problem {
 struct RowTags {
     line: u64,
     hidden: Problems,
+    merges: Vec<Dimensions>,
+    zero_results: u64,
+    other_results: u64,
     /// The length so far of the row that is open.
     open_bytes: Option<usize>,
 }
@@ -139,6 +167,14 @@ struct RowTags {
 impl RowTags {
     fn add(&mut self, xml: &[u8]) {
         self.open_bytes = self.open_bytes.map(|bytes| bytes + xml.len());
+        let ranges =
+            MERGE.captures_iter(xml).filter_map(|found| region(str::from_utf8(&found[1]).ok()?));
+        self.merges.extend(ranges.take(MAX_MERGES - self.merges.len()));
+        for result in RESULT.find_iter(xml) {
+            let is_zero = result.as_bytes().ends_with(b">0");
+            self.zero_results += u64::from(is_zero);
+            self.other_results += u64::from(!is_zero);
+        }
         for tag in ROW_TAG.find_iter(xml) {
             self.open_bytes = (!tag.as_bytes().starts_with(b"</")).then(|| xml.len() - tag.end());
             let tag = String::from_utf8_lossy(tag.as_bytes());

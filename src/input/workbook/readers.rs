@@ -5,7 +5,8 @@ use std::io::{BufReader, Read, Seek};
 use std::iter;
 
 use calamine::{
-    Cell, Data, DataRef, Ods, OdsError, Range, Reader, Sheet, Xls, Xlsb, XlsbError, Xlsx, XlsxError,
+    Cell, Data, DataRef, Dimensions, Ods, OdsError, Range, Reader, Sheet, Xls, Xlsb, XlsbError,
+    Xlsx, XlsxError,
 };
 use tokio::task::yield_now;
 
@@ -47,9 +48,7 @@ impl Workbook {
             [0xD0, 0xCF] => Survey::new(),
             _ => return Err(WORKBOOK_DAMAGED.problem().into()),
         };
-        if kind == Book::Ods {
-            ods::check_size(&file)?;
-        }
+        let notes = if kind == Book::Ods { ods::measure(&file)? } else { notes };
         file.rewind().map_err(UnpackError::Disk)?;
         let input = BufReader::new(file);
         let book = match kind {
@@ -73,6 +72,15 @@ impl Workbook {
             Self::Xlsb(book) => book.sheets_metadata(),
             Self::Xls(book) => book.sheets_metadata(),
             Self::Ods(book) => book.sheets_metadata(),
+        }
+    }
+
+    /// Those of the kinds of workbook whose survey has none.
+    pub(super) fn merges(&mut self, sheet: &str) -> Vec<Dimensions> {
+        match self {
+            Self::Xls(book) => book.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
+            Self::Xlsb(book) => book.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
+            Self::Xlsx(_) | Self::Ods(_) => Vec::new(),
         }
     }
 

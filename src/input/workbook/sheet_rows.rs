@@ -1,5 +1,6 @@
 //! Collects a sheet's cells into rows for the spool.
 
+use super::merges::{Merges, SheetCell};
 use crate::input::limits::{MAX_COLUMNS, MAX_ROW_BYTES};
 use crate::input::rejections::{TOO_MANY_COLUMNS, WORKBOOK_DAMAGED, WORKBOOK_TOO_BIG};
 use crate::input::row::is_filled;
@@ -9,8 +10,12 @@ use crate::types::Known;
 
 const EXCEL_ROWS: u32 = 1 << 20;
 
-#[derive(Default)]
 pub(super) struct SheetRows {
+    merges: Merges,
+    /// The row that is being gathered, its filled cells and the length of their text.
+    row: u32,
+    cells: Vec<SheetCell>,
+    bytes: usize,
     pub encoder: RowEncoder,
     /// The row and column of the last cell written.
     last: Option<(u32, u32)>,
@@ -22,6 +27,21 @@ pub(super) struct SheetRows {
 }
 
 impl SheetRows {
+    pub(super) fn new(merges: Merges) -> Self {
+        Self {
+            merges,
+            row: 0,
+            cells: Vec::new(),
+            bytes: 0,
+            encoder: RowEncoder::default(),
+            last: None,
+            columns: None,
+            has_data: false,
+            problems: Problems::default(),
+            counted: Vec::new(),
+        }
+    }
+
     /// `row` counts from 0, as the library does.
     pub(super) fn note(&mut self, kind: &'static Kind, row: u32) {
         self.counted.retain(|&(_, counted)| counted == row);
@@ -32,15 +52,41 @@ impl SheetRows {
     }
 
     /// Cells must come in reading order.
-    pub(super) fn put(
+    pub(super) fn add(
         &mut self,
         (row, column): (u32, u32),
-        text: &str,
+        text: String,
         known: Known,
     ) -> Result<(), Problem> {
         if text.is_empty() {
             return Ok(());
         }
+        // A row that is past a limit is refused as it is written.
+        if row != self.row || self.cells.len() > MAX_COLUMNS || self.bytes > MAX_ROW_BYTES {
+            self.write_row()?;
+            self.row = row;
+        }
+        self.bytes += text.len();
+        self.cells.push((column, text, known));
+        Ok(())
+    }
+
+    pub(super) fn finish(&mut self) -> Result<(), Problem> {
+        self.write_row()?;
+        self.end_row();
+        Ok(())
+    }
+
+    fn write_row(&mut self) -> Result<(), Problem> {
+        let mut cells = std::mem::take(&mut self.cells);
+        self.bytes = 0;
+        self.merges.apply(self.row, &mut cells);
+        cells
+            .iter()
+            .try_for_each(|(column, text, known)| self.put((self.row, *column), text, *known))
+    }
+
+    fn put(&mut self, (row, column): (u32, u32), text: &str, known: Known) -> Result<(), Problem> {
         if column as usize >= MAX_COLUMNS {
             return Err(TOO_MANY_COLUMNS.on_line(u64::from(row) + 1));
         }
@@ -63,8 +109,7 @@ impl SheetRows {
         Ok(())
     }
 
-    /// The last row needs this too.
-    pub(super) fn end_row(&mut self) {
+    fn end_row(&mut self) {
         if let Some((row, _)) = self.last {
             self.encoder.end_row(u64::from(row) + 1);
         }

@@ -1,5 +1,6 @@
 //! Chooses the sheets of a workbook, and writes their rows to the spool.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::panic::AssertUnwindSafe;
 use std::rc::Rc;
@@ -7,13 +8,16 @@ use std::rc::Rc;
 use calamine::{CellErrorType, DataRef, SheetType, SheetVisible};
 use futures::FutureExt;
 
-use super::cell::{cell_text, known};
+use super::cell::{CellFormat, cell_text, known};
+use super::merges::Merges;
 use super::package::SheetNotes;
 use super::readers::Workbook;
 use super::sheet_rows::SheetRows;
 use crate::input::formats::Book;
 use crate::input::rejections::{EMPTY_FILE, NO_SUCH_SHEET, WORKBOOK_DAMAGED};
-use crate::input::remarks::{BROKEN_FORMULA, ERROR_CELL, SHEETS_LEFT_OUT};
+use crate::input::remarks::{
+    BROKEN_FORMULA, ERROR_CELL, FORMULAS_SAVED_AS_ZERO, MIXED_CURRENCIES, SHEETS_LEFT_OUT,
+};
 use crate::input::spool::{Piece, Role, Spool, UnpackError};
 use crate::input::spooled::SheetLayout;
 use crate::input::{Layout, Part, ReadOptions, Sheets};
@@ -97,9 +101,11 @@ async fn convert_sheet(
     options: &ReadOptions,
     spool: &mut Spool,
 ) -> Result<Option<Piece>, UnpackError> {
+    let merges = Merges::new([notes.merges.clone(), book.merges(name)].concat());
     let (formats, mut cells) = book.cells(name)?;
     let start = spool.written;
-    let mut sheet = SheetRows::default();
+    let mut sheet = SheetRows::new(merges);
+    let mut currencies = HashMap::new();
 
     let mut has_blanks = false;
     while let Some((cell, style)) = cells.next().transpose()? {
@@ -110,19 +116,28 @@ async fn convert_sheet(
             sheet.note(if means_no_value { &ERROR_CELL } else { &BROKEN_FORMULA }, position.0);
         }
         let format = formats.get(style).and_then(Option::as_ref);
+        if let (Some(CellFormat::Currency(sign)), DataRef::Float(_) | DataRef::Int(_)) =
+            (format, value)
+            && *currencies.entry(position.1).or_insert(*sign) != *sign
+        {
+            sheet.note(&MIXED_CURRENCIES, position.0);
+        }
         let mut text = cell_text(value, format);
         // Otherwise 1.125 would be read back as a number over a thousand.
         if options.typing.has_decimal_commas() && matches!(value, DataRef::Float(_)) {
             text = text.replace('.', ",");
         }
-        if let Err(problem) = sheet.put(position, &text, known(value, format)) {
+        if let Err(problem) = sheet.add(position, text, known(value, format)) {
             return Ok(Some(Piece::new(part, Err(problem))));
         }
         if sheet.encoder.bytes.len() >= FLUSH_BYTES {
             spool.write(&std::mem::take(&mut sheet.encoder.bytes)).await?;
         }
     }
-    sheet.end_row();
+    if let Err(problem) = sheet.finish() {
+        return Ok(Some(Piece::new(part, Err(problem))));
+    }
+    sheet.problems.0.extend(notes.has_only_zeros.then(|| FORMULAS_SAVED_AS_ZERO.problem()));
     spool.write(&sheet.encoder.bytes).await?;
     drop(cells);
     let (true, Some(columns)) = (sheet.has_data, sheet.columns) else { return Ok(None) };
