@@ -1,7 +1,8 @@
 //! Reads the settings and the files that the cache does not know.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use futures::FutureExt;
@@ -9,16 +10,18 @@ use futures::FutureExt;
 use super::cache::verdict_id;
 use super::compare::compare;
 use super::pace::{Halt, Load};
+use super::peek::peek;
 use super::run::Run;
 use crate::desired::{DesiredFolder, MAX_FILES, desired_folder, hashed, privacy, to_read};
-use crate::input::{Format, ReadOptions, usual_places};
+use crate::input::{Format, HeaderRow, Names, ReadOptions, usual_places};
 use crate::model::FolderSnapshot;
-use crate::naming::Object;
+use crate::naming::{Object, spelling};
 use crate::service_error::ServiceError;
 use crate::settings::{
     self, FileText, Misnamed, OptionsByFile, Settings, SettingsFile, SettingsTexts,
 };
 
+const HEADERS_COUNTED: usize = 16;
 const MISNAMED_FILES_READ: usize = 5;
 const NO_MASK_KEY: &str = "Hash needs the secret MASK_KEY, which is not set. Ask the platform team to set it, or put Y in place of Hash.";
 
@@ -114,7 +117,8 @@ pub(super) async fn work_out(
     // A comparison that clears one pair can make another worth reading.
     loop {
         let desired = desired_folder(snapshot, settings, &run.state.findings(&ids));
-        if !compare(run, &desired.pairs).await? {
+        let has_compared = compare(run, &desired.pairs).await?;
+        if !peek(run, &desired.peeks).await? && !has_compared {
             return Ok(desired);
         }
     }
@@ -137,6 +141,11 @@ async fn scan_new_files<'s>(
         })
         .collect();
     let mut ids = scan(run, &files).await?;
+    if settings.split.is_none() && settings.read.header_row == HeaderRow::Detect {
+        let unusual = with_unusual_headers(run, &files, &ids);
+        let hinted = scan(run, &unusual).await?;
+        ids.extend(hinted);
+    }
     // A file that has its records in an unusual place may only have too few to show where they are.
     // The files that showed the usual places may since have been overwritten.
     let remembered = run.state.history().record_places.clone();
@@ -157,6 +166,43 @@ async fn scan_new_files<'s>(
         with_a_hint(unusual.map(|(file, _)| file), |options| options.with_usual_places(&usual));
     ids.extend(scan(run, &unusual).await?);
     Ok(ids)
+}
+
+/// The files whose header has little in common with the one that most others have, each with that one
+/// as a hint. What they took for their header may be a title.
+fn with_unusual_headers<'s>(
+    run: &Run<'_>,
+    files: &[Reading<'s>],
+    ids: &[(&str, String)],
+) -> Vec<Reading<'s>> {
+    let mut counts: Vec<(&Names, usize)> = Vec::new();
+    for names in ids.iter().flat_map(|(_, id)| run.state.found_headers(id)).flatten() {
+        match counts.iter().position(|(own, _)| *own == names) {
+            Some(at) => counts[at].1 += 1,
+            None if counts.len() < HEADERS_COUNTED => counts.push((names, 1)),
+            None => {}
+        }
+    }
+    counts.sort_by_key(|(_, count)| Reverse(*count));
+    let most = counts.first().map_or(0, |(_, count)| *count);
+    let mut readings = Vec::new();
+    // Two files cannot outvote each other, so each is held against the other.
+    for (usual, _) in counts.iter().take(2).filter(|(_, count)| *count == most).rev() {
+        let unusual = files.iter().zip(ids).filter(|(_, (_, id))| {
+            run.state.found_headers(id).any(|own| {
+                own.is_none_or(|own| own != *usual && shared(own, usual) * 2 < usual.len())
+            })
+        });
+        readings.extend(with_a_hint(unusual.map(|(file, _)| file), |options| {
+            options.with_usual_header(usual)
+        }));
+    }
+    readings
+}
+
+fn shared(own: &Names, other: &Names) -> usize {
+    let spellings: HashSet<String> = own.iter().map(|name| spelling(name)).collect();
+    other.iter().filter(|name| spellings.contains(&spelling(name))).count()
 }
 
 /// An upload, and how it is to be read.

@@ -184,7 +184,8 @@ impl Attempt {
                 }
             }
         }
-        let (rows, header) = sample.with_header(opening.plan.header_row());
+        let (rows, header) =
+            sample.with_header(opening.plan.header_row(), opening.plan.usual_header());
         Self { dialect, rows, header, broke }
     }
 

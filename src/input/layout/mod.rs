@@ -10,7 +10,7 @@ mod start;
 
 pub(super) use decoration::is_decoration;
 pub(super) use footnotes::Footnotes;
-pub(super) use header::{ColumnKinds, SampleRow};
-pub(super) use repeats::{HeaderRepeats, Repeat};
+pub(super) use header::{ColumnKinds, SampleRow, is_heading_word};
+pub(super) use repeats::{HeaderRepeats, Repeat, is_side_by_side};
 pub(super) use stacked::{Stack, TableChoice};
 pub(super) use start::{SKIPPED_LINES_KEPT, Sample, TableStart};

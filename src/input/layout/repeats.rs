@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::input::Header;
 use crate::input::row::Row;
 use crate::types::Value;
 
@@ -68,4 +69,12 @@ impl HeaderRepeats {
             .count();
         (shared >= 2 && shared * 2 >= self.lowercase.len()).then_some(Repeat::Altered)
     }
+}
+
+/// Whether the first few headings come again further right, as where a list goes on in a second block.
+pub(in crate::input) fn is_side_by_side(header: &Header) -> bool {
+    let filled = header.headings.iter().map(|heading| heading.trim().to_lowercase());
+    let headings: Vec<String> = filled.filter(|heading| !heading.is_empty()).collect();
+    let second = headings.iter().skip(1).position(|heading| Some(heading) == headings.first());
+    second.is_some_and(|at| at >= 1 && headings[at + 1..].starts_with(&headings[..=at]))
 }

@@ -20,6 +20,8 @@ pub(in crate::input) struct TableSpan {
     first_row: Vec<Option<CellKind>>,
     /// Whether it has values, or headings worded as such. Otherwise it may be a block of notes.
     is_convincing: bool,
+    /// Its width, if only being narrow sets it apart from the table above.
+    only_narrower: Option<usize>,
 }
 
 impl TableSpan {
@@ -102,14 +104,40 @@ impl Stack {
         if extent == 1 && header.names.len() > 1 {
             self.note_blank(row.line);
         } else if let Some(first_line) = self.break_line.take()
-            && let Some(own) =
-                heads_another_table(row, header, kinds).filter(|_| self.tables.len() < MAX_TABLES)
+            && self.tables.len() < MAX_TABLES
+            && let Some(table) = self.another_table(first_line, row, header, kinds)
         {
-            self.tables.push(TableSpan::new(first_line, &own));
+            self.tables.push(table);
         } else if let Some(table) = self.tables.last_mut() {
             table.add(row.line, row.cells());
+            if table.only_narrower.is_some_and(|width| extent > width) {
+                table.is_convincing = false;
+            }
         }
         self.tables.len() == 1
+    }
+
+    #[cold]
+    fn another_table(
+        &self,
+        first_line: u64,
+        row: &Row,
+        header: &Header,
+        kinds: &ColumnKinds,
+    ) -> Option<TableSpan> {
+        if let Some(own) = heads_another_table(row, header, kinds) {
+            return Some(TableSpan::new(first_line, &own));
+        }
+        let own = SampleRow::new(row, 0, true);
+        let is_under_a_summary =
+            matches!(&self.tables[..], [only] if (1..=MAX_SUMMARY_ROWS).contains(&only.rows));
+        let is_narrower =
+            own.filled >= 2 && own.filled == own.extent() && own.extent() + 2 <= header.names.len();
+        let is_words = !own.has_values() && !own.is_labelled();
+        (is_under_a_summary && is_narrower && is_words).then(|| TableSpan {
+            only_narrower: Some(own.extent()),
+            ..TableSpan::new(first_line, &own)
+        })
     }
 
     /// `None` if the file had no other table, and so was read as it should be.

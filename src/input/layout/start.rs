@@ -38,6 +38,7 @@ impl Sample {
     pub(in crate::input) fn with_header(
         mut self,
         header_row: HeaderRow,
+        usual_header: &[String],
     ) -> (Vec<SampleRow>, usize) {
         // Line ends such as CR CR LF put a blank under every row, which then sets no row apart.
         if self.rows.len() >= 4
@@ -47,7 +48,18 @@ impl Sample {
                 row.after_blank = blanks > usual;
             }
         }
-        let header = if header_row == HeaderRow::Detect { header::find(&self.rows) } else { 0 };
+        if header_row != HeaderRow::Detect || self.rows.is_empty() {
+            return (self.rows, 0);
+        }
+        let found = header::find(&self.rows);
+        let header = match header::like_the_others(&self.rows, found, usual_header) {
+            // The other files count most, so nothing above it is a doubt.
+            Some(at) => {
+                self.rows.drain(..at);
+                0
+            }
+            None => header::join(&mut self.rows, found),
+        };
         (self.rows, header)
     }
 }
@@ -58,6 +70,8 @@ pub(in crate::input) struct TableStart {
     pub line: u64,
     /// The first lines above it.
     pub skipped: Vec<(u64, String)>,
+    /// Set where they take several rows, of which that is the last.
+    pub headings: Option<Vec<String>>,
     pub doubts: Doubts,
     /// The lines that a workbook calls its tables' total rows.
     pub marked_totals: Vec<u64>,
@@ -84,6 +98,7 @@ impl TableStart {
         Self {
             line: table.first().map_or(1, |row| row.line),
             skipped: Vec::new(),
+            headings: table.first().filter(|row| row.is_joined).map(|row| row.cells.clone()),
             marked_totals: Vec::new(),
             doubts: if is_detected { header::doubts(above, table) } else { Doubts::default() },
             evidence: header::evidence(table),

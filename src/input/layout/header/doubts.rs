@@ -64,7 +64,7 @@ fn is_fuller(next: &SampleRow, header: &SampleRow) -> bool {
 
 /// Whether `upper` is a row of headings too, without which `header` does not tell its columns
 /// apart.
-fn completes(upper: &SampleRow, header: &SampleRow) -> bool {
+pub(super) fn completes(upper: &SampleRow, header: &SampleRow) -> bool {
     let is_headings = upper.filled > 1
         && !upper.is_labelled()
         && !upper.reads_as_prose
@@ -126,7 +126,7 @@ pub(in crate::input) fn evidence(rows: &[SampleRow]) -> HeaderEvidence {
         || (contrast.unlike == 1 && (capitals == 0 || capitals == header.filled));
     match is_all_words {
         false => HeaderEvidence::HasValues,
-        true if contrast.alike == 0 && (contrast.named || stands_out) => {
+        true if contrast.alike == 0 && !header.is_joined && (contrast.named || stands_out) => {
             HeaderEvidence::BeyondDoubt
         }
         true => HeaderEvidence::AllWords,

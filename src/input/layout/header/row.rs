@@ -16,14 +16,15 @@ pub(in crate::input) struct SampleRow {
     pub cells: Vec<String>,
     pub(in crate::input) filled: usize,
     pub after_blank: bool,
+    /// Its cells were made from several rows of headings.
+    pub is_joined: bool,
     /// Its commas are followed by spaces, as in a sentence.
     pub reads_as_prose: bool,
 }
 
 impl SampleRow {
     pub(in crate::input) fn new(row: &Row, offset: usize, after_blank: bool) -> Self {
-        let cells: Vec<String> =
-            row.cells().take(row.extent()).map(|cell| cell.trim().to_owned()).collect();
+        let cells: Vec<String> = row.cells().take(row.extent()).map(without_filler).collect();
         let filled = cells.iter().filter(|cell| is_filled(cell)).count();
         let reads_as_prose =
             prose_marks(row.raw) > cells.iter().map(|cell| prose_marks(cell)).sum();
@@ -36,7 +37,21 @@ impl SampleRow {
             filled,
             after_blank,
             reads_as_prose,
+            is_joined: false,
         }
+    }
+
+    pub(super) fn set_headings(&mut self, cells: Vec<String>, after_blank: bool) {
+        self.filled = cells.iter().filter(|cell| is_filled(cell)).count();
+        self.len = self.len.max(cells.len());
+        self.cells = cells;
+        self.after_blank = after_blank;
+        self.is_joined = true;
+    }
+
+    /// Empty past its last.
+    pub(super) fn cell(&self, at: usize) -> &str {
+        self.cells.get(at).map_or("", String::as_str)
     }
 
     pub(in crate::input) fn extent(&self) -> usize {
@@ -128,6 +143,11 @@ impl SampleRow {
                 && numbers[0] <= 1
                 && CellKind::of(&self.cells[0]) != Some(CellKind::Number))
     }
+}
+
+/// Some programs write a full stop where a heading has a gap.
+fn without_filler(cell: &str) -> String {
+    if cell.trim() == "." { String::new() } else { cell.trim().to_owned() }
 }
 
 fn prose_marks(text: &str) -> usize {
