@@ -97,10 +97,8 @@ impl Comparer {
         (reference != 0).then_some(reference)
     }
 
-    pub(crate) fn add_of_smaller(&mut self, row: &Row, side: &Side) {
-        if self.rows.len() as u64 >= ROWS_COMPARED {
-            return;
-        }
+    /// Says whether there is room for more.
+    pub(crate) fn add_of_smaller(&mut self, row: &Row, side: &Side) -> bool {
         let hash = self.read(row, side);
         self.rows.entry(hash).or_default().0 += 1;
         if let Some(reference) = self.reference(0)
@@ -109,6 +107,7 @@ impl Comparer {
             self.referenced.entry(reference).or_insert_with(|| self.cells.clone());
             self.found.references = self.referenced.len() as u64;
         }
+        (self.rows.len() as u64) < ROWS_COMPARED
     }
 
     pub(crate) fn add_of_larger(&mut self, row: &Row, side: &Side) {

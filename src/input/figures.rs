@@ -36,6 +36,8 @@ pub(crate) struct Figures {
     pub amounts: Vec<Amounts>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days: Option<Days>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_decimal_points: bool,
 }
 
 /// The numbers of one column.

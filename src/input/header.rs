@@ -31,6 +31,15 @@ impl Header {
             })
     }
 
+    /// Those of the columns that have any values.
+    pub(crate) fn filled_names(&self) -> impl Iterator<Item = &String> {
+        self.names
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| self.content(*at) != Content::Empty)
+            .map(|(_, name)| name)
+    }
+
     /// `Text` where that is not known.
     pub(crate) fn content(&self, at: usize) -> Content {
         self.contents.get(at).copied().unwrap_or(Content::Text)

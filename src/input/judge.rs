@@ -34,7 +34,11 @@ impl<'a> Judge<'a> {
             Layout::Records(_) => options.usual_places.clone(),
             _ => Vec::new(),
         };
-        let settled = Settled { usual_places, ..Settled::default() };
+        let settled = Settled {
+            usual_places,
+            usual_header: options.usual_header.clone(),
+            ..Settled::default()
+        };
         Self { options, layout, settled, purpose: Purpose::First, problems }
     }
 

@@ -7,9 +7,9 @@ use regex::Regex;
 use serde::Serialize;
 
 use super::rejections::RENAME_CLASH;
-use super::{Delimiter, OptIns, Privacy, RecordPlace};
+use super::{Delimiter, Names, OptIns, Privacy, RecordPlace};
 use crate::digest::digest;
-use crate::naming::column_names;
+use crate::naming::{by_spelling, column_names, spelling};
 use crate::problem::Problem;
 use crate::types::Typing;
 
@@ -92,6 +92,8 @@ pub(crate) struct ReadOptions {
     pub records: Option<Vec<String>>,
     /// Where the folder's other files have their records, for a file that does not show it.
     pub usual_places: Vec<RecordPlace>,
+    /// The spellings of the names that the folder's other files have, for a file whose header differs.
+    pub usual_header: Vec<String>,
     pub typing: Typing,
     pub privacy: Privacy,
     /// For `_columns.csv`, in which a lone cell is a column's name and no footnote.
@@ -113,6 +115,7 @@ impl Default for ReadOptions {
             sheets: Sheets::First,
             records: None,
             usual_places: Vec::new(),
+            usual_header: Vec::new(),
             typing: Typing::default(),
             privacy: Privacy::default(),
             keeps_every_row: false,
@@ -143,14 +146,28 @@ impl ReadOptions {
 
     /// Normalised, distinct and renamed.
     pub(super) fn column_names(&self, headings: &[String]) -> Result<Vec<String>, Problem> {
-        let renamed = column_names(headings)
-            .into_iter()
-            .map(|name| self.rename.get(&name).cloned().unwrap_or(name));
+        let plain = column_names(headings);
+        let renamed = plain.iter().map(|name| self.renamed(name, &plain));
         let names: Vec<String> = renamed.collect();
         match self.rename.values().find(|new| names.iter().filter(|name| name == new).count() > 1) {
             Some(name) => Err(RENAME_CLASH.in_column(name)),
             None => Ok(names),
         }
+    }
+
+    /// Another spelling of the old name is renamed too, unless the file has that name as well.
+    fn renamed(&self, name: &String, all: &[String]) -> String {
+        let is_taken = self
+            .rename
+            .keys()
+            .any(|old| old != name && spelling(old) == spelling(name) && all.contains(old));
+        let new = by_spelling(&self.rename, name)
+            .filter(|new| self.rename.contains_key(name) || !(is_taken || all.contains(new)));
+        new.unwrap_or(name).clone()
+    }
+
+    pub(crate) fn with_usual_header(&self, names: &Names) -> Self {
+        Self { usual_header: names.iter().map(|name| spelling(name)).collect(), ..self.clone() }
     }
 
     /// Changes when the same file could get other column names. Tables store it, so it must not
@@ -184,6 +201,7 @@ impl ReadOptions {
             sheets,
             records,
             usual_places,
+            usual_header,
             typing,
             privacy,
             keeps_every_row,
@@ -197,7 +215,8 @@ impl ReadOptions {
         );
         let commas = typing.has_decimal_commas();
         let rows = digest(&(SCANNER_VERSION, &naming, quote, records, dropped, commas), 12);
-        let verdict = digest(&(&rows, formats, totals, typing, privacy, usual_places), 12);
+        let verdict =
+            digest(&(&rows, formats, totals, typing, privacy, usual_places, usual_header), 12);
         Digests { naming, rows, verdict }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::Header;
-use crate::naming::normalise;
+use crate::naming::{normalise, spelling};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Privacy {
@@ -26,8 +26,8 @@ impl Privacy {
             return false;
         }
         let heading = normalise(&header.headings[at]);
-        self.masked.contains(&header.names[at])
-            || self.masked.contains(&heading)
+        let own = [spelling(&header.names[at]), spelling(&heading)];
+        self.masked.iter().any(|name| own.contains(&spelling(name)))
             || holders.contains_key(&heading)
     }
 

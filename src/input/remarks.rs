@@ -20,6 +20,17 @@ kinds! {
     STACKED_TABLES: Doubt(Unsafe),
         "The file holds more than one table, and only the one with the most rows was read.",
         "Another starts on {line}. Save each table as a file of its own.";
+    SIDE_BY_SIDE: Doubt(Safe),
+        "Its headings come twice on {line}, so it may hold two tables side by side, and a sum of one \
+         column would miss the other.",
+        "In Excel, move the right-hand rows under the left-hand ones.";
+    FORMULAS_SAVED_AS_ZERO: Doubt(Safe),
+        "The program that wrote it saved every formula as 0, and left Excel to work them out.",
+        "Open the workbook in Excel and save it.";
+    MIXED_CURRENCIES: Doubt(Safe),
+        "{At}: an amount that is formatted in another currency than those above it. Only the number \
+         is read, so a sum would mix them.",
+        "Convert them to one currency, or add a column that names each one's.";
     OTHER_DELIMITER: Doubt(Unsafe),
         "The file was read as one column, but it seems to hold several.",
         "In Excel: Data, Text to Columns, and save it as CSV UTF-8. If its name ends in .tsv, end \

@@ -13,6 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Row;
+use crate::naming::spelling;
 use crate::types::{Value, trimmed};
 
 /// Spreads numbers that are close together over all the top bits.
@@ -95,7 +96,7 @@ pub(super) struct Sketcher {
 
 impl Sketcher {
     pub(super) fn new(names: &[String]) -> Self {
-        let seeds = names.iter().map(|name| xxh3_64(name.as_bytes())).collect();
+        let seeds = names.iter().map(|name| xxh3_64(spelling(name).as_bytes())).collect();
         Self { seeds, keys: BTreeSet::new(), cutoff: u64::MAX }
     }
 

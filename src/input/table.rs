@@ -6,13 +6,14 @@ use std::rc::Rc;
 use super::checks::{CheckContext, DataRow, FinalShape, Findings, RowCheck, start_checks};
 use super::layout::{
     Footnotes, HeaderRepeats, Repeat, Stack, TableChoice, TableStart, is_decoration,
+    is_heading_word, is_side_by_side,
 };
 use super::records::RecordLayout;
 use super::rejections::{EMPTY_FILE, TOO_MANY_COLUMNS, TOO_MANY_VALUES, WIDER_THAN_OTHERS};
 use super::remarks::{
     BLANK_ROW, DECORATION, DROPPED_ROW, FOOTNOTE, HEADER_LOOKS_LIKE_DATA, HEADER_LOOKS_LIKE_TITLE,
     HEADER_OF_SEVERAL_ROWS, LINE_BREAK, LINES_ABOVE_HEADER, NO_HEADER, OTHER_DELIMITER,
-    REPEATED_HEADER, SECOND_HEADER,
+    REPEATED_HEADER, SECOND_HEADER, SIDE_BY_SIDE,
 };
 use super::row::is_filled;
 use super::{
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::naming::{column_name, shorten};
 use crate::problem::{At, Cure, Effect, Kind, Problem, Problems};
-use crate::types::Value;
+use crate::types::{Value, is_listed};
 
 const ERRORS_KEPT: usize = 5;
 const DROPPED_ROWS_SHOWN: usize = 10;
@@ -37,6 +38,10 @@ pub(super) struct Plan<'a> {
 }
 
 impl Plan<'_> {
+    pub(super) fn usual_header(&self) -> &[String] {
+        &self.settled.usual_header
+    }
+
     /// Where the header is, as far as that is known beforehand.
     pub(super) fn header_row(&self) -> HeaderRow {
         self.settled.header_line.map_or(self.options.header_row, HeaderRow::Line)
@@ -164,7 +169,16 @@ impl<'a> Table<'a> {
         if self.checks.is_empty() {
             return;
         }
-        row.read_values(self.plan.options.typing.mark(), &mut self.values);
+        let typing = &self.plan.options.typing;
+        row.read_values(typing.mark(), &mut self.values);
+        if !typing.no_value.is_empty() {
+            let without = self
+                .values
+                .iter_mut()
+                .zip(row.cells())
+                .filter(|(_, cell)| is_listed(&typing.no_value, cell));
+            without.for_each(|(value, _)| *value = Value::Missing);
+        }
         let data = DataRow { row, at: self.place(row), values: &self.values, width: self.width };
         self.checks.iter_mut().filter(|(_, wants)| *wants).for_each(|(check, _)| check.row(&data));
     }
@@ -260,14 +274,23 @@ impl<'a> Table<'a> {
         if options.is_headerless() {
             return self.number_the_columns(row.line);
         }
-        self.header_len = row.len();
-        self.width = row.extent();
+        let headings = self
+            .start
+            .headings
+            .take()
+            .unwrap_or_else(|| row.cells().take(MAX_COLUMNS).map(str::to_owned).collect());
+        self.header_len = row.len().max(headings.len());
+        self.width = row
+            .extent()
+            .max(headings.iter().rposition(|cell| is_filled(cell)).map_or(0, |last| last + 1));
         if self.width > MAX_COLUMNS {
             return Err(TOO_MANY_COLUMNS.on_line(row.line));
         }
-        let cells = row.cells().take(MAX_COLUMNS);
-        let headings: Vec<String> =
-            cells.map(|cell| shorten(cell, HEADING_BYTES_KEPT).replace('\n', " ")).collect();
+        let headings: Vec<String> = headings
+            .iter()
+            .take(MAX_COLUMNS)
+            .map(|cell| shorten(cell, HEADING_BYTES_KEPT).replace('\n', " "))
+            .collect();
         self.repeats = HeaderRepeats::new(&headings);
         self.stack = (settled.end_line.is_none() && !options.keeps_every_row)
             .then(|| Stack::new(self.start.table_above.take(), row));
@@ -429,10 +452,16 @@ impl<'a> Table<'a> {
 
     fn problems_of_the_header(&self, header: &Header) -> Vec<Problem> {
         let TableStart { line, doubts, is_unsplit, .. } = self.start;
+        let has_headings = header.headings.iter().any(|heading| is_heading_word(heading.trim()));
         let findings = [
             (&OTHER_DELIMITER, is_unsplit && header.names.len() == 1, None),
             (&LINES_ABOVE_HEADER, self.header_line() > Some(1), None),
-            (&HEADER_LOOKS_LIKE_DATA, doubts.looks_like_data, Some(Cure::HeaderRow(0))),
+            (
+                &HEADER_LOOKS_LIKE_DATA,
+                doubts.looks_like_data,
+                (!has_headings).then_some(Cure::HeaderRow(0)),
+            ),
+            (&SIDE_BY_SIDE, is_side_by_side(header), None),
             (&HEADER_LOOKS_LIKE_TITLE, doubts.looks_like_title, self.likelier_header()),
             (&HEADER_OF_SEVERAL_ROWS, doubts.has_upper_row, None),
         ];

@@ -1,6 +1,5 @@
 //! What a scan finds out. The cache stores these.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -30,6 +29,9 @@ pub(crate) struct Settled {
     /// The lines of totals and footnotes that are left out, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) dropped_lines: Vec<u64>,
+    /// What the file was told of the other files' header.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) usual_header: Vec<String>,
     /// What a file of records was told of the other files.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub usual_places: Vec<RecordPlace>,
@@ -155,7 +157,12 @@ fn cells(scan: &Scan) -> u64 {
     scan.rows * scan.header.names.len() as u64
 }
 
+/// Whether it has mostly the same headings, or the same kinds of value in the same places.
 fn is_alike(read: &Scan, other: &Scan) -> bool {
-    other.rows > 0
-        && BTreeSet::from_iter(&other.header.names) == BTreeSet::from_iter(&read.header.names)
+    let [own, others] = [read, other].map(|scan| &scan.header);
+    let shared = own.names.iter().filter(|name| others.names.contains(name)).count();
+    let has_its_shape = own.contents == others.contents
+        && own.contents.len() > 1
+        && own.contents.iter().any(|own| own.is_number_or_date());
+    other.rows > 0 && (shared * 2 > own.names.len().max(others.names.len()) || has_its_shape)
 }

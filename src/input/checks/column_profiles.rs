@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use super::interface::{Check, CheckContext, DataRow, FinalShape, Findings, RowCheck};
-use crate::input::Delimiter;
+use crate::input::{Content, Delimiter, Privacy};
 use crate::types::{FileProfiler, OwnType};
 
 pub(super) const CHECK: Check = Check { kinds: &[], start };
 
 struct ColumnProfiles<'a> {
     profiler: FileProfiler<'a>,
+    privacy: &'a Privacy,
     /// Empty unless the file has a schema.
     own_types: Vec<Option<OwnType>>,
 }
@@ -23,6 +24,7 @@ fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
     let columns = context.records.iter().flat_map(|layout| &layout.columns);
     Some(Box::new(ColumnProfiles {
         profiler: FileProfiler::new(typing, &context.header.names.to_vec(), is_semicolon_file),
+        privacy: &context.options.privacy,
         own_types: columns.map(|column| column.own_type).collect(),
     }))
 }
@@ -37,7 +39,16 @@ impl RowCheck for ColumnProfiles<'_> {
         let own_types = self.own_types.into_iter().chain(std::iter::repeat(None));
         found.profiles = profiles
             .zip(own_types)
-            .map(|(profile, own)| Rc::new(profile.with_own_type(own)))
+            .map(|(profile, own)| profile.with_own_type(own))
+            .enumerate()
+            .map(|(at, profile)| {
+                let is_personal = found.contents.get(at) == Some(&Content::Personal)
+                    || self.privacy.may_cover(shape.header, at, &found.personal);
+                // In a folder with masks, any other column could be a masked one under another heading.
+                let is_unlisted = self.privacy.is_on()
+                    && !found.contents.get(at).is_some_and(|own| own.is_number_or_date());
+                Rc::new(if is_personal || is_unlisted { profile.without_values() } else { profile })
+            })
             .collect();
     }
 }

@@ -79,6 +79,8 @@ pub(in crate::input) struct Findings {
     pub sketch: Sketch,
     pub traces: Traces,
     pub contents: Vec<Content>,
+    /// Whether each column holds words, rather than codes or figures.
+    pub is_free_text: Vec<bool>,
     pub figures: Figures,
     pub profiles: Vec<Rc<Profile>>,
     /// The normalised headings under which a masked field could be, each with that field.

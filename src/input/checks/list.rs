@@ -2,20 +2,24 @@
 
 use super::interface::{Check, CheckContext, RowCheck};
 use super::{
-    column_profiles, garbled_text, masked_heading, personal, receipt, repeated_rows, row_sample,
-    row_shapes, ruined_numbers, stray_quotes, totals,
+    column_profiles, excel_errors, garbled_text, half_converted_dates, masked_heading, personal,
+    receipt, repeated_rows, row_sample, row_shapes, ruined_numbers, stray_quotes, totals,
+    unused_rows,
 };
 use crate::problem::Kind;
 
 static CHECKS: &[Check] = &[
     row_shapes::CHECK,
     stray_quotes::CHECK,
-    ruined_numbers::CHECK,
+    excel_errors::CHECK,
+    unused_rows::CHECK,
+    half_converted_dates::CHECK,
     garbled_text::CHECK,
     personal::CHECK,
     masked_heading::CHECK,
     // Each of these goes by what those before it have found.
     receipt::CHECK,
+    ruined_numbers::CHECK,
     totals::CHECK,
     repeated_rows::CHECK,
     row_sample::CHECK,

@@ -2,7 +2,9 @@
 //! and one line in `list.rs`.
 
 mod column_profiles;
+mod excel_errors;
 pub(crate) mod garbled_text;
+mod half_converted_dates;
 mod interface;
 mod list;
 mod masked_heading;
@@ -14,6 +16,7 @@ mod row_shapes;
 mod ruined_numbers;
 pub(crate) mod stray_quotes;
 pub(crate) mod totals;
+mod unused_rows;
 
 pub(super) use interface::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
 pub(super) use list::{check_kinds, start_checks};

@@ -17,6 +17,9 @@ kinds! {
         "{At}: a number written like 1.0002E+17 in {column}.",
         "Excel does this to long numbers, and loses their last digits. Format the column as Text \
          in the original, and export it again.";
+    RUINED_NUMBER_IN_TEXT: Note(Safe),
+        "{At}: a number written like 1.0002E+17 in {column}, where it changes no key and no sum.",
+        "";
 }
 
 /// Excel switches to an exponent at twelve digits.
@@ -44,7 +47,13 @@ impl RowCheck for RuinedNumbers {
             self.0.into_iter().filter(|(at, _)| *at < shape.header.names.len()).take(10)
         {
             let name = &shape.header.names[column];
-            found.problems.extend(problems.0.into_iter().map(|problem| problem.in_column(name)));
+            for mut problem in problems.0 {
+                if found.is_free_text[column] {
+                    problem.kind = &RUINED_NUMBER_IN_TEXT;
+                    problem.effect = RUINED_NUMBER_IN_TEXT.effect;
+                }
+                found.problems.push(problem.in_column(name));
+            }
         }
     }
 }

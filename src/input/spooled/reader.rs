@@ -119,7 +119,7 @@ impl<'a> SpooledReader<'a> {
             }
             Ok(())
         })?;
-        let (rows, header) = sample.with_header(header_row);
+        let (rows, header) = sample.with_header(header_row, self.plan.usual_header());
         let start = TableStart::new(&rows, header, header_row);
         match header_row {
             _ if rows.is_empty() && !is_last => Err(HEADER_TOO_LATE.problem()),

@@ -4,9 +4,16 @@ use super::column::ColumnFigures;
 use crate::input::checks::interface::Check;
 use crate::input::checks::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
 use crate::input::{Content, Delimiter, ReadOptions};
+use crate::problem::{Cure, kinds};
 use crate::types::NumberForm;
 
-pub(in crate::input::checks) const CHECK: Check = Check { kinds: &[], start };
+pub(in crate::input::checks) const CHECK: Check = Check { kinds: KINDS, start };
+
+kinds! {
+    DECIMAL_COMMAS: Note(Safe),
+        "Its numbers seem to have decimal commas, like 4,50, so they are not added up yet.",
+        "To read them so, put decimal = \",\" in _table.toml.";
+}
 
 /// The cache holds the sums of 20,000 files.
 const MOST_SUMS: usize = 40;
@@ -44,6 +51,17 @@ impl RowCheck for Receipt<'_> {
         let names = &shape.header.names;
         found.contents =
             self.columns.iter().zip(names).map(|(own, name)| own.content(name)).collect();
+        found.is_free_text =
+            self.columns.iter().zip(names).map(|(own, name)| own.is_free_text(name)).collect();
+        if self.options.typing.decimal.is_none() {
+            found.figures.has_decimal_points =
+                self.columns.iter().any(ColumnFigures::has_decimal_points);
+            if !found.figures.has_decimal_points
+                && self.columns.iter().any(ColumnFigures::has_decimal_commas)
+            {
+                found.problems.push(DECIMAL_COMMAS.problem().cured_by([Cure::DecimalComma]));
+            }
+        }
         let is_shown: Vec<bool> = (0..found.contents.len())
             .map(|at| !self.options.privacy.may_cover(shape.header, at, &found.personal))
             .collect();

@@ -4,7 +4,8 @@ use super::personal::looks_personal;
 use crate::input::figures::Days;
 use crate::input::{Amounts, Content};
 use crate::types::{
-    DateOrder, Number, NumberForm, Sum, Value, names_a_birth, names_an_amount, names_no_quantity,
+    DateOrder, Number, NumberForm, Sum, Value, names_a_birth, names_a_code, names_an_amount,
+    names_no_quantity,
 };
 
 /// The median is exact up to this many numbers, and from an even sample of any more.
@@ -31,6 +32,7 @@ pub(super) struct ColumnFigures {
     order: Option<DateOrder>,
     sampled: u32,
     personal: u32,
+    wordy: u32,
 }
 
 impl ColumnFigures {
@@ -50,6 +52,7 @@ impl ColumnFigures {
             order: None,
             sampled: 0,
             personal: 0,
+            wordy: 0,
         }
     }
 
@@ -96,6 +99,8 @@ impl ColumnFigures {
     /// For the first rows only, since it is slow.
     pub(super) fn sample(&mut self, cell: &str) {
         self.sampled += 1;
+        self.wordy +=
+            u32::from(cell.trim().contains(' ') || !cell.contains(|c: char| c.is_ascii_digit()));
         self.personal += u32::from(looks_personal(cell));
     }
 
@@ -114,6 +119,21 @@ impl ColumnFigures {
         } else {
             Content::Code
         }
+    }
+
+    pub(super) fn is_free_text(&self, name: &str) -> bool {
+        self.content(name) == Content::Text && !names_a_code(name) && self.wordy * 3 >= self.sampled
+    }
+
+    /// Whether it is a column of numbers like `4,50`.
+    pub(super) fn has_decimal_commas(&self) -> bool {
+        self.forms.contains(NumberForm::OTHER_MARK)
+            && self.has_fractions
+            && self.texts * 4 < self.numbers
+    }
+
+    pub(super) fn has_decimal_points(&self) -> bool {
+        self.forms.contains(NumberForm::CLEAR_MARK) && !self.forms.contains(NumberForm::OTHER_MARK)
     }
 
     fn can_be_summed(&self, name: &str) -> bool {
