@@ -15,7 +15,7 @@ use super::sifted::Sifted;
 use super::summaries::summaries;
 use super::typed_columns::Typer;
 use super::warnings::{self, Warnings};
-use super::{DesiredTable, Location, Rows, typed_table, views};
+use super::{DescribedColumn, DesiredTable, Location, Rows, pairing, typed_table, views};
 use crate::input::Totals;
 use crate::model::problems::folder::NAME_BLOCKED;
 use crate::model::{Counts, FileColumn, FileReport, Origin, Receipt, Source, Table};
@@ -33,8 +33,12 @@ pub(super) struct Assembler<'a> {
 }
 
 impl Assembler<'_> {
-    pub(super) fn assemble(&self, Matched { name, files, shape }: Matched) -> Assembled {
+    pub(super) fn assemble(
+        &self,
+        Matched { name, mut files, readable, shape }: Matched,
+    ) -> Assembled {
         let mut assembled = Assembled::default();
+        let reworded = pairing::ask(&mut files, &readable, self.inputs, &mut assembled.peeks);
         if let Some(shape) = shape {
             let mut maker = TableMaker {
                 assembler: self,
@@ -46,6 +50,7 @@ impl Assembler<'_> {
             };
             let table = maker.table(&shape);
             let settings = self.inputs.settings;
+            maker.warnings.extend(reworded);
             maker.warnings.extend(odd_files(&files.kept, &shape.schema, &table.columns));
             let receipts = receipts(&files.kept, &shape.schema, &table.columns, settings.dates);
             let money = table
@@ -124,7 +129,7 @@ impl TableMaker<'_> {
             mirror(&[self.name], &format, self.sources, inputs)
         };
 
-        let typed = self.typed_table(&definition, &format, &typer);
+        let typed = self.typed_table(&definition, &format, &columns, &typer);
         if let Some(upsert) = settings.combine.upsert() {
             self.problems.extend(views::problems(upsert, &definition, schema));
         }
@@ -140,6 +145,7 @@ impl TableMaker<'_> {
         &mut self,
         table: &Table,
         text: &CopyFormat,
+        described: &[DescribedColumn],
         typer: &Typer,
     ) -> Option<TypedTable> {
         let inputs = self.assembler.inputs;
@@ -147,9 +153,12 @@ impl TableMaker<'_> {
             return None;
         }
         let mut definition = self.claim(TYPED, Table::is_typed_table)?;
-        let columns = text.schema.columns.iter();
-        let types: Vec<_> =
-            columns.map(|own| typer.type_of(own, &mut self.problems, &mut self.warnings)).collect();
+        let columns = text.schema.columns.iter().zip(described);
+        let types: Vec<_> = columns
+            .map(|(own, described)| {
+                typer.type_of(own, described.content, &mut self.problems, &mut self.warnings)
+            })
+            .collect();
         let epoch = typed_table::define(&mut definition, table, &types);
         definition.set_counts(self.counts);
         definition.storage.partition_keys = text.schema.partition_keys_of(&definition);

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::DesiredFolder;
+use crate::input::HeaderRow;
 use crate::input::checks::garbled_text::GARBLED_TEXT;
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
-use crate::input::{HeaderRow, Scan};
 use crate::model::FileReport;
 use crate::model::problems::left_out::{HEADER_MISMATCH, NO_COLUMN_IN_COMMON};
-use crate::problem::{Cure, Problem, Renaming};
+use crate::problem::{Cure, Problem};
 use crate::settings::Settings;
 
 /// A `_table.toml` has room for about a thousand entries.
@@ -32,8 +32,8 @@ pub(crate) fn possible_cures<'a>(
     settings: &Settings,
 ) -> Vec<(Cure, &'a FileReport)> {
     let mut found: Vec<(Cure, &FileReport)> = Vec::new();
-    for file in desired.files.iter().filter(|file| file.needs_attention()).take(200) {
-        let cures = file.to_put_right().flat_map(Problem::cures).chain(file.cures_of_reading());
+    for file in desired.files.iter().filter(|file| file.curable().next().is_some()).take(200) {
+        let cures = file.curable().flat_map(Problem::cures).chain(file.cures_of_reading());
         found.extend(
             cures
                 .filter(|cure| cure.answer_id().is_none() && is_allowed(cure, settings))
@@ -49,7 +49,9 @@ pub(crate) fn is_allowed(cure: &Cure, settings: &Settings) -> bool {
     match cure {
         // Giving the header's line turns off the checks that keep a mask on its column.
         Cure::HeaderRow(_) => settings.read.header_row == HeaderRow::Detect && !privacy.is_on(),
-        Cure::Rename(renamings) => renamings.iter().all(|own| !privacy.masked.contains(&own.from)),
+        Cure::Same { pairs, .. } => pairs.iter().all(|own| !privacy.masked.contains(&own.from)),
+        Cure::SameOne(pair) => !privacy.masked.contains(&pair.from),
+        Cure::DropUnusedRows => settings.read.drop_rows.is_none(),
         _ => true,
     }
 }
@@ -77,7 +79,7 @@ pub(crate) fn aimed(
 }
 
 /// A trial reads only a few files, so this asks what is already known of the others.
-fn suits_the_rest(cure: &Cure, files: &[FileReport]) -> bool {
+pub(crate) fn suits_the_rest(cure: &Cure, files: &[FileReport]) -> bool {
     let mut scans = files.iter().filter_map(|file| file.scan.as_ref());
     match cure {
         Cure::Encoding(_) => scans.all(|scan| !scan.depends_on_encoding || scan.has(&GARBLED_TEXT)),
@@ -85,15 +87,9 @@ fn suits_the_rest(cure: &Cure, files: &[FileReport]) -> bool {
         Cure::HeaderRow(line) => {
             scans.all(|scan| scan.likelier_header.unwrap_or(scan.header_line) == *line)
         }
-        Cure::Rename(renamings) => {
-            scans.all(|scan| !renamings.iter().any(|renaming| has_both(scan, renaming)))
-        }
+        Cure::DecimalComma => scans.all(|scan| !scan.figures.has_decimal_points),
         _ => true,
     }
-}
-
-fn has_both(scan: &Scan, renaming: &Renaming) -> bool {
-    [&renaming.from, &renaming.to].iter().all(|name| scan.header.names.contains(name))
 }
 
 /// Whether the trial that gave `after` has mended something in `file`, and cost no upload its rows.
@@ -107,8 +103,7 @@ pub(crate) fn is_borne_out(
         after.files.iter().any(|own| own.is_left_out() && lost_rows.contains(&own.file.path));
     let now: Vec<&FileReport> =
         after.files.iter().filter(|other| other.file.path == file.file.path).collect();
-    let mends =
-        file.to_put_right().any(|problem| now.iter().all(|own| !own.problems.contains(problem)));
+    let mends = file.curable().any(|problem| now.iter().all(|own| !own.problems.contains(problem)));
     let belongs_elsewhere =
         !now.is_empty() && now.iter().all(|own| own.problems.iter().any(is_a_stranger));
     mends && !harms && !belongs_elsewhere && !after.problems.iter().any(Problem::needs_attention)

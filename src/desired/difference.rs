@@ -5,12 +5,11 @@ use std::collections::HashSet;
 use crate::model::Source;
 use crate::model::problems::left_out::HEADER_MISMATCH;
 use crate::naming::{listed, shorten};
-use crate::problem::{Cure, Problem, Renaming};
+use crate::problem::{Cure, Problem};
 
 struct Heading {
     typed: String,
     name: String,
-    position: usize,
 }
 
 struct Difference {
@@ -33,7 +32,7 @@ pub(super) fn header_mismatch(source: &Source, to_match: &Source, has_masks: boo
         .with("differences", difference.sentences().join(" "))
         .with("other", to_match.file.name())
         .with("shared", difference.shared)
-        .cured_by(difference.cures())
+        .cured_by(difference.cure())
 }
 
 impl Difference {
@@ -68,26 +67,9 @@ impl Difference {
         [added, unnamed, missing, moved].into_iter().flatten().collect()
     }
 
-    fn cures(&self) -> Vec<Cure> {
-        // A new heading could be a masked column's, or could itself be someone's data.
-        if self.hides_added && !self.added.is_empty() {
-            return Vec::new();
-        }
-        let mut unpaired: Vec<&Heading> = self.missing.iter().collect();
-        let mut renamings = Vec::new();
-        for new in self.added.iter().filter(|heading| !heading.is_unnamed()) {
-            let alike = unpaired.iter().position(|old| old.shares_a_word_with(new));
-            let in_place =
-                unpaired.iter().position(|old| old.position == new.position && self.shared > 0);
-            let both = in_place.filter(|&at| unpaired[at].shares_a_word_with(new));
-            if let Some(old) = both.or(alike).or(in_place).map(|at| unpaired.remove(at)) {
-                let typed = [new, old].map(|heading| heading.typed.trim().to_owned());
-                renamings.push(Renaming { from: new.name.clone(), to: old.name.clone(), typed });
-            }
-        }
-        let rename = (!renamings.is_empty()).then_some(Cure::Rename(renamings));
-        // Where one column goes as another comes, only the uploader knows whether they are one.
-        vec![rename.unwrap_or(Cure::ByName)]
+    /// A new heading could be a masked column's, or could itself be someone's data.
+    fn cure(&self) -> Option<Cure> {
+        (!self.hides_added || self.added.is_empty()).then_some(Cure::ByName)
     }
 }
 
@@ -99,12 +81,6 @@ fn sentence(change: &str, headings: &[Heading]) -> Option<String> {
 impl Heading {
     fn is_unnamed(&self) -> bool {
         self.name.starts_with("unnamed_")
-    }
-
-    fn shares_a_word_with(&self, other: &Self) -> bool {
-        self.name
-            .split('_')
-            .any(|word| word.len() > 2 && other.name.split('_').any(|own| own == word))
     }
 
     fn shown(&self) -> String {
@@ -120,8 +96,8 @@ impl Heading {
 fn shared_and_not(source: &Source, other: &Source) -> (Vec<Heading>, Vec<Heading>) {
     let header = &source.scan.header;
     let others: HashSet<&String> = other.column_names().iter().collect();
-    let headings = header.headings.iter().cloned().zip(header.names.iter().cloned()).enumerate();
+    let headings = header.headings.iter().cloned().zip(header.names.iter().cloned());
     headings
-        .map(|(position, (typed, name))| Heading { typed, name, position })
+        .map(|(typed, name)| Heading { typed, name })
         .partition(|heading| others.contains(&heading.name))
 }

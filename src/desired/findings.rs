@@ -15,6 +15,8 @@ pub(crate) struct Findings<'a> {
     pub last_results: &'a BTreeMap<String, LastResult>,
     /// By the id of their pair.
     pub comparisons: &'a BTreeMap<String, Comparison>,
+    /// By the id of their peek, the first values of each of its columns.
+    pub samples: &'a BTreeMap<String, Vec<Vec<String>>>,
     /// Tables that the catalog refused, with its reason.
     pub refused: &'a BTreeMap<String, String>,
     /// Seconds since 1970.

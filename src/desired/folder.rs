@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::{Location, Pair};
+use super::{Location, Pair, Peek};
 use crate::input::Content;
 use crate::model::problems::folder::MARKER_OVERDUE;
 use crate::model::{Counts, FileReport, LastResult, Mask, Receipt, Source, Status, Table};
@@ -22,6 +22,8 @@ pub(crate) struct DesiredFolder {
     pub results: BTreeMap<String, LastResult>,
     /// The files whose comparisons it goes by, or would if they had been made.
     pub pairs: Vec<Pair>,
+    /// The columns whose first values it goes by, or would if they had been read.
+    pub peeks: Vec<Peek>,
     pub has_masks: bool,
     /// Whether a marker releases its files, which must then reach the table together.
     pub comes_in_batches: bool,
@@ -35,6 +37,7 @@ pub(super) struct Assembled {
     pub problems: Vec<Problem>,
     pub results: BTreeMap<String, LastResult>,
     pub pairs: Vec<Pair>,
+    pub peeks: Vec<Peek>,
 }
 
 impl Assembled {
@@ -44,6 +47,7 @@ impl Assembled {
         self.problems.append(&mut other.problems);
         self.results.append(&mut other.results);
         self.pairs.append(&mut other.pairs);
+        self.peeks.append(&mut other.peeks);
     }
 }
 

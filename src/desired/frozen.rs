@@ -63,7 +63,7 @@ pub(super) fn folder(
     }
     problems.extend((!tables.is_empty()).then_some(TABLE_FROZEN.problem()));
     let files = freezer.uploads.iter().map(|(id, file)| freezer.report(id, file)).collect();
-    Assembled { tables, files, problems, results: freezer.results, pairs: Vec::new() }
+    Assembled { tables, files, problems, results: freezer.results, ..Assembled::default() }
 }
 
 impl Freezer<'_> {

@@ -128,7 +128,8 @@ pub(super) fn copies(format: &Rc<CopyFormat>, sources: &[Rc<Source>]) -> Vec<Mir
         let added = format.added_columns(source);
         // Other files can change where a file's records are taken from.
         let place = scan.records.as_ref().map(|place| &place.path);
-        let fingerprint = digest(&(own, &added, &source.file.object.etag, place), 16);
+        let fingerprint =
+            digest(&(own, &added, &source.file.object.etag, place, scan.header_line), 16);
         let partition = format.partition_of(&added);
         MirrorFile {
             name: Partition::folder_for(&partition) + &copy_name(&source.file.id),

@@ -11,7 +11,7 @@ use super::misaligned::{
 };
 use super::reworded_masks::{missed_columns, without_reworded_masks};
 use super::sifted::Sifted;
-use crate::input::{Delimiter, Header, MAX_COLUMNS};
+use crate::input::{Content, Delimiter, Header, MAX_COLUMNS};
 use crate::model::problems::left_out::{
     DELIMITER_MISMATCH, EXTENSION_MISMATCH, NO_COLUMNS_YET, TABLE_TOO_WIDE,
 };
@@ -185,6 +185,25 @@ impl MatchedHeader {
     }
 }
 
+/// A column with no values makes no difference, whether it is the file's or the table's.
 fn fitting_headers(files: &Sifted, names: &[String]) -> HashSet<*const Header> {
-    distinct_headers(&files.kept).filter(|header| header.fits(names)).map(Rc::as_ptr).collect()
+    let of_the_table: Vec<_> =
+        distinct_headers(&files.kept).filter(|header| header.fits(names)).collect();
+    let mut fitting: HashSet<_> = of_the_table.iter().copied().map(Rc::as_ptr).collect();
+    let filled: HashSet<&String> =
+        of_the_table.iter().flat_map(|header| header.filled_names()).collect();
+    for header in
+        distinct_headers(&files.kept).filter(|header| header.filled_names().next().is_some())
+    {
+        let columns = header.names.iter().enumerate();
+        let own = columns
+            .filter(|&(at, name)| header.content(at) != Content::Empty || names.contains(name));
+        let wanted = names.iter().filter(|name| {
+            filled.is_empty() || filled.contains(name) || header.names.contains(name)
+        });
+        if !fitting.contains(&Rc::as_ptr(header)) && own.map(|(_, name)| name).eq(wanted) {
+            fitting.insert(Rc::as_ptr(header));
+        }
+    }
+    fitting
 }

@@ -26,12 +26,14 @@ mod misaligned;
 mod named_columns;
 mod neighbours;
 mod overlap;
+mod pairing;
 mod pipeline;
 mod receipts;
 mod reworded_masks;
 mod select;
 mod shape;
 mod sifted;
+mod spellings;
 mod summaries;
 #[cfg(test)]
 mod tests;
@@ -42,6 +44,7 @@ mod warnings;
 
 pub(crate) use cures::{
     MOST_FILES_NAMED, Offer, aimed, is_allowed, is_borne_out, next_problems, possible_cures,
+    suits_the_rest,
 };
 pub(crate) use findings::Findings;
 pub(crate) use folder::{DescribedColumn, DesiredFolder, DesiredTable, Rows};
@@ -49,5 +52,6 @@ pub(crate) use late_masks::lacks_a_mask;
 pub(crate) use location::{CopySource, Location, MirrorFile};
 pub(crate) use mask::{hashed, privacy};
 pub(crate) use overlap::Pair;
+pub(crate) use pairing::Peek;
 pub(crate) use pipeline::desired_folder;
 pub(crate) use select::{MAX_FILES, to_read};

@@ -22,7 +22,7 @@ pub(crate) fn desired_folder(
 ) -> DesiredFolder {
     let inputs = Inputs { snapshot, settings, findings };
     let refusal = snapshot.own_tables().find_map(|table| findings.refused.get(&table.name));
-    let Assembled { tables, mut files, mut problems, results, pairs } = match refusal {
+    let Assembled { tables, mut files, mut problems, results, pairs, peeks } = match refusal {
         // A table that cannot be updated is better left as it is than emptied.
         Some(detail) => frozen::folder(inputs, vec![CHANGE_REFUSED.with("detail", detail)], &[]),
         None => run_stages(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
@@ -33,6 +33,7 @@ pub(crate) fn desired_folder(
     files.sort_by(|a, b| a.name.cmp(&b.name));
     DesiredFolder {
         pairs,
+        peeks,
         tables,
         files,
         problems,

@@ -53,7 +53,7 @@ pub(super) fn receipts(
     let mut orders = sources.iter().filter_map(|source| source.scan.figures.days?.order);
     let agreed = orders.next().filter(|first| orders.all(|other| other == *first));
     let receipts = sources.iter().map(|source| {
-        let Figures { amounts, days } = &source.scan.figures;
+        let Figures { amounts, days, .. } = &source.scan.figures;
         let mut placed = Vec::from_iter(
             amounts.iter().filter_map(|own| Some((place_in(schema, source, own.column)?, own.sum))),
         );

@@ -7,7 +7,7 @@ use super::findings::Inputs;
 use super::group::Group;
 use super::match_schema::{MatchedHeader, match_schema};
 use super::sifted::Sifted;
-use super::{alike_keys, backwards, mask};
+use super::{alike_keys, backwards, mask, spellings};
 use crate::model::problems::folder::{MASKED_TOO, STILL_MASKED};
 use crate::model::{Source, StoredSchema, Table};
 use crate::output::OutputSchema;
@@ -18,6 +18,8 @@ use crate::settings::SettingsError;
 pub(super) struct Matched {
     pub name: String,
     pub files: Sifted,
+    /// Those that could be read, whether or not they match.
+    pub readable: Vec<Rc<Source>>,
     /// `None` if no file has ever been readable.
     pub shape: Option<Shape>,
 }
@@ -43,15 +45,17 @@ pub(super) fn matched(
     let known = inferred.iter().flat_map(|stored| stored.alike_keys.clone()).collect();
     let alike = alike_keys::find(&group.files, known);
     let aligned = alike_keys::align(group.files, &alike, &settings.read.rename);
+    let aligned = spellings::unify(aligned, inferred.as_ref(), settings);
+    let readable = aligned.kept.clone();
     let (header, files) = match_schema(aligned, inferred.as_ref(), settings);
-    let Some(header) = header else { return Ok(Matched { name, files, shape: None }) };
+    let Some(header) = header else { return Ok(Matched { name, files, readable, shape: None }) };
     let stored = StoredSchema {
         alike_keys: alike,
         label: group.label,
         ..schema_to_store(header, &files, existing, inputs)?
     };
     let shape = Some(Shape::new(stored, &files.kept, existing, inputs));
-    Ok(Matched { name, files, shape })
+    Ok(Matched { name, files, readable, shape })
 }
 
 impl Shape {

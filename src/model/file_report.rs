@@ -141,6 +141,14 @@ impl FileReport {
         self.problems.iter().filter(|problem| problem.needs_attention())
     }
 
+    /// Those, and the notes that a setting could do away with.
+    pub(crate) fn curable(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().filter(|own| {
+            own.needs_attention()
+                || (matches!(own.effect, Effect::Note(_)) && !own.cures().is_empty())
+        })
+    }
+
     pub(crate) fn needs_attention(&self) -> bool {
         self.to_put_right().next().is_some()
     }
@@ -149,8 +157,13 @@ impl FileReport {
     pub(crate) fn cures_of_reading(&self) -> impl Iterator<Item = &Cure> {
         let scan = self.scan.iter().filter(|_| !self.status.gives_rows());
         let cures = scan.flat_map(|scan| &scan.problems).flat_map(Problem::cures);
-        // Totals have no bearing on whether a file fits.
-        cures.filter(|cure| ![Cure::DropTotals, Cure::DropAllTotals].contains(cure))
+        // The rest have no bearing on whether a file fits.
+        cures.filter(|cure| {
+            matches!(
+                cure,
+                Cure::Encoding(_) | Cure::HeaderRow(_) | Cure::Sheet(_) | Cure::EverySheet
+            )
+        })
     }
 
     pub(crate) fn is_unsafe_to_mask(&self) -> bool {

@@ -10,6 +10,7 @@ pub(crate) use keys::{
     file_name, form_decoded, is_generated, is_hidden, is_litter, is_page, stem,
 };
 pub(crate) use names::{
-    FILE_COLUMNS, MAX_NAME_BYTES, column_name, column_names, comment, free_name, normalise,
+    FILE_COLUMNS, MAX_NAME_BYTES, by_spelling, column_name, column_names, comment, free_name,
+    normalise, spelling,
 };
 pub(crate) use text::{counted, cut, grouped, listed, printable, printable_json, shorten};

@@ -1,10 +1,11 @@
 //! Turns what people type into names that Glue and Athena take.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::cut;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+
+use super::cut;
 
 /// What `file_columns` adds. No heading can become one of these. The last is only for workbooks.
 pub(crate) const FILE_COLUMNS: [&str; 5] = ["_source", "_file", "_uploaded_at", "_line", "_sheet"];
@@ -23,6 +24,29 @@ pub(crate) fn normalise(text: &str) -> String {
         }
     }
     spaced.split_ascii_whitespace().collect::<Vec<_>>().join("_")
+}
+
+/// The same for names that differ only in spacing and punctuation. `q_1_1` is still not `q_11`.
+pub(crate) fn spelling(name: &str) -> String {
+    let mut letters = String::with_capacity(name.len());
+    for word in name.split('_') {
+        if letters.ends_with(|c: char| c.is_ascii_digit())
+            && word.starts_with(|c: char| c.is_ascii_digit())
+        {
+            letters.push('_');
+        }
+        letters.push_str(word);
+    }
+    letters
+}
+
+/// What `map` has for `name`, however that is spaced.
+pub(crate) fn by_spelling<'a, T>(map: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    if map.is_empty() || map.contains_key(name) {
+        return map.get(name);
+    }
+    let wanted = spelling(name);
+    map.iter().find(|(own, _)| spelling(own) == wanted).map(|(_, value)| value)
 }
 
 /// Latin letters that Unicode does not split into a base and an accent.

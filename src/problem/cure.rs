@@ -13,7 +13,17 @@ pub(crate) enum Cure {
     Formats(Vec<String>),
     AnyCase,
     DropTotals,
-    Rename(Vec<Renaming>),
+    /// With `by_name` where the columns would still not line up.
+    Same {
+        pairs: Vec<Renaming>,
+        by_name: bool,
+    },
+    SameOne(Renaming),
+    Separate(Vec<Renaming>),
+    DecimalComma,
+    NoValue(Vec<String>),
+    /// The rows that hold only an unticked box or a zero.
+    DropUnusedRows,
     ByName,
     LatestByName,
     EverySheet,
@@ -42,8 +52,13 @@ impl Cure {
             | Self::Formats(_)
             | Self::AnyCase
             | Self::DropTotals
-            | Self::ByName => return None,
-            Self::Rename(_) => "same",
+            | Self::ByName
+            | Self::DecimalComma => return None,
+            Self::Same { .. } => "same",
+            Self::SameOne(_) => "same-one",
+            Self::Separate(_) => "separate",
+            Self::NoValue(_) => "no-value",
+            Self::DropUnusedRows => "drop-unused",
             Self::LatestByName => "by-name",
             Self::EverySheet => "every-sheet",
             Self::Sheet(_) => "sheet",
@@ -64,7 +79,7 @@ impl Cure {
         matches!(
             self,
             Self::Encoding(_)
-                | Self::Rename(_)
+                | Self::DecimalComma
                 | Self::HeaderRow(_)
                 | Self::Sheet(_)
                 | Self::EverySheet
@@ -78,6 +93,19 @@ pub(crate) struct Renaming {
     pub to: String,
     /// The same two, as the uploader knows them.
     pub typed: [String; 2],
+    /// A few values of each.
+    pub samples: [String; 2],
+}
+
+impl Renaming {
+    /// The entry of `checked` that says that the two are not one column. It never lapses.
+    pub(crate) fn kept_apart(&self) -> String {
+        format!("{} is not {}", self.from, self.to)
+    }
+
+    pub(crate) fn keeps_apart(entry: &str, new_name: &str) -> bool {
+        entry.strip_prefix(new_name).is_some_and(|rest| rest.starts_with(" is not "))
+    }
 }
 
 /// What it will do, in the uploader's words.
@@ -94,15 +122,17 @@ impl fmt::Display for Cure {
             Self::Formats(names) => &format!("Read {} files too.", listed(names)),
             Self::AnyCase => "Read files whose names end in capitals, such as .CSV.",
             Self::DropTotals => "Leave out the rows that are totals of other rows.",
-            Self::Rename(renamings) => {
-                let pairs = renamings.iter().map(|Renaming { typed: [from, to], .. }| {
-                    format!("\"{from}\" into the column \"{to}\"")
-                });
-                &format!(
-                    "Put {}. Use this only if they mean the same thing.",
-                    Vec::from_iter(pairs).join(", and ")
-                )
+            Self::Same { pairs, .. } if pairs.len() == 1 => "They are the same column.",
+            Self::Same { .. } => "Each of these pairs is the same column.",
+            Self::SameOne(Renaming { typed: [from, to], .. }) => {
+                &format!("\"{from}\" is the same column as \"{to}\".")
             }
+            Self::Separate(_) => "They are different things: keep them as separate columns.",
+            Self::DecimalComma => "Read the comma in a number such as 4,50 as its decimal mark.",
+            Self::NoValue(words) => {
+                &format!("These mean that there is no value: {}.", listed(words))
+            }
+            Self::DropUnusedRows => "They are unused: leave them out.",
             Self::ByName => {
                 "Match columns by their headings, in any order. A column that a file lacks is \
                  empty in its rows."

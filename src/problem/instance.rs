@@ -113,6 +113,10 @@ impl Problem {
         self
     }
 
+    pub(crate) fn replace_cures(&mut self, cures: Vec<Cure>) {
+        self.details.cures = cures;
+    }
+
     pub(crate) fn with_evidence(mut self, sentences: String) -> Self {
         self.details.evidence = Some(sentences);
         self

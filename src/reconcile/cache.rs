@@ -64,6 +64,8 @@ pub(super) struct Cache {
     pub settings: BTreeMap<String, FileText>,
     #[serde(default)]
     pub comparisons: BTreeMap<String, Comparison>,
+    #[serde(default)]
+    pub samples: BTreeMap<String, Vec<Vec<String>>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -81,6 +83,7 @@ impl Cache {
         stored.verdicts.append(&mut self.verdicts);
         stored.fingerprints.append(&mut self.fingerprints);
         stored.settings.append(&mut self.settings);
+        stored.samples.append(&mut self.samples);
         stored.comparisons.append(&mut self.comparisons);
         *self = stored;
     }
@@ -90,6 +93,7 @@ impl Cache {
         self.verdicts.retain(|id, _| ids.contains(id));
         self.fingerprints.retain(|id, _| ids.contains(id));
         self.settings.retain(|id, _| ids.contains(id));
+        self.samples.retain(|id, _| ids.contains(id));
         self.comparisons.retain(|id, _| ids.contains(id));
     }
 

@@ -59,11 +59,11 @@ async fn compare_batch<'p>(
         comparers.push((comparer, pair.side(&pair.larger)));
     }
     let larger = &batch[0].larger;
-    uploads
-        .read_rows(larger, |row| {
-            comparers.iter_mut().for_each(|(comparer, side)| comparer.add_of_larger(row, side))
-        })
-        .await?;
+    let reading = uploads.read_rows(larger, |row| {
+        comparers.iter_mut().for_each(|(comparer, side)| comparer.add_of_larger(row, side));
+        true
+    });
+    reading.await?;
     Ok(batch
         .iter()
         .zip(comparers)

@@ -13,6 +13,7 @@ mod inspect;
 mod overview;
 mod pace;
 mod page;
+mod peek;
 mod reconciler;
 mod run;
 mod services;

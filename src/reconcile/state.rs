@@ -12,8 +12,8 @@ use super::shared::Pool;
 use super::unreadable::Unreadable;
 use crate::desired::Findings;
 use crate::digest::digest_bytes;
-use crate::input::rejections::{MASKED_RECORDS, TOO_SLOW};
-use crate::input::{Comparison, PartVerdict, RecordPlace};
+use crate::input::rejections::{MASKED_RECORDS, TOO_MANY_VALUES, TOO_SLOW};
+use crate::input::{Comparison, Names, PartVerdict, RecordPlace};
 use crate::model::Generation;
 use crate::naming::{MAX_KEY_BYTES, Object, Place};
 use crate::plan::MirrorRecord;
@@ -244,6 +244,16 @@ impl<'a> State<'a> {
         self.cache.comparisons.contains_key(id)
     }
 
+    /// The same for the values of a peek.
+    pub(super) fn keep_samples(&mut self, id: &str) -> bool {
+        self.live.insert(id.to_owned());
+        self.cache.samples.contains_key(id)
+    }
+
+    pub(super) fn add_samples(&mut self, id: &str, values: Vec<Vec<String>>) {
+        self.cache.samples.insert(id.to_owned(), values);
+    }
+
     pub(super) fn add_comparison(&mut self, id: &str, comparison: Comparison) {
         self.cache.comparisons.insert(id.to_owned(), comparison);
         self.unsaved = true;
@@ -252,6 +262,17 @@ impl<'a> State<'a> {
     /// How many members and sheets the file with this verdict has. Until it is read, that is one.
     pub(super) fn parts(&self, id: &str) -> usize {
         self.cache.verdicts.get(id).map_or(1, Vec::len)
+    }
+
+    /// The names in each header that was found in the file with this verdict. `None` stands for one that
+    /// had too few for its rows.
+    pub(super) fn found_headers(&self, id: &str) -> impl Iterator<Item = Option<&Names>> {
+        self.cache.verdicts.get(id).into_iter().flatten().filter_map(|part| match &part.verdict {
+            Ok(scan) => (scan.header_line > 0).then_some(Some(&scan.header.names)),
+            Err(rejection) => {
+                rejection.problems.iter().any(|own| own.is(&TOO_MANY_VALUES)).then_some(None)
+            }
+        })
     }
 
     /// Where the parts of the file with this verdict have their records.
@@ -288,6 +309,7 @@ impl<'a> State<'a> {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,
             refused: &self.refused,
+            samples: &self.cache.samples,
             comparisons: &self.cache.comparisons,
             now: self.services.now(),
         }

@@ -215,15 +215,16 @@ impl<'a> Uploads<'a> {
         })
     }
 
-    /// Gives `each` every row of `source`, as the file has it.
+    /// Gives `each` the rows of `source` as the file has them, until it returns false.
     pub(super) async fn read_rows(
         &self,
         source: &Source,
-        mut each: impl FnMut(&Row),
+        mut each: impl FnMut(&Row) -> bool,
     ) -> Result<(), ServiceError> {
         let reading = async {
             let mut feed = self.rows(source).await?;
-            while feed.step(&mut each).await? {}
+            let mut wanted = true;
+            while wanted && feed.step(|row| wanted = wanted && each(row)).await? {}
             Ok(())
         };
         self.in_time(&source.file.object, reading).await

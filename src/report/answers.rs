@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::downloads::address;
-use crate::desired::{DesiredFolder, MOST_FILES_NAMED, Offer, aimed, is_allowed};
+use crate::desired::{DesiredFolder, MOST_FILES_NAMED, Offer, aimed, is_allowed, suits_the_rest};
 use crate::model::FileReport;
 use crate::model::problems::doubts::{
-    ALIKE_FILES, EMPTY_SNAPSHOT, NO_ROWS, OVERLAP, ROWS_IN_BOTH, SUMMARY_OF_OTHERS, UNLIKE_SNAPSHOT,
+    ALIKE_FILES, EMPTY_SNAPSHOT, NO_ROWS, OTHER_WIDTH, OVERLAP, ROWS_IN_BOTH, SUMMARY_OF_OTHERS,
+    UNLIKE_SNAPSHOT,
 };
 use crate::model::problems::left_out::{
     AWAITS_MENDING, FOLDER_NAME_TOO_LONG, MISNAMED_SETTINGS, SNAPSHOT_BROKEN, TABLE_NAME_TAKEN,
@@ -106,7 +107,11 @@ impl<'a> Answerer<'a> {
         let mut cures = Vec::new();
         for (file, problem) in cases {
             for cure in problem.cures().iter().chain(file.cures_of_reading()) {
-                if !seen.contains(&cure)
+                // Where other files have headings, a file with none needs them added.
+                let suits =
+                    *cure != Cure::HeaderRow(0) || suits_the_rest(cure, &self.desired.files);
+                if suits
+                    && !seen.contains(&cure)
                     && seen.len() < SINGLE_ANSWERS * 3
                     && is_allowed(cure, self.settings)
                 {
@@ -115,7 +120,25 @@ impl<'a> Answerer<'a> {
                 }
             }
         }
+        if cures.extract_if(.., |cure| matches!(cure, Cure::NoValue(_))).count() > 0 {
+            cures.push(self.every_word_for_no_value());
+        }
         cures
+    }
+
+    /// One answer covers all that the page shows, in whatever column.
+    fn every_word_for_no_value(&self) -> Cure {
+        let problems = self.desired.files.iter().flat_map(FileReport::to_put_right);
+        let lists = problems
+            .flat_map(Problem::cures)
+            .filter_map(|cure| if let Cure::NoValue(words) = cure { Some(words) } else { None });
+        Cure::NoValue(
+            BTreeSet::from_iter(lists.flatten())
+                .into_iter()
+                .take(MOST_FILES_NAMED)
+                .cloned()
+                .collect(),
+        )
     }
 
     fn checked(&self, doubts: &[(&str, String)]) -> Option<Answer> {
@@ -151,6 +174,7 @@ fn name_to_leave_out(file: &FileReport, problem: &Problem) -> Option<String> {
         &ROWS_IN_BOTH,
         &ALIKE_FILES,
         &SUMMARY_OF_OTHERS,
+        &OTHER_WIDTH,
         &NO_ROWS,
         &UNLIKE_SNAPSHOT,
         &EMPTY_SNAPSHOT,

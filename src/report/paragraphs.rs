@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::answers::{Answer, Answerer};
 use crate::desired::DesiredFolder;
 use crate::naming::counted;
-use crate::problem::{Effect, Problem};
+use crate::problem::{Cure, Effect, Problem, Renaming};
 
 const PARAGRAPHS: usize = 20;
 const CAUSES: usize = 6;
@@ -26,6 +26,8 @@ pub(crate) struct Paragraph {
     pub is_left_out: bool,
     pub causes: Vec<Cause>,
     pub more_files: Option<String>,
+    /// The columns that may be the same.
+    pub pairs: Vec<Renaming>,
     pub advice: String,
     pub answers: Vec<Answer>,
 }
@@ -107,6 +109,13 @@ impl Paragraph {
             is_left_out: leaves_out(first),
             causes,
             more_files: more(cases.len() - named, "more file"),
+            pairs: first
+                .cures()
+                .iter()
+                .find_map(|cure| {
+                    if let Cure::Same { pairs, .. } = cure { Some(pairs.clone()) } else { None }
+                })
+                .unwrap_or_default(),
             advice: first.advice(share_a_place(cases)),
             answers: Vec::new(),
         }
@@ -119,7 +128,11 @@ impl Paragraph {
                 .trim()
                 .to_owned()
         });
-        Vec::from_iter(causes.chain(self.more_files.clone())).join(" ")
+        let pairs =
+            self.pairs.iter().map(|Renaming { typed: [from, to], samples: [new, old], .. }| {
+                format!("Is \"{from}\" ({new}) the same as \"{to}\" ({old})?")
+            });
+        Vec::from_iter(causes.chain(self.more_files.clone()).chain(pairs)).join(" ")
     }
 }
 

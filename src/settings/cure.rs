@@ -6,7 +6,7 @@ use glob::Pattern;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, TableLike, Value};
 
 use super::Settings;
-use crate::problem::Cure;
+use crate::problem::{Cure, Renaming};
 
 impl Settings {
     /// The folder's `_table.toml` with `cure` in it, and its comments kept. `None` if that file
@@ -60,10 +60,21 @@ impl Settings {
             }
             Cure::AnyCase => ("any_case", true.into()),
             Cure::DropTotals => ("totals", "drop".into()),
-            Cure::Rename(renamings) => {
-                let new = renamings.iter().map(|renaming| (&renaming.from, &renaming.to));
-                ("rename", InlineTable::from_iter(self.read.rename.iter().chain(new)).into())
+            Cure::Same { pairs, by_name } => return self.renaming(pairs, *by_name),
+            Cure::SameOne(pair) => return self.renaming(std::slice::from_ref(pair), true),
+            Cure::Separate(pairs) => {
+                let entries: Vec<String> = pairs.iter().map(Renaming::kept_apart).collect();
+                return self
+                    .renaming(&[], true)
+                    .into_iter()
+                    .chain([("checked", self.checked_with(&entries))])
+                    .collect();
             }
+            Cure::DecimalComma => ("decimal", ",".into()),
+            Cure::NoValue(words) => {
+                ("no_value", Array::from_iter(self.read.typing.no_value.iter().chain(words)).into())
+            }
+            Cure::DropUnusedRows => ("drop_rows", "^(?i:false|0|0[.]0+)$".into()),
             Cure::ByName => ("match_columns", "by_name".into()),
             Cure::LatestByName => ("latest_by", "_file".into()),
             Cure::EverySheet => ("sheet", "*".into()),
@@ -86,6 +97,21 @@ impl Settings {
             }
             Cure::ForFiles(..) => return Vec::new(),
         }]
+    }
+
+    fn renaming(&self, pairs: &[Renaming], by_name: bool) -> Vec<(&'static str, Value)> {
+        let mut renames = self.read.rename.clone();
+        for Renaming { from, to, .. } in pairs {
+            // A name is renamed only once, so each must lead straight to the last.
+            let to = renames.get(to).unwrap_or(to).clone();
+            renames.values_mut().filter(|new| *new == from).for_each(|new| new.clone_from(&to));
+            renames.insert(from.clone(), to);
+        }
+        let rename =
+            (!pairs.is_empty()).then(|| ("rename", InlineTable::from_iter(&renames).into()));
+        let matching =
+            (by_name && !self.matches_by_name()).then(|| ("match_columns", "by_name".into()));
+        rename.into_iter().chain(matching).collect()
     }
 
     /// An entry for an earlier version of the same file has lapsed, and goes.
@@ -115,7 +141,9 @@ fn put(settings: &mut dyn TableLike, key: &str, mut value: Value) {
     let old_pairs = settings.get_mut(key).and_then(Item::as_table_like_mut);
     if let (Some(old), Some(pairs)) = (old_pairs, value.as_inline_table()) {
         for (name, own) in pairs {
-            old.entry(name).or_insert(Item::Value(own.clone()));
+            if old.get(name).and_then(Item::as_str) != own.as_str() {
+                old.insert(name, Item::Value(own.clone()));
+            }
         }
         old.fmt();
     } else if let Some(Item::Value(old)) = settings.get_mut(key) {

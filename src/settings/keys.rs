@@ -47,6 +47,7 @@ const KEYS: &[&str] = &[
     "always_copy",
     "expect_every",
     "checked",
+    "no_value",
     "file",
 ];
 const UPDATES: [(&str, Update); 3] =
@@ -149,6 +150,10 @@ pub(super) fn set(
         "split" => settings.split = Some(choice(text(value)?, &SPLITS)?),
         "checked" => {
             settings.checked = values::texts(value)?.into_iter().map(str::to_owned).collect()
+        }
+        "no_value" => {
+            read.typing.no_value =
+                values::texts(value)?.into_iter().map(|text| text.trim().to_owned()).collect()
         }
         "file" => settings.files = per_file::read(value)?,
         _ => return Err(unknown(key)),

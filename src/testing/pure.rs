@@ -35,6 +35,7 @@ pub(crate) fn work_out(files: Files, tables: Vec<Table>) -> WorkedOut {
         verdicts: scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect(),
         last_results: &BTreeMap::new(),
         refused: &BTreeMap::new(),
+        samples: &BTreeMap::new(),
         comparisons: &BTreeMap::new(),
         now: 0,
     };

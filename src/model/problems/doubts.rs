@@ -47,10 +47,17 @@ kinds! {
          their rows as the oldest.",
         "Correct them, or give the column the type Text in _columns.csv.";
     HEADING_CHANGED: Doubt(Safe),
-        "It has {column} where {other} has {old}, so they are separate columns and a sum of one \
-         misses the other.",
-        "If the heading was reworded, put rename = { {column} = \"{old}\" } in _table.toml. If \
-         not, add an empty column {old} to this file.";
+        "It has {pairs}. They are separate columns for now, so a sum of one misses the other.",
+        "If a heading was reworded, you can also put the usual one back in Excel.";
+    UNIT_CHANGED: Doubt(Safe),
+        "Its heading for {column} is in {unit}, where that of {other} is in {first}.",
+        "If they are different things, give this column a heading of its own.";
+    OTHER_WIDTH: Doubt(Safe),
+        "It has another number of columns than {other}, and no headings to say which is which.",
+        "Give it the same columns in the same order.";
+    FUTURE_YEARS: Doubt(Safe),
+        "Some two-digit years in {column} were read as far in the future, among dates in the past.",
+        "In Excel, format that column with four-digit years, and export it again.";
     MISFITS: Doubt(Safe), "{values_do} not fit the type of {column} ({type}), {starting}.",
         "The typed table has NULL there. Correct or empty the cells, or give the column another \
          type in _columns.csv. {hint}";

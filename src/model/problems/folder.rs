@@ -43,6 +43,9 @@ kinds! {
         "The dates in {column} could be day-first or month-first, so they stay text.",
         "To settle it, put dates = \"day_first\" in _table.toml, or give the column the type Date \
          and a format such as dd/MM/yyyy in _columns.csv.";
+    STAYS_TEXT: Note(Safe),
+        "{column} is mostly numbers or dates, but stays text because {reason}.",
+        "";
     UNUSED_COLUMN: Note(Safe),
         "_columns.csv, {line}: no file has a column {column}, so that line has no effect.", "";
     STILL_MASKED: Note(Safe),

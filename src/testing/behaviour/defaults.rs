@@ -83,10 +83,10 @@ fn shipped_example_reads_what_excel_saves() {
     );
     rig.upload("b.XLSX", workbook(&[("S", "Day,Payee,Fee\n2026-05-01,Acme,9")]));
     rig.assert_ready(&[]).says(&["3 rows from 2 files"]);
-    assert_eq!(rig.query("t")[1], "03/04/2026|Café|£5");
+    assert!(rig.query("t")[1].starts_with("03/04/2026|Café|£5|s3://uploads/parking/t/A.CSV|"));
     let view = rig.table("t__typed");
     assert_eq!(
-        Vec::from_iter(view.columns.iter().map(|column| &column.kind)),
+        Vec::from_iter(view.columns.iter().take(3).map(|column| &column.kind)),
         ["date", "string", "decimal(38,0)"]
     );
 }

@@ -6,6 +6,7 @@ mod damage;
 mod defaults;
 mod faults;
 mod feeds;
+mod folders;
 mod formats;
 mod hashes;
 mod leaks;

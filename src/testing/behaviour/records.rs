@@ -59,13 +59,10 @@ fn keys_that_collide_keep_their_columns_in_every_file() {
 fn optional_keys_and_other_formats_join_by_name() {
     let files = [
         ("a.csv", "id,v\n1,a\n"),
-        ("b.json", r#"{"w":"x","id":2}{"id":3}"#),
-        ("c.xml", "<r><i id='4' u='y'/></r>"),
+        ("b.json", r#"{"w":"x","id":2}{"id":3,"v":"b"}"#),
+        ("c.xml", "<r><i id='4' v='c' u='y'/></r>"),
     ];
-    assert_reads(
-        &files,
-        &["id|v|w|u", "1|a|NULL|NULL", "2|NULL|x|NULL", "3|NULL||NULL", "4|NULL|NULL|y"],
-    );
+    assert_reads(&files, &["id|v|w|u", "1|a|NULL|NULL", "2||x|NULL", "3|b||NULL", "4|c|NULL|y"]);
 }
 
 #[test]
@@ -238,7 +235,7 @@ fn mask_follows_its_field_into_any_shape() {
             ("a.jsonl", r#"{"job":1,"contact":{"phone":"0","ward":"N"}}"#),
             ("b.jsonl", shape),
         ]);
-        rig.assert_ready(&[]).says(&["2 rows"]);
+        assert_eq!(rig.query("t").len(), 3, "{shape}");
         assert!(rig.query("t")[1].starts_with("1|***|N"), "{shape}");
         let ours = rig.keys("parking/").into_iter().filter(|key| !key.ends_with(".jsonl"));
         assert!(

@@ -19,7 +19,8 @@ fn spend(rows: impl Iterator<Item = u32>) -> String {
 fn totals_stay_and_need_attention_until_they_are_dropped_or_kept() {
     for (rows, totals, first_line) in [
         ("N,a,100\nN,b,200\nTotal,,300\n", 1, 4),
-        ("N,a,100.50\nN,b,200\n,,300.50\n", 1, 4), ("N,a,100.50\nN,b,200\n,Sum:,300.50\n", 1, 4),
+        ("N,a,100.50\nN,b,200\n,,300.50\n", 1, 4),
+        ("N,a,100.50\nN,b,200\n,Sum:,300.50\n", 1, 4),
         ("Total,,\"£1,300\"\nN,a,\"£1,100\"\nN,b,£200\n", 1, 2),
         ("N,a,33.3\nN,b,33.3\nN,c,33.3\nN,Total,100\n", 1, 5),
         ("N,a,(40)\nN,b,90\nN,Sub-total,50\nS,c,7\nS,Sub-total,7\nGrand total,,57\n", 3, 4),
@@ -162,7 +163,7 @@ fn by_name_notices_a_reworded_heading_and_an_unrelated_file() {
     );
     rig.assert_ready(&[]);
     rig.upload("c.csv", "id,net fee,vat\n3,7,1\n");
-    rig.assert_attention(&["heading_changed"]).says(&["rename = { net_fee = \"fee\" }"]);
+    rig.assert_attention(&["heading_changed"]).says(&["net_fee in place of fee"]);
     rig.upload("_table.toml", "match_columns = 'by_name'\nrename = { net_fee = \"fee\" }");
     rig.assert_ready(&[]);
     rig.upload("d.csv", "shift,crew\nearly,4\n");

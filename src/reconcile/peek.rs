@@ -1,0 +1,53 @@
+//! Reads the first values of the columns that may have been reworded.
+
+use futures::FutureExt;
+
+use super::Uploads;
+use super::pace::{Halt, Load};
+use super::run::Run;
+use crate::desired::Peek;
+use crate::input::Content;
+use crate::naming::shorten;
+use crate::service_error::ServiceError;
+
+const ROWS_READ: usize = 300;
+const VALUES_KEPT: usize = 40;
+const VALUE_BYTES: usize = 40;
+
+/// Reads those that the cache lacks, and says whether there were any.
+pub(super) async fn peek(run: &mut Run<'_>, peeks: &[Peek]) -> Result<bool, Halt> {
+    let missing: Vec<&Peek> =
+        peeks.iter().filter(|peek| !run.state.keep_samples(&peek.id)).collect();
+    let uploads = &run.uploads;
+    let jobs = missing.iter().map(|&peek| {
+        let load = Load::of_reading(&peek.source.file.object, peek.source.format);
+        (load, async move { Ok((&peek.id, first_values(uploads, peek).await?)) }.boxed_local())
+    });
+    run.pace.run(jobs.collect(), |(id, values)| run.state.add_samples(id, values)).await?;
+    Ok(!missing.is_empty())
+}
+
+async fn first_values(
+    uploads: &Uploads<'_>,
+    Peek { source, names, .. }: &Peek,
+) -> Result<Vec<Vec<String>>, ServiceError> {
+    let shown = names.iter().map(|name| {
+        source.place_of(name).filter(|&at| source.scan.header.content(at) != Content::Personal)
+    });
+    let places: Vec<Option<usize>> = shown.collect();
+    let mut values = vec![Vec::new(); names.len()];
+    let mut rows = 0;
+    let reading = uploads.read_rows(source, |row| {
+        for (own, place) in values.iter_mut().zip(&places) {
+            let value =
+                shorten(place.and_then(|at| row.get(at)).unwrap_or_default().trim(), VALUE_BYTES);
+            if !value.is_empty() && own.len() < VALUES_KEPT && !own.contains(&value) {
+                own.push(value);
+            }
+        }
+        rows += 1;
+        rows < ROWS_READ
+    });
+    reading.await?;
+    Ok(values)
+}
