@@ -235,3 +235,10 @@ fn green_page_offers_decimal_commas() {
     rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
     rig.assert_ready(&[]).says(&["1,330.75"]);
 }
+
+#[test]
+fn total_with_a_percentage_of_its_own_is_plainly_a_total() {
+    let text = "Kind,Cases,Won\nTheft,158,79%\nFraud,8,72.7%\nDrugs,27,81.8%\nTOTAL,193,79.1%\n";
+    Rig::with(&[("_table.toml", "totals = 'drop'"), ("a.csv", text)])
+        .assert_ready(&["dropped_total"]);
+}

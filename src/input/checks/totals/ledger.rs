@@ -42,6 +42,7 @@ pub(super) struct Entry {
 pub(super) struct Column {
     /// Rows that leave it empty.
     pub gaps: u64,
+    pub has_shares: bool,
     /// The most places that any of its numbers has.
     places: i16,
     forms: NumberForm,
@@ -156,7 +157,11 @@ impl Ledger {
                     column.forms |= number.form;
                     Cell::Amount(amount, number.form & NumberForm::UNCLEAR)
                 }
-                _ => Cell::Other(xxh3_64(text.trim().as_bytes()), Label::of(text)),
+                value => {
+                    column.has_shares |=
+                        matches!(value, Value::Number(own) if own.has(NumberForm::PERCENTAGE));
+                    Cell::Other(xxh3_64(text.trim().as_bytes()), Label::of(text))
+                }
             });
         }
     }

@@ -211,6 +211,9 @@ impl Search<'_> {
                 Cell::Other(_, Label::Clear | Label::Alone) => {}
                 Cell::Other(_, Label::Weak)
                     if proof.lacks.len() > 1 || (is_long && !proof.lacks.is_empty()) => {}
+                // A total has a percentage of its own, which is no reference.
+                Cell::Other(..)
+                    if ledger.columns[at].has_shares && ledger.label(entry) >= Label::Clear => {}
                 // A total's row may count the rows, or sum a column that nobody would.
                 Cell::Amount(amount, _)
                     if amount == run.len() as i64 * ONE
