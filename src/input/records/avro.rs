@@ -13,6 +13,7 @@ use apache_avro::validator::{
 };
 use apache_avro::{Reader, Schema, util};
 
+use super::avro_header;
 use super::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP, TOO_LONG};
 use super::flatten::{Field, Flattener};
 use super::json_text::{start_entry, start_item};
@@ -35,12 +36,12 @@ pub(super) async fn read(file: &File, rows: &mut Flattener<'_>) -> Result<(), Un
     util::max_decode_recursion_depth(MAX_DEPTH * 3);
     let size = file.metadata().map_err(UnpackError::Disk)?.len();
     let left = Cell::new(size + 1);
-    let mut reader =
-        Reader::new(Metered { inner: BufReader::new(file), left: &left }).map_err(|_| {
-            At::Record(1).damaged(
-                "it does not start as an Avro file does, or its schema breaks Avro's rules",
-            )
-        })?;
+    let mut rest = Metered { inner: BufReader::new(file), left: &left };
+    let header = avro_header::mended(&mut rest).unwrap_or_default();
+    let mut reader = Reader::new(header.as_slice().chain(rest)).map_err(|_| {
+        At::Record(1)
+            .damaged("it does not start as an Avro file does, or its schema breaks Avro's rules")
+    })?;
     let header_end = size + 1 - left.get();
     let schema = reader.writer_schema().clone();
     let resolved = ResolvedSchema::try_from(&schema)

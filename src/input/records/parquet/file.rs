@@ -87,9 +87,9 @@ fn declare<'s>(
 ) -> Result<(), Problem> {
     let own = match &shape.form {
         Form::Object(fields) => {
-            for (name, inner) in
-                fields.iter().filter(|(name, _)| field != Field::RECORD || !is_pandas_index(name))
-            {
+            for (name, inner) in fields.iter().filter(|(name, inner)| {
+                field != Field::RECORD || !is_row_numbers(name, inner, schema)
+            }) {
                 let child = rows.field(field, name)?;
                 declare(inner, child, schema, cells, rows)?;
             }
@@ -102,8 +102,13 @@ fn declare<'s>(
     rows.declare(field, own)
 }
 
-fn is_pandas_index(name: &str) -> bool {
-    name.starts_with("__index_level_") && name.ends_with("__")
+/// An index that pandas found no name for, and that holds whole numbers.
+fn is_row_numbers(name: &str, shape: &Shape, schema: &SchemaDescriptor) -> bool {
+    let whole_numbers = [Type::Int, Type::Long].map(|own| Some(OwnType::new(own)));
+    name.starts_with("__index_level_")
+        && name.ends_with("__")
+        && matches!(shape.form, Form::Value)
+        && whole_numbers.contains(&own_type(&schema.column(shape.columns.start)))
 }
 
 async fn read_group(
