@@ -39,7 +39,8 @@ impl GarbledText {
     #[inline]
     fn look(&mut self, row: &Row, at: At) {
         if may_be_garbled(row.raw.as_bytes())
-            && let Some(column) = row.cells().position(is_garbled)
+            && let Some(column) =
+                row.cells().position(|cell| is_garbled(without_a_cut_end(cell, at)))
         {
             self.column.get_or_insert(column);
             self.problems.note(&GARBLED_TEXT, at);
@@ -70,6 +71,12 @@ impl RowCheck for GarbledText {
             self.problems.0.into_iter().map(|own| own.in_column(name).cured_by(cure.clone())),
         );
     }
+}
+
+/// Programs cut a record's text to length, even inside a character.
+fn without_a_cut_end(cell: &str, at: At) -> &str {
+    let uncut = cell.strip_suffix('\u{fffd}').filter(|_| matches!(at, At::Record(_)));
+    uncut.unwrap_or(cell)
 }
 
 /// What can follow a word's last letter in real text.

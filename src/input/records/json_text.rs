@@ -1,5 +1,10 @@
 //! Lists and maps as compact JSON text.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
 use super::failure::MAX_DEPTH;
 use crate::digest::to_json;
 
@@ -22,6 +27,22 @@ pub(super) fn compact(json: &str) -> Option<String> {
         out.push(character);
     }
     Some(out)
+}
+
+/// JavaScript writes half a surrogate pair where it cuts a text short. Each becomes U+FFFD.
+pub(super) fn without_half_pairs(json: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?i-u:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})|\\\\)",
+        )
+        .expect("a fixed pattern")
+    });
+    if !json.contains("\\u") {
+        return json.into();
+    }
+    ESCAPE.replace_all(json, |found: &Captures| {
+        if found.get(1).is_some() { r"\ufffd".to_owned() } else { found[0].to_owned() }
+    })
 }
 
 /// Writes the comma that the next item of an open list or object needs, if it does.

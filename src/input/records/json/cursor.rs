@@ -13,6 +13,9 @@ use crate::input::records::failure::{CUT_SHORT, TOO_LONG};
 use crate::input::spool::UnpackError;
 use crate::problem::{At, Problem};
 
+const TRAILING_COMMA: &str =
+    "it has a trailing comma before a closing bracket, which JSON does not allow";
+
 pub(super) struct Cursor<'a> {
     text: Decoded<'a>,
     /// Whether the last thing read was the start of an object or a list.
@@ -62,15 +65,15 @@ impl<'a> Cursor<'a> {
         self.has_just_opened = true;
     }
 
+    /// The error for what comes next. `otherwise` is its cause unless it is a usual slip.
+    pub(super) fn unexpected(&self, otherwise: &str) -> UnpackError {
+        self.at().damaged(usual_slip("", self.text.rest()).unwrap_or(otherwise)).into()
+    }
+
     fn expect(&mut self, wanted: u8) -> Result<(), UnpackError> {
         match self.peek()? {
             Some(byte) if byte == wanted => self.text.consume(1),
-            Some(_) => {
-                return Err(self
-                    .at()
-                    .damaged(&format!("expected `{}`", char::from(wanted)))
-                    .into());
-            }
+            Some(_) => return Err(self.unexpected(&format!("expected `{}`", char::from(wanted)))),
             None => return Err(self.at().damaged(CUT_SHORT).into()),
         }
         Ok(())
@@ -85,6 +88,9 @@ impl<'a> Cursor<'a> {
         }
         if !is_first {
             self.expect(b',')?;
+            if self.peek()? == Some(closing) {
+                return Err(self.at().damaged(TRAILING_COMMA).into());
+            }
         }
         Ok(true)
     }
@@ -102,9 +108,29 @@ impl<'a> Cursor<'a> {
     }
 
     pub(super) fn skip_value(&mut self) -> Result<(), UnpackError> {
+        self.value(|_| ())
+    }
+
+    /// Steps over a value, and gives it to `look` as it is written.
+    pub(super) fn value<T>(&mut self, mut look: impl FnMut(&str) -> T) -> Result<T, UnpackError> {
         // A number that ends with the text in hand may go on.
         while self.peek()?.is_some() && self.text.rest().len() < 1024 && self.read_more()? {}
-        self.whole(|text| parse::<IgnoredAny>(text)).map(drop)
+        self.whole(|text| {
+            parse::<IgnoredAny>(text).map(|(_, length)| (look(&text[..length]), length))
+        })
+    }
+
+    /// What `read` makes of the next value, which stays where it is. `None` if it is too long or damaged.
+    pub(super) fn look_ahead<T>(
+        &mut self,
+        read: impl Fn(&str) -> serde_json::Result<T>,
+    ) -> Result<Option<T>, UnpackError> {
+        loop {
+            let found = read(self.text.rest()).ok();
+            if found.is_some() || self.text.rest().len() > MAX_ROW_BYTES || !self.read_more()? {
+                return Ok(found);
+            }
+        }
     }
 
     /// Gives `read` more and more text, until it finds a whole value at the start.
@@ -137,10 +163,26 @@ impl<'a> Cursor<'a> {
         let lines_left = self.text.rest().trim_end().matches('\n').count();
         let at = self.text.line(error.line().saturating_sub(1).min(lines_left) as u64);
         let message = error.to_string();
+        let text = self.text.rest();
+        let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let place = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let slip = text.split_at_checked(place).and_then(|(before, rest)| usual_slip(before, rest));
         at.damaged(if error.is_eof() {
             CUT_SHORT
         } else {
-            message.split(" at line ").next().unwrap_or_default()
+            slip.unwrap_or(message.split(" at line ").next().unwrap_or_default())
         })
+    }
+}
+
+/// What other languages allow and JSON does not, if `rest` starts with it.
+fn usual_slip(before: &str, rest: &str) -> Option<&'static str> {
+    let starts_with = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
+    if starts_with(&["NaN", "Infinity", "-Infinity"]) {
+        Some("it has NaN or Infinity, where JSON needs a number or null")
+    } else if starts_with(&["//", "/*", "#"]) {
+        Some("it has a comment, which JSON does not allow")
+    } else {
+        (starts_with(&["]", "}"]) && before.trim_end().ends_with(',')).then_some(TRAILING_COMMA)
     }
 }

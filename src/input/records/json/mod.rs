@@ -1,7 +1,10 @@
 //! JSON, as one document or as one object after another.
 
+mod arrays;
+mod choice;
 mod cursor;
 mod record;
+mod shapes;
 mod survey;
 mod walk;
 

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::input::MAX_COLUMNS;
 use crate::input::records::failure::TOO_DEEP;
 use crate::input::records::flatten::{Field, Flattener};
-use crate::input::records::json_text::compact;
+use crate::input::records::json_text::{compact, without_half_pairs};
 use crate::problem::Problem;
 
 #[derive(Deserialize)]
@@ -44,6 +44,11 @@ impl<'a> Visitor<'a> for Entries<'a> {
 }
 
 impl Entries<'_> {
+    /// Each key, with its value as it is written.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(Key(key), value)| (&**key, value.get()))
+    }
+
     pub(super) fn put(&self, parent: Field, rows: &mut Flattener) -> Result<(), Problem> {
         for (Key(key), value) in &self.0 {
             let field = rows.field(parent, key)?;
@@ -54,17 +59,20 @@ impl Entries<'_> {
 }
 
 #[inline]
-fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), Problem> {
+pub(super) fn put_value(field: Field, json: &str, rows: &mut Flattener) -> Result<(), Problem> {
     match json.as_bytes().first() {
         Some(b'"') if !json.bytes().any(|byte| byte == b'\\') => {
             rows.put(field, &json[1..json.len() - 1])
         }
-        Some(b'"') => rows.put(field, &reread::<String>(json, rows)?),
+        Some(b'"') => rows.put(field, &reread::<String>(&without_half_pairs(json), rows)?),
         Some(b'{') => match reread::<Entries>(json, rows)? {
             entries if entries.0.is_empty() => rows.reserve(field).map(drop),
             entries => entries.put(field, rows),
         },
-        Some(b'[') => rows.put(field, &compact(json).ok_or_else(|| rows.at().over(TOO_DEEP))?),
+        Some(b'[') => rows.put(
+            field,
+            &compact(&without_half_pairs(json)).ok_or_else(|| rows.at().over(TOO_DEEP))?,
+        ),
         Some(b'n') => rows.reserve(field).map(drop),
         Some(b't' | b'f') => rows.put(field, json),
         _ => rows.put_number(field, json),

@@ -1,30 +1,56 @@
-//! Decides whether a document that is one object is a record, or wraps a list of them.
+//! What a document that is one object holds, outside its lists.
 
+use serde_json::Value;
 use tokio::task::yield_now;
 
 use super::cursor::Cursor;
+use super::shapes;
 use crate::input::MAX_COLUMNS;
-use crate::input::records::RecordPlace;
-use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE, several_lists};
-use crate::input::records::place::KEYS_KEPT;
+use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE};
 use crate::input::spool::UnpackError;
 use crate::naming::shorten;
-use crate::problem::Problem;
+
+/// A longer value beside the list is not repeated in every row.
+pub(super) const BESIDE_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Holds {
+pub(super) enum Holds {
     /// Null, a count of none, or a list with only nulls in it.
     Nothing {
         is_list: bool,
     },
     Object,
     Records,
+    /// A list of lists, with the length of the first and whether that could be headings.
+    Arrays {
+        width: usize,
+        has_headings: bool,
+    },
+    /// A list of plain values.
+    Values,
     Other,
 }
 
-/// Each key that is in no list, by its path.
+/// A key that is in no list.
+pub(super) struct Entry {
+    pub path: Vec<String>,
+    pub holds: Holds,
+    /// The items of a list.
+    pub count: u64,
+    /// An object has none of its own.
+    pub bytes: u64,
+    /// A plain value, as it is written.
+    pub plain: Option<String>,
+}
+
+impl Entry {
+    pub(super) fn key(&self) -> &String {
+        &self.path[self.path.len() - 1]
+    }
+}
+
 #[derive(Default)]
-pub(super) struct Survey(Vec<(Vec<String>, Holds)>);
+pub(super) struct Survey(pub Vec<Entry>);
 
 impl Survey {
     /// `cursor` is at the object that `path` leads to.
@@ -36,93 +62,67 @@ impl Survey {
         cursor.open();
         while let Some(key) = cursor.next_key()? {
             if self.0.len() > MAX_COLUMNS * 2 {
-                return Err(cursor.at().over(TOO_WIDE).into());
+                return Err(shapes::keyed(self, &path[..path.len().min(1)])
+                    .or_else(|| shapes::keyed(self, &[]))
+                    .unwrap_or(cursor.at().over(TOO_WIDE))
+                    .into());
             }
             if path.len() == MAX_DEPTH {
                 return Err(cursor.at().over(TOO_DEEP).into());
             }
             let path = [path, &[shorten(&key, 256)]].concat();
-            let holds = match cursor.peek()? {
-                Some(b'{') => {
-                    Box::pin(self.add_object(cursor, &path)).await.map(|()| Holds::Object)?
+            let mut entry = Entry { path, holds: Holds::Object, count: 0, bytes: 0, plain: None };
+            match cursor.peek()? {
+                Some(b'{') => Box::pin(self.add_object(cursor, &entry.path)).await?,
+                Some(b'[') => list(cursor, &mut entry).await?,
+                first => {
+                    let is_nothing = matches!(first, Some(b'n' | b'0'));
+                    entry.holds =
+                        if is_nothing { Holds::Nothing { is_list: false } } else { Holds::Other };
+                    (entry.bytes, entry.plain) = cursor.value(|json| {
+                        (json.len() as u64, (json.len() <= BESIDE_BYTES).then(|| json.to_owned()))
+                    })?;
                 }
-                Some(b'[') => list(cursor).await?,
-                Some(b'n' | b'0') => {
-                    cursor.skip_value().map(|()| Holds::Nothing { is_list: false })?
-                }
-                _ => cursor.skip_value().map(|()| Holds::Other)?,
-            };
-            self.0.push((path, holds));
+            }
+            self.0.push(entry);
         }
         Ok(())
     }
 
-    fn paths(&self, wanted: Holds) -> impl Iterator<Item = &Vec<String>> {
-        self.0.iter().filter(move |(_, holds)| *holds == wanted).map(|(path, _)| path)
-    }
-
-    pub(super) fn lists(&self) -> Vec<String> {
-        self.paths(Holds::Records).take(KEYS_KEPT).map(|path| path.join(".")).collect()
-    }
-
-    fn top_keys(&self) -> impl Iterator<Item = &String> {
-        self.0.iter().filter(|(path, _)| path.len() == 1).map(|(path, _)| &path[0])
-    }
-
-    fn keys(&self) -> impl Iterator<Item = &String> {
-        self.0.iter().filter_map(|(path, _)| path.last())
-    }
-
-    /// Whether this document is like those that keep their records at `place`.
-    fn suits(&self, place: &RecordPlace) -> bool {
-        let known = self.top_keys().filter(|key| place.neighbours.contains(key)).count();
-        if place.path.is_empty() {
-            let has_a_records_list =
-                self.paths(Holds::Records).any(|path| place.neighbours.contains(&path[0]));
-            return has_a_records_list || known * 2 > self.top_keys().count();
-        }
-        let has_no_list = self.paths(Holds::Records).next().is_none();
-        match self.0.iter().find(|(path, _)| *path == place.path) {
-            Some((_, Holds::Other)) => false,
-            Some(_) => has_no_list,
-            None => has_no_list && self.keys().all(|key| place.neighbours.contains(key)),
-        }
-    }
-
-    pub(super) fn choose(&self, usual: &[RecordPlace]) -> Result<RecordPlace, Problem> {
-        let lists: Vec<_> = self.paths(Holds::Records).collect();
-        let path = match (usual.iter().find(|place| self.suits(place)), &lists[..]) {
-            (Some(place), _) => Some(&place.path),
-            // With any other value beside it, an empty list may well be a record's own.
-            (None, []) if self.paths(Holds::Other).next().is_some() => None,
-            (None, []) => self.paths(Holds::Nothing { is_list: true }).next(),
-            (None, [only]) => Some(*only),
-            (None, _) => return Err(several_lists(&self.lists())),
-        };
-        Ok(RecordPlace {
-            is_evident: path.is_some_and(|path| lists.contains(&path)),
-            path: path.cloned().unwrap_or_default(),
-            neighbours: self.keys().take(KEYS_KEPT).cloned().collect(),
-            ..RecordPlace::default()
-        })
+    /// The keys of the object at `path`.
+    pub(super) fn inside<'a>(
+        &'a self,
+        path: &'a [String],
+    ) -> impl Iterator<Item = &'a Entry> + Clone {
+        self.0.iter().filter(move |entry| entry.path[..entry.path.len() - 1] == *path)
     }
 }
 
 /// Steps over a list of any length.
-async fn list(cursor: &mut Cursor<'_>) -> Result<Holds, UnpackError> {
-    let (mut holds, mut count) = (Holds::Nothing { is_list: true }, 0_u64);
+async fn list(cursor: &mut Cursor<'_>, entry: &mut Entry) -> Result<(), UnpackError> {
+    entry.holds = Holds::Nothing { is_list: true };
     cursor.open();
     while cursor.has_another(b']')? {
-        holds = match cursor.peek()? {
-            Some(b'{') => Holds::Records,
-            Some(byte) if byte != b'n' && holds != Holds::Records => Holds::Other,
-            _ => holds,
-        };
-        cursor.skip_value()?;
-        count += 1;
-        if count.is_multiple_of(4096) {
+        cursor.value(|json| {
+            entry.bytes += json.len() as u64;
+            entry.holds = match (json.as_bytes().first(), entry.holds) {
+                (Some(b'{'), _) => Holds::Records,
+                (Some(b'['), Holds::Nothing { .. }) => {
+                    let first: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
+                    Holds::Arrays {
+                        width: first.len(),
+                        has_headings: !first.is_empty() && first.iter().all(Value::is_string),
+                    }
+                }
+                (Some(b'n'), holds) => holds,
+                (_, Holds::Nothing { .. }) => Holds::Values,
+                (_, holds) => holds,
+            };
+        })?;
+        entry.count += 1;
+        if entry.count.is_multiple_of(4096) {
             yield_now().await;
         }
     }
-    Ok(holds)
+    Ok(())
 }

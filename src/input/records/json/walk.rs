@@ -2,16 +2,25 @@
 
 use std::fs::File;
 
+use serde_json::value::RawValue;
+
+use super::arrays::Headings;
 use super::cursor::{Cursor, parse};
-use super::record::Entries;
-use super::survey::Survey;
+use super::record::{Entries, put_value};
+use super::survey::{BESIDE_BYTES, Survey};
 use crate::input::ReadOptions;
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::{CUT_SHORT, MAX_DEPTH, TOO_DEEP, no_such_records};
+use crate::input::records::failure::{
+    CUT_SHORT, List, MAX_DEPTH, TOO_DEEP, content_outside, no_such_records,
+};
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::spool::UnpackError;
 use crate::naming::shorten;
+use crate::problem::Problem;
+
+/// A lone record may well have a shorter list of its own.
+const FEWEST_IN_A_TABLE: usize = 5;
 
 /// `may_be_wrapped` is false for JSON Lines, where a lone object is a record whatever it holds.
 pub(in crate::input::records) async fn read(
@@ -19,7 +28,7 @@ pub(in crate::input::records) async fn read(
     may_be_wrapped: bool,
     options: &ReadOptions,
     rows: &mut Flattener<'_>,
-) -> Result<RecordPlace, UnpackError> {
+) -> Result<(RecordPlace, Option<Problem>), UnpackError> {
     let survey = if may_be_wrapped { survey(file).await? } else { None };
     let mut place = match (&options.records, &survey) {
         (Some(path), _) => RecordPlace { path: path.clone(), ..RecordPlace::default() },
@@ -31,22 +40,32 @@ pub(in crate::input::records) async fn read(
         rows,
         has_arrived: place.path.is_empty(),
         met_null: false,
+        survey: survey.as_ref(),
+        beside: Vec::new(),
+        inner_table: None,
     };
     if walk.cursor.peek()?.is_none() {
-        return Ok(place);
+        return Ok((place, None));
     }
     while walk.cursor.peek()?.is_some() {
-        walk.follow(&place.path, 0).await?;
+        walk.follow(&place.path, &[], 0).await?;
     }
-    let found: Vec<String> = survey.iter().flat_map(Survey::lists).collect();
+    let found: Vec<String> = survey.iter().flat_map(Survey::lists).map(|(name, _)| name).collect();
     if !walk.has_arrived && options.records.is_some() && !(walk.met_null && found.is_empty()) {
         return Err(no_such_records(&place.path.join("."), &found).into());
     }
+    let doubt = match (&survey, walk.inner_table) {
+        _ if options.records.is_some() || !may_be_wrapped => None,
+        (Some(survey), _) => survey.doubt(&place.path),
+        (None, table) => {
+            table.filter(|_| rows.rows() == 1).map(|list| content_outside(&list.0.clone(), &[list]))
+        }
+    };
     if place.path.is_empty() {
         place.is_evident = survey.is_none() && rows.rows() > 0;
         place.neighbours = rows.top_keys().take(KEYS_KEPT).map(|key| shorten(key, 256)).collect();
     }
-    Ok(place)
+    Ok((place, doubt))
 }
 
 /// `None` unless the file is one object.
@@ -65,11 +84,21 @@ struct Walk<'a, 's> {
     has_arrived: bool,
     /// On the way to the records, as a day with none may have.
     met_null: bool,
+    survey: Option<&'a Survey>,
+    /// The plain values of the objects on the way to the present list, by key.
+    beside: Vec<(String, String)>,
+    /// A list of objects that makes up nearly all of the first record.
+    inner_table: Option<List>,
 }
 
 impl Walk<'_, '_> {
-    /// Reads one value, and the records that `path` leads to inside it.
-    async fn follow(&mut self, path: &[String], depth: usize) -> Result<(), UnpackError> {
+    /// Reads the value at `done`, and the records that `path` leads to inside it.
+    async fn follow(
+        &mut self,
+        path: &[String],
+        done: &[String],
+        depth: usize,
+    ) -> Result<(), UnpackError> {
         if depth > MAX_DEPTH {
             return Err(self.cursor.at().over(TOO_DEEP).into());
         }
@@ -77,10 +106,13 @@ impl Walk<'_, '_> {
         match self.cursor.peek()? {
             Some(b'[') => {
                 self.cursor.open();
+                if path.is_empty() && self.cursor.peek()? == Some(b'[') {
+                    return self.arrays().await;
+                }
                 while self.cursor.has_another(b']')? {
                     match path {
                         [] => self.record().await?,
-                        _ => Box::pin(self.follow(path, depth + 1)).await?,
+                        _ => Box::pin(self.follow(path, done, depth + 1)).await?,
                     }
                 }
             }
@@ -90,17 +122,73 @@ impl Walk<'_, '_> {
             }
             _ if path.is_empty() => self.record().await?,
             Some(b'{') => {
+                let outer = self.beside.len();
+                let own = self.plain_values(done)?;
+                self.beside
+                    .extend(own.into_iter().filter(|(key, _)| after_key(path, key).is_none()));
                 self.cursor.open();
                 while let Some(key) = self.cursor.next_key()? {
                     match after_key(path, &key) {
-                        Some(rest) => Box::pin(self.follow(rest, depth + 1)).await?,
+                        Some(rest) => {
+                            Box::pin(self.follow(rest, &[done, &[key]].concat(), depth + 1)).await?
+                        }
                         None => Box::pin(self.skip(depth + 1)).await?,
                     }
                 }
+                self.beside.truncate(outer);
             }
             _ => self.cursor.skip_value()?,
         }
         Ok(())
+    }
+
+    /// Those of the object at the cursor, which may come after its list.
+    fn plain_values(&mut self, path: &[String]) -> Result<Vec<(String, String)>, UnpackError> {
+        if let Some(survey) = self.survey.filter(|survey| survey.inside(path).next().is_some()) {
+            return Ok(survey
+                .inside(path)
+                .filter_map(|entry| Some((entry.key().clone(), entry.plain.clone()?)))
+                .collect());
+        }
+        let found = self.cursor.look_ahead(|text| {
+            let (entries, _) = parse::<Entries>(text)?;
+            let plain = entries
+                .iter()
+                .filter(|(_, json)| !json.starts_with(['{', '[']) && json.len() <= BESIDE_BYTES);
+            Ok(plain.map(|(key, json)| (key.to_owned(), json.to_owned())).collect())
+        })?;
+        Ok(found.unwrap_or_default())
+    }
+
+    /// The cursor is at the first array of a list.
+    async fn arrays(&mut self) -> Result<(), UnpackError> {
+        let mut headings: Option<Headings> = None;
+        while self.cursor.has_another(b']')? {
+            if self.cursor.peek()?.is_some_and(|first| first != b'[') {
+                return Err(self.cursor.unexpected("a list of arrays holds something else too"));
+            }
+            let is_a_row = headings.is_some();
+            self.cursor.whole(|text| {
+                let (values, length) = parse::<Vec<&RawValue>>(text)?;
+                let put = match &headings {
+                    Some(headings) => headings.put(&values, self.rows),
+                    None => Headings::new(&values, self.rows).map(|own| headings = Some(own)),
+                };
+                Ok((put, length))
+            })??;
+            if is_a_row {
+                self.end_record().await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn end_record(&mut self) -> Result<(), UnpackError> {
+        for (key, json) in &self.beside {
+            let field = self.rows.outer_field(key)?;
+            put_value(field, json, self.rows)?;
+        }
+        self.rows.end_record().await
     }
 
     /// What is not wanted may be as long as what is.
@@ -127,20 +215,24 @@ impl Walk<'_, '_> {
         match self.cursor.peek()? {
             Some(b'{') => self.cursor.whole(|text| {
                 let (entries, length) = parse::<Entries>(text)?;
+                if self.rows.rows() == 0 {
+                    self.inner_table = inner_table(&entries, length);
+                }
                 Ok((entries.put(Field::RECORD, self.rows), length))
             })??,
             Some(b'n') => self.cursor.skip_value()?,
-            Some(_) => {
-                return Err(self
-                    .cursor
-                    .at()
-                    .damaged("a record must be an object, with keys")
-                    .into());
-            }
+            Some(_) => return Err(self.cursor.unexpected("a record must be an object, with keys")),
             None => return Err(self.cursor.at().damaged(CUT_SHORT).into()),
         }
-        self.rows.end_record().await
+        self.end_record().await
     }
+}
+
+fn inner_table(record: &Entries, bytes: usize) -> Option<List> {
+    let (key, json) = record.iter().find(|(_, json)| json.len() * 5 > bytes * 4)?;
+    let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+    (items.len() >= FEWEST_IN_A_TABLE && items[0].get().starts_with('{'))
+        .then(|| (shorten(key, 256), items.len() as u64))
 }
 
 /// The rest of `path`, if it starts with `key`. A key with a full stop in it is several steps of a

@@ -1,0 +1,95 @@
+//! Decides whether a document that is one object is a record, or wraps a list of them.
+
+use super::shapes;
+use super::survey::{Entry, Holds, Survey};
+use crate::input::records::RecordPlace;
+use crate::input::records::failure::{List, WRAPPING_BYTES, content_outside, several_lists};
+use crate::input::records::place::KEYS_KEPT;
+use crate::problem::Problem;
+
+impl Survey {
+    /// The lists that can be read as rows.
+    fn tables(&self) -> impl Iterator<Item = &Entry> {
+        self.0.iter().filter(|entry| match entry.holds {
+            // With a list of names beside it, its first row is data.
+            Holds::Arrays { width, has_headings } => {
+                has_headings
+                    && !self.0.iter().any(|other| {
+                        matches!(other.holds, Holds::Values | Holds::Records)
+                            && other.count == width as u64
+                    })
+            }
+            holds => holds == Holds::Records,
+        })
+    }
+
+    /// The longest first.
+    pub(super) fn lists(&self) -> Vec<List> {
+        let mut lists = Vec::from_iter(
+            self.tables().take(KEYS_KEPT).map(|entry| (entry.path.join("."), entry.count)),
+        );
+        lists.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+        lists
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().map(Entry::key)
+    }
+
+    /// Whether this document is like those that keep their records at `place`.
+    fn suits(&self, place: &RecordPlace) -> bool {
+        if place.path.is_empty() {
+            let known =
+                self.inside(&[]).filter(|entry| place.neighbours.contains(entry.key())).count();
+            let has_a_records_list =
+                self.tables().any(|entry| place.neighbours.contains(&entry.path[0]));
+            return has_a_records_list || known * 2 > self.inside(&[]).count();
+        }
+        let has_no_list = self.tables().next().is_none();
+        match self.0.iter().find(|entry| entry.path == place.path).map(|entry| entry.holds) {
+            Some(Holds::Other | Holds::Values | Holds::Arrays { .. }) => false,
+            Some(_) => has_no_list,
+            None => has_no_list && self.keys().all(|key| place.neighbours.contains(key)),
+        }
+    }
+
+    pub(super) fn choose(&self, usual: &[RecordPlace]) -> Result<RecordPlace, Problem> {
+        let tables: Vec<_> = self.tables().map(|entry| &entry.path).collect();
+        let path = match (usual.iter().find(|place| self.suits(place)), &tables[..]) {
+            (Some(place), _) => Some(&place.path),
+            (None, []) => shapes::unread(self).map_or(Ok(self.empty_list()), Err)?,
+            (None, [only]) => Some(*only),
+            (None, _) => return Err(several_lists(&self.lists())),
+        };
+        Ok(RecordPlace {
+            is_evident: path.is_some_and(|path| tables.contains(&path)),
+            path: path.cloned().unwrap_or_default(),
+            neighbours: self.keys().take(KEYS_KEPT).cloned().collect(),
+            ..RecordPlace::default()
+        })
+    }
+
+    /// With any other value beside it, an empty list may well be a record's own.
+    fn empty_list(&self) -> Option<&Vec<String>> {
+        let is_bare =
+            self.0.iter().all(|entry| matches!(entry.holds, Holds::Nothing { .. } | Holds::Object));
+        let empty = self.0.iter().find(|entry| entry.holds == Holds::Nothing { is_list: true });
+        empty.filter(|_| is_bare).map(|entry| &entry.path)
+    }
+
+    /// A doubt, if much of the document is outside the list at `path`.
+    pub(super) fn doubt(&self, path: &[String]) -> Option<Problem> {
+        let inside = self.0.iter().find(|entry| entry.path == path)?.bytes;
+        let is_a_column = |entry: &Entry| {
+            entry.plain.is_some() && path.starts_with(&entry.path[..entry.path.len() - 1])
+        };
+        let outside = self.0.iter().filter(|entry| entry.path != path && !is_a_column(entry));
+        let has_rows = outside
+            .clone()
+            .any(|entry| matches!(entry.holds, Holds::Arrays { .. }) && entry.bytes * 4 > inside);
+        let is_much =
+            outside.clone().map(|entry| entry.bytes).sum::<u64>() > inside.max(WRAPPING_BYTES);
+        let largest = outside.max_by_key(|entry| entry.bytes)?;
+        (has_rows || is_much).then(|| content_outside(&largest.path.join("."), &self.lists()))
+    }
+}
