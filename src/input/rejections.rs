@@ -90,6 +90,9 @@ kinds! {
     SEVERAL_LISTS: Rejected, "It holds several lists that could be the rows: {lists}.",
         "Name one in _table.toml, like records = {first}. If the whole file is one row, put \
          records = \".\" there.";
+    UNREAD_SHAPE: Rejected,
+        "It holds {shape}, which cannot be read as rows.",
+        "Export it as {instead}, and upload that.";
     MASKED_RECORDS: Rejected, "Its rows would come from inside {column}, which is masked.",
         "Set records in _table.toml to the list that holds the rows, or to \".\" if the whole file \
          is one row.";

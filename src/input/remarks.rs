@@ -35,6 +35,10 @@ kinds! {
         "The file was read as one column, but it seems to hold several.",
         "In Excel: Data, Text to Columns, and save it as CSV UTF-8. If its name ends in .tsv, end \
          it in .csv; if _table.toml gives a delimiter, correct that.";
+    CONTENT_OUTSIDE: Doubt(Safe),
+        "Much of the file is in {other}, which does not give rows, so the table may hold the wrong \
+         part of it.",
+        "Name the list that holds the rows as records in _table.toml, or export it as CSV UTF-8.";
     UNSAVED_FORMULA: Doubt(Safe), "{At}: a formula with no saved result, read as an empty cell.",
         "Open the workbook in Excel and save it.";
     BROKEN_FORMULA: Doubt(Safe),

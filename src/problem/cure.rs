@@ -25,6 +25,9 @@ pub(crate) enum Cure {
     /// The rows that hold only an unticked box or a zero.
     DropUnusedRows,
     ByName,
+    Subfolders,
+    /// The list that holds the rows, and how many it has.
+    Records(String, u64),
     LatestByName,
     EverySheet,
     Sheet(String),
@@ -53,7 +56,9 @@ impl Cure {
             | Self::AnyCase
             | Self::DropTotals
             | Self::ByName
+            | Self::Subfolders
             | Self::DecimalComma => return None,
+            Self::Records(..) => "records",
             Self::Same { .. } => "same",
             Self::SameOne(_) => "same-one",
             Self::Separate(_) => "separate",
@@ -133,6 +138,9 @@ impl fmt::Display for Cure {
                 &format!("These mean that there is no value: {}.", listed(words))
             }
             Self::DropUnusedRows => "They are unused: leave them out.",
+            Self::Subfolders => "Read the files in the subfolders too.",
+            Self::Records(path, _) if path == "." => "The whole file is one row.",
+            Self::Records(path, count) => &format!("The rows are in {path}, which has {count}."),
             Self::ByName => {
                 "Match columns by their headings, in any order. A column that a file lacks is \
                  empty in its rows."

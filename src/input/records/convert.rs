@@ -13,6 +13,7 @@ use crate::input::formats::Records;
 use crate::input::remarks::ROWS_TAKEN_FROM;
 use crate::input::spool::{Piece, Spool, UnpackError};
 use crate::input::{Layout, Part, ReadOptions};
+use crate::problem::Problem;
 
 pub(in crate::input) async fn convert(
     mut file: File,
@@ -23,36 +24,38 @@ pub(in crate::input) async fn convert(
 ) -> Result<Piece, UnpackError> {
     let start = spool.written;
     let mut rows = Flattener::new(spool, options.typing.has_decimal_commas());
-    let place = loop {
+    let (place, doubt) = loop {
         file.rewind().map_err(UnpackError::Disk)?;
         // A library may panic at a malformed file, which must not take the batch down.
         let read = AssertUnwindSafe(read(&file, kind, options, &mut rows)).catch_unwind().await;
-        let place =
+        let (place, doubt) =
             read.unwrap_or_else(|_| Err(rows.at().damaged("its data is damaged").into()))?;
         rows.flush().await?;
         if !rows.start_again(start)? {
-            break RecordPlace { is_empty: rows.rows() == 0, ..place };
+            break (RecordPlace { is_empty: rows.rows() == 0, ..place }, doubt);
         }
     };
     let list = place.path.join(".");
-    let problems = Vec::from_iter((!list.is_empty()).then(|| ROWS_TAKEN_FROM.with("list", list)));
+    let note = (!list.is_empty()).then(|| ROWS_TAKEN_FROM.with("list", list));
+    let problems = Vec::from_iter(doubt.into_iter().chain(note));
     let layout = Layout::Records(Rc::new(RecordLayout { columns: rows.columns(), place }));
     let part = Part { member: member.map(str::to_owned), sheet: None };
     Ok(Piece { problems, ..Piece::new(part, Ok((start..spool.written, layout))) })
 }
 
+/// Says where the records were, and gives any doubt about that.
 async fn read(
     file: &File,
     kind: Records,
     options: &ReadOptions,
     rows: &mut Flattener<'_>,
-) -> Result<RecordPlace, UnpackError> {
+) -> Result<(RecordPlace, Option<Problem>), UnpackError> {
     match kind {
         Records::Json | Records::JsonLines => {
             json::read(file, kind == Records::Json, options, rows).await
         }
         Records::Xml => xml::read(file, options, rows).await,
-        Records::Parquet => parquet::read(file, rows).await.map(|()| RecordPlace::default()),
-        Records::Avro => avro::read(file, rows).await.map(|()| RecordPlace::default()),
+        Records::Parquet => parquet::read(file, rows).await.map(|()| Default::default()),
+        Records::Avro => avro::read(file, rows).await.map(|()| Default::default()),
     }
 }

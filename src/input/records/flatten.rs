@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use foldhash::HashSet;
+
 use super::failure::{MAX_DEPTH, TOO_DEEP, TOO_LONG, TOO_WIDE};
 use super::layout::RecordColumn;
 use super::scalar::{Scalar, is_printable};
@@ -17,7 +19,7 @@ const FLUSH_BYTES: usize = 256 << 10;
 const KEY_BYTES_SHOWN: usize = 256;
 
 /// A key at one place in the records.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Field(usize);
 
 impl Field {
@@ -35,6 +37,12 @@ struct Node {
     cell: Option<usize>,
     /// Takes the value when one record has this key again.
     twin: Option<Field>,
+    /// The field that takes its values, if an earlier key differs from it only in case.
+    same_as: Option<Field>,
+    /// The number of the last record that had it, and the spelling there.
+    last_seen: (u64, Field),
+    /// Whether it stands outside the records.
+    is_outer: bool,
     has_values: bool,
     is_binary: bool,
     own_type: Option<OwnType>,
@@ -52,6 +60,11 @@ pub(super) struct Flattener<'a> {
     rows: u64,
     /// Whether some bytes went out as text before their column turned out to be binary.
     has_misjudged_bytes: bool,
+    /// The first field of each parent with each key, in lowercase.
+    by_lowercase: HashMap<(Field, String), Field>,
+    /// The keys, in lowercase, that some record has in two spellings.
+    kept_apart: HashSet<String>,
+    has_joined_wrongly: bool,
 }
 
 impl<'a> Flattener<'a> {
@@ -66,6 +79,9 @@ impl<'a> Flattener<'a> {
             filled_in: Vec::new(),
             rows: 0,
             has_misjudged_bytes: false,
+            by_lowercase: HashMap::default(),
+            kept_apart: HashSet::default(),
+            has_joined_wrongly: false,
         }
     }
 
@@ -78,8 +94,30 @@ impl<'a> Flattener<'a> {
         self.rows
     }
 
+    /// Keys that differ only in case are one field, unless some record has both.
     #[inline]
     pub(super) fn field(&mut self, parent: Field, key: &str) -> Result<Field, Problem> {
+        let spelt = self.field_as_spelt(parent, key)?;
+        let field = self.nodes[spelt.0].same_as.unwrap_or(spelt);
+        let (record, other) =
+            std::mem::replace(&mut self.nodes[field.0].last_seen, (self.rows + 1, spelt));
+        if record > self.rows && other != spelt {
+            self.kept_apart.insert(key.to_lowercase());
+            self.has_joined_wrongly = true;
+        }
+        Ok(field)
+    }
+
+    /// For a value that stands beside the records, or round them. Its column comes last.
+    pub(super) fn outer_field(&mut self, key: &str) -> Result<Field, Problem> {
+        // The sign keeps it apart from a record's own key, and is in no column's name.
+        let field = self.field(Field::RECORD, &format!("../{key}"))?;
+        self.nodes[field.0].is_outer = true;
+        Ok(field)
+    }
+
+    #[inline]
+    fn field_as_spelt(&mut self, parent: Field, key: &str) -> Result<Field, Problem> {
         let guess = self.nodes[self.last.0].next;
         let guessed = &self.nodes[guess.0];
         if guess != Field::RECORD && guessed.parent == parent && guessed.key == key {
@@ -91,6 +129,11 @@ impl<'a> Flattener<'a> {
             None => {
                 let field = self.add_node(parent, key.to_owned())?;
                 self.nodes[parent.0].children.insert(key.to_owned(), field);
+                let lowercase = key.to_lowercase();
+                if !self.kept_apart.contains(&lowercase) {
+                    self.nodes[field.0].same_as =
+                        Some(*self.by_lowercase.entry((parent, lowercase)).or_insert(field));
+                }
                 field
             }
         };
@@ -233,8 +276,14 @@ impl<'a> Flattener<'a> {
 
     /// If the file must be read again, drops what was written from `start` on and says so.
     pub(super) fn start_again(&mut self, start: u64) -> Result<bool, UnpackError> {
-        if !std::mem::take(&mut self.has_misjudged_bytes) {
+        if !self.has_misjudged_bytes && !self.has_joined_wrongly {
             return Ok(false);
+        }
+        self.has_misjudged_bytes = false;
+        if std::mem::take(&mut self.has_joined_wrongly) {
+            (self.nodes, self.last, self.key_bytes) = (vec![Node::default()], Field::RECORD, 0);
+            self.by_lowercase.clear();
+            self.filled_in.clear();
         }
         self.spool.go_back_to(start)?;
         self.rows = 0;
@@ -249,7 +298,9 @@ impl<'a> Flattener<'a> {
     /// A key that is only ever an object or null needs no column beside those of its own keys.
     pub(super) fn columns(&self) -> Vec<RecordColumn> {
         let used = self.nodes.iter().filter(|node| node.has_values || node.children.is_empty());
-        let mut columns: Vec<RecordColumn> = used
+        let mut used: Vec<&Node> = used.collect();
+        used.sort_by_key(|node| (node.is_outer, node.cell));
+        used.into_iter()
             .filter_map(|node| {
                 Some(RecordColumn {
                     cell: node.cell?,
@@ -257,9 +308,7 @@ impl<'a> Flattener<'a> {
                     own_type: node.own_type,
                 })
             })
-            .collect();
-        columns.sort_by_key(|column| column.cell);
-        columns
+            .collect()
     }
 
     fn path(&self, node: &Node) -> Vec<String> {

@@ -2,6 +2,7 @@
 //! to the spool. They are then scanned and copied like the rows of any file.
 
 mod avro;
+mod avro_header;
 mod convert;
 mod decoded;
 mod failure;
@@ -16,4 +17,4 @@ mod xml;
 
 pub(super) use convert::convert;
 pub(crate) use layout::RecordLayout;
-pub(crate) use place::{RecordPlace, usual_places};
+pub(crate) use place::{RecordPlace, usual_places, with_every_list};

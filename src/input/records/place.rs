@@ -1,6 +1,8 @@
 //! Where in a document its records are. A file with one record or none cannot show that by itself,
 //! so it goes by the folder's other files.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 const PLACES_KEPT: usize = 8;
@@ -17,10 +19,21 @@ pub(crate) struct RecordPlace {
     pub(super) is_empty: bool,
     /// The names that stand beside the path or, where that is empty, the records' own keys.
     pub(super) neighbours: Vec<String>,
+    /// The children of an XML record that repeat.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lists: Vec<String>,
 }
 
 impl RecordPlace {
-    pub(crate) fn is_among(&self, places: &[Self]) -> bool {
+    /// Whether the file, read by itself, is as the folder's `usual` places would have it.
+    pub(crate) fn agrees_with(&self, usual: &[Self]) -> bool {
+        usual.iter().any(|place| {
+            place.path == self.path
+                && (self.is_empty || place.lists.iter().all(|list| self.lists.contains(list)))
+        })
+    }
+
+    fn is_among(&self, places: &[Self]) -> bool {
         places.iter().any(|place| place.path == self.path)
     }
 
@@ -48,6 +61,18 @@ pub(crate) fn usual_places<'a>(
                 .min_by_key(|place| (place.is_empty, std::cmp::Reverse(place.path.len())))
                 .cloned(),
         );
+    }
+    usual
+}
+
+/// Gives each of the `usual` places the lists that any file has there.
+pub(crate) fn with_every_list<'a>(
+    mut usual: Vec<RecordPlace>,
+    found: impl Iterator<Item = &'a RecordPlace> + Clone,
+) -> Vec<RecordPlace> {
+    for place in &mut usual {
+        let lists = found.clone().filter(|own| own.path == place.path).flat_map(|own| &own.lists);
+        place.lists = BTreeSet::from_iter(lists).into_iter().take(KEYS_KEPT).cloned().collect();
     }
     usual
 }

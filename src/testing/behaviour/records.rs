@@ -28,7 +28,10 @@ fn json_values_stay_as_written() {
 #[test]
 fn json_objects_flatten_and_lists_are_text() {
     let text = r#"{"n": 2, "Items": [{"at": null, "tags": [ "a b", {"k": 1.0} ]}, {"at": {"ward": "N"}}, {}]}"#;
-    assert_reads(&[("a.json", text)], &["tags|at_ward", "|", "|N", r#"["a b",{"k":1.0}]|"#]);
+    assert_reads(
+        &[("a.json", text)],
+        &["tags|at_ward|n", "||2", "|N|2", r#"["a b",{"k":1.0}]||2"#],
+    );
     folder(&[("a.json", text)]).assert_ready(&[]).says(&["taken from Items"]);
     assert_reads(&[("a.jsonl", r#"{"id":1,"to":[{"a":1}]}"#)], &["id|to", r#"1|[{"a":1}]"#]);
 }
@@ -38,7 +41,7 @@ fn json_records_may_straddle_any_buffer() {
     let lines = (0..30_000).map(|row| format!("{{\"id\":{row}.5,\"v\":\"é\"}}"));
     let text = format!("{{\"rows\":[{}],\"count\":30000}}", Vec::from_iter(lines).join(" ,\n"));
     let rows = folder(&[("a.json", &text)]).query("t");
-    assert!(rows.len() == 30_001 && rows[1..].iter().all(|row| row.ends_with(".5|é")));
+    assert!(rows.len() == 30_001 && rows[1..].iter().all(|row| row.ends_with(".5|é|30000")));
 }
 
 #[test]
@@ -73,9 +76,9 @@ fn day_with_one_record_or_none_joins_the_others_in_any_order() {
         "<f><head><n>0</n></head></f>",
     ];
     let json = [
-        r#"{"n":2,"jobs":[{"id":1},{"id":2}]}"#,
-        r#"{"n":1,"jobs":{"id":3}}"#,
-        r#"{"n":0,"jobs":null}"#,
+        r#"{"head":{"n":2},"jobs":[{"id":1},{"id":2}]}"#,
+        r#"{"head":{"n":1},"jobs":{"id":3}}"#,
+        r#"{"head":{"n":0},"jobs":null}"#,
     ];
     let bare = [r#"[{"id":1},{"id":2}]"#, r#"{"id":3}"#, "[]"];
     for (names, texts) in [
@@ -294,7 +297,7 @@ fn empty_list_is_a_day_with_no_records_only_where_that_is_shown() {
         ("a.json", r#"{"day":1,"jobs":[{"id":1}]}"#),
         ("a.json", r#"{"day":2,"jobs":[]}"#),
     ]);
-    assert_eq!(rig.query("t"), ["id"]);
+    assert_eq!(rig.query("t"), ["id|day"]);
 }
 
 #[test]

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{Read, Seek, Take};
+use std::sync::LazyLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::Reader;
 use quick_xml::errors::Error;
 use quick_xml::escape::unescape_with;
 use quick_xml::events::{BytesStart, Event};
+use regex::{Captures, Regex};
 use tokio::task::yield_now;
 
 use super::entities::{Entities, REFUSAL};
@@ -36,6 +38,8 @@ pub(super) struct Events<'a> {
     entities: Entities,
     depth: usize,
     has_a_root: bool,
+    /// The depth of the inline schema that is being passed over.
+    schema_depth: Option<usize>,
     count: u64,
 }
 
@@ -67,6 +71,7 @@ impl<'a> Events<'a> {
             entities: Entities::default(),
             depth: 0,
             has_a_root: false,
+            schema_depth: None,
             count: 0,
         })
     }
@@ -119,14 +124,22 @@ impl<'a> Events<'a> {
             Event::Start(tag) => {
                 self.depth += 1;
                 self.has_a_root = true;
+                if self.depth > 1 && is_a_schema(&tag) {
+                    self.schema_depth.get_or_insert(self.depth);
+                }
+                if self.schema_depth.is_some() {
+                    return Ok(None);
+                }
                 return Ok(Some(Step::Start(
-                    tag.local_name().into_inner().to_owned(),
+                    decoded_name(tag.local_name().into_inner()),
                     self.attributes(&tag)?,
                 )));
             }
             Event::End(_) => {
+                let is_in_a_schema = self.schema_depth.is_some();
+                self.schema_depth.take_if(|depth| *depth == self.depth);
                 self.depth = self.depth.saturating_sub(1);
-                return Ok(Some(Step::End));
+                return Ok((!is_in_a_schema).then_some(Step::End));
             }
             Event::Text(text) => text.xml10_content(),
             Event::CData(text) => text.xml10_content(),
@@ -141,6 +154,7 @@ impl<'a> Events<'a> {
             _ => return Ok(None),
         };
         match self.depth {
+            _ if self.schema_depth.is_some() => Ok(None),
             0 if text.trim().is_empty() => Ok(None),
             0 => Err(self.at().damaged("it has text outside any element, so it may not be XML")),
             _ => Ok(Some(Step::Text(text.into_owned()))),
@@ -166,9 +180,31 @@ impl<'a> Events<'a> {
             let is_about_the_schema = has_prefix
                 && ["nil", "schemaLocation", "noNamespaceSchemaLocation"].contains(&name);
             if attribute.key.as_namespace_binding().is_none() && !is_about_the_schema {
-                all.push((name.to_owned(), self.unescaped(&attribute.value)?));
+                all.push((decoded_name(name), self.unescaped(&attribute.value)?));
             }
         }
         Ok(all)
     }
+}
+
+fn is_a_schema(tag: &BytesStart) -> bool {
+    let name = tag.name().into_inner();
+    let declares_it =
+        || tag.attributes().flatten().any(|own| own.value == "http://www.w3.org/2001/XMLSchema");
+    ["xs:schema", "xsd:schema", "s:Schema"].contains(&name)
+        || (tag.local_name().into_inner() == "schema" && declares_it())
+}
+
+/// Access and .NET write a space in a name as `_x0020_`.
+pub(super) fn decoded_name(name: &str) -> String {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("_x([0-9A-Fa-f]{4})_").expect("a fixed pattern"));
+    if !name.contains('_') {
+        return name.to_owned();
+    }
+    let decoded = ESCAPE.replace_all(name, |found: &Captures| {
+        let character = u32::from_str_radix(&found[1], 16).ok().and_then(char::from_u32);
+        character.map_or_else(|| found[0].to_owned(), String::from)
+    });
+    decoded.into_owned()
 }

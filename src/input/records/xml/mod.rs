@@ -2,7 +2,9 @@
 
 mod entities;
 mod events;
+mod outer;
 mod record;
+mod shapes;
 mod survey;
 
 pub(super) use record::read;

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use std::fs::File;
 
 use super::events::{Attributes, Events, Step};
+use super::outer::Outer;
+use super::shapes;
 use super::survey::Survey;
 use crate::digest::to_json;
 use crate::input::ReadOptions;
@@ -36,9 +38,12 @@ pub(in crate::input::records) async fn read(
     file: &File,
     options: &ReadOptions,
     rows: &mut Flattener<'_>,
-) -> Result<RecordPlace, UnpackError> {
-    let survey = Survey::of(Events::at_start(file)?).await?;
-    let (place, is_a_record) = survey.choose(options)?;
+) -> Result<(RecordPlace, Option<Problem>), UnpackError> {
+    let mut survey = Survey::of(Events::at_start(file)?).await?;
+    let (mut place, is_a_record) = survey.choose(options)?;
+    let doubt = shapes::doubt(&survey, &is_a_record).filter(|_| options.records.is_none());
+    place.lists = survey.settle_lists(&place.path, &options.usual_places);
+    let mut outer = Outer::default();
     let mut events = Events::at_start(file)?;
     // The kinds of all the open elements, and those of them that are in a record.
     let (mut kinds, mut open, mut size) = (vec![0], Vec::<Element>::new(), 0);
@@ -62,24 +67,29 @@ pub(in crate::input::records) async fn read(
                         text: String::new(),
                         children: Vec::new(),
                     });
+                } else {
+                    outer.start(&survey.0[kind], attributes, &survey, &is_a_record);
                 }
             }
             Step::Text(text) => {
                 if let Some(element) = open.last_mut() {
                     size += text.len();
                     element.text.push_str(&text);
+                } else {
+                    outer.text(&text);
                 }
             }
             Step::End => {
-                kinds.pop();
+                let kind = kinds.pop().unwrap_or(0);
                 match (open.pop(), open.last_mut()) {
                     (Some(child), Some(parent)) => parent.children.push(child),
                     (Some(record), None) => {
                         record.put_record(&survey, rows)?;
+                        outer.put(rows)?;
                         rows.end_record().await?;
                         size = 0;
                     }
-                    (None, _) => {}
+                    (None, _) => outer.end(&survey.0[kind], &survey),
                 }
             }
         }
@@ -87,7 +97,7 @@ pub(in crate::input::records) async fn read(
             return Err(events.at().over(TOO_LONG).into());
         }
     }
-    Ok(place)
+    Ok((place, doubt))
 }
 
 impl Element {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::events::{Events, Step};
+use super::events::{Events, Step, decoded_name};
+use super::shapes;
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::{TOO_WIDE, no_such_records, several_lists};
+use crate::input::records::failure::{List, TOO_WIDE, no_such_records, several_lists};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::rejections::EMPTY_FILE;
 use crate::input::spool::UnpackError;
@@ -13,25 +14,38 @@ use crate::naming::{cut, shorten};
 use crate::problem::Problem;
 
 const NAME_BYTES_KEPT: usize = 256;
+const BYTES_A_TAG: u64 = 8;
+/// A longer value beside the records is not repeated in every row.
+pub(super) const BESIDE_BYTES: usize = 4 << 10;
 
 /// The elements that have one path from the top.
 #[derive(Default)]
 pub(super) struct Kind {
-    path: Vec<String>,
-    parent: usize,
+    pub path: Vec<String>,
+    pub parent: usize,
     /// Their places in the survey.
-    children: HashMap<String, usize>,
+    pub children: HashMap<String, usize>,
     /// Whether one parent has two of them.
     pub repeats: bool,
     has_attributes: bool,
+    pub has_a_name_attribute: bool,
     has_text: bool,
+    pub count: u64,
+    /// Those of their own text and attributes, and a few for each tag.
+    pub bytes: u64,
+    /// The start of the text of the first.
+    pub first_text: String,
     /// The number of the last of them, counting all elements.
     last: u64,
 }
 
 impl Kind {
-    fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
+    }
+
+    pub(super) fn as_a_list(&self) -> List {
+        (self.name().to_owned(), self.count)
     }
 
     pub(super) fn has_children(&self) -> bool {
@@ -67,12 +81,44 @@ impl Survey {
                     kinds[current].repeats |= kinds[current].last > kinds[parent].last;
                     kinds[current].has_attributes |= !attributes.is_empty();
                     kinds[current].last = count;
+                    kinds[current].count += 1;
+                    kinds[current].bytes += BYTES_A_TAG;
+                    for (name, value) in &attributes {
+                        kinds[current].bytes += BYTES_A_TAG + value.len() as u64;
+                        kinds[current].has_a_name_attribute |= name.eq_ignore_ascii_case("name");
+                    }
                 }
-                Step::Text(text) => kinds[current].has_text |= !text.trim().is_empty(),
+                Step::Text(text) => {
+                    let kind = &mut kinds[current];
+                    kind.has_text |= !text.trim().is_empty();
+                    kind.bytes += text.trim().len() as u64;
+                    if kind.count == 1 && kind.first_text.len() <= BESIDE_BYTES {
+                        kind.first_text.push_str(cut(&text, BESIDE_BYTES + 4));
+                    }
+                }
                 Step::End => current = kinds[current].parent,
             }
         }
         if count == 0 { Err(EMPTY_FILE.problem().into()) } else { Ok(Self(kinds)) }
+    }
+
+    /// Makes a list of each child of the records that is one in the folder's other files, and gives
+    /// the paths of all their lists.
+    pub(super) fn settle_lists(&mut self, path: &[String], usual: &[RecordPlace]) -> Vec<String> {
+        let elsewhere = Vec::from_iter(
+            usual.iter().filter(|place| place.path == path).flat_map(|place| &place.lists),
+        );
+        let mut lists = Vec::new();
+        for kind in &mut self.0 {
+            if kind.path.len() > path.len()
+                && kind.path.get(path.len().wrapping_sub(1)) == path.last()
+            {
+                let name = kind.path[path.len()..].join(".");
+                kind.repeats |= elsewhere.contains(&&name);
+                lists.extend((kind.repeats && lists.len() < KEYS_KEPT).then_some(name));
+            }
+        }
+        lists
     }
 
     /// Says where the records are, and for each kind whether it is one.
@@ -81,23 +127,27 @@ impl Survey {
         options: &ReadOptions,
     ) -> Result<(RecordPlace, Vec<bool>), Problem> {
         let repeated = self.shallowest_repeated();
-        let names: Vec<String> =
-            repeated.iter().take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
+        let lists: Vec<List> =
+            repeated.iter().take(KEYS_KEPT).map(|kind| kind.as_a_list()).collect();
         if let Some(wanted) = &options.records {
-            return self.named(wanted, names, &options.usual_places);
+            let wanted = Vec::from_iter(wanted.iter().map(|name| decoded_name(name)));
+            let names = lists.into_iter().map(|(name, _)| name).collect();
+            return self.named(&wanted, names, &options.usual_places);
         }
+        shapes::check_the_document(self)?;
         let usual =
             options.usual_places.iter().find(|place| self.suits(place, repeated.is_empty()));
         let path = match (usual, &repeated[..]) {
             (Some(place), _) => &place.path,
             (None, []) => &self.lone_record(&self.0[0]).path,
             (None, [only]) => &only.path,
-            (None, _) => return Err(several_lists(&names)),
+            (None, _) => return Err(several_lists(&lists)),
         };
-        if let Some(other) = self.lookalike(path) {
-            return Err(several_lists(&Vec::from_iter(
-                path.last().into_iter().chain(other.path.last()).cloned(),
-            )));
+        if let Some(record) = self.0.iter().find(|kind| kind.path == *path) {
+            shapes::check_the_record(self, record)?;
+            if let Some(other) = self.lookalike(record) {
+                return Err(several_lists(&[record.as_a_list(), other.as_a_list()]));
+            }
         }
         let is_bare_root =
             usual.is_none() && self.0.len() == 2 && !self.0[1].has_parts() && !self.0[1].has_text;
@@ -117,11 +167,10 @@ impl Survey {
 
     /// An element beside the records that has another name, but mostly their children and no
     /// others.
-    fn lookalike(&self, path: &[String]) -> Option<&Kind> {
-        let record = self.0.iter().find(|kind| kind.path == path)?;
+    fn lookalike(&self, record: &Kind) -> Option<&Kind> {
         self.0.iter().find(|kind| {
             kind.parent == record.parent
-                && kind.path != path
+                && kind.path != record.path
                 && kind.children.len() * 2 > record.children.len()
                 && kind.children.keys().all(|name| record.children.contains_key(name))
                 && !kind.path.is_empty()
