@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::DesiredFolder;
-use crate::input::HeaderRow;
 use crate::input::checks::garbled_text::GARBLED_TEXT;
 use crate::input::remarks::HEADER_LOOKS_LIKE_DATA;
+use crate::input::{HeaderRow, is_of_unknown_type};
 use crate::model::FileReport;
 use crate::model::problems::left_out::{HEADER_MISMATCH, NO_COLUMN_IN_COMMON};
 use crate::problem::{Cure, Problem};
@@ -51,6 +51,8 @@ pub(crate) fn is_allowed(cure: &Cure, settings: &Settings) -> bool {
         Cure::HeaderRow(_) => settings.read.header_row == HeaderRow::Detect && !privacy.is_on(),
         Cure::Same { pairs, .. } => pairs.iter().all(|own| !privacy.masked.contains(&own.from)),
         Cure::SameOne(pair) => !privacy.masked.contains(&pair.from),
+        // Another list gives the columns other names, which the masks would not know.
+        Cure::Records(..) => !privacy.is_on(),
         Cure::DropUnusedRows => settings.read.drop_rows.is_none(),
         _ => true,
     }
@@ -106,7 +108,13 @@ pub(crate) fn is_borne_out(
     let mends = file.curable().any(|problem| now.iter().all(|own| !own.problems.contains(problem)));
     let belongs_elsewhere =
         !now.is_empty() && now.iter().all(|own| own.problems.iter().any(is_a_stranger));
-    mends && !harms && !belongs_elsewhere && !after.problems.iter().any(Problem::needs_attention)
+    let was_a_wrong_guess = file.problems.iter().any(is_of_unknown_type)
+        && now.iter().any(|own| own.problems.iter().any(is_of_unknown_type));
+    mends
+        && !was_a_wrong_guess
+        && !harms
+        && !belongs_elsewhere
+        && !after.problems.iter().any(Problem::needs_attention)
 }
 
 fn with_rows(desired: &DesiredFolder) -> HashSet<&String> {

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Delimiter;
+use super::first_bytes::ending_shown_by;
 use super::rejections::{ENDING_IN_CAPITALS, FORMAT_SWITCHED_OFF, OTHER_SPREADSHEET, OTHER_TYPE};
 use crate::digest::to_json;
 use crate::naming::file_name;
@@ -23,6 +24,8 @@ pub(super) enum Contents {
     Text(Option<Delimiter>),
     Workbook(Book),
     Records(Records),
+    /// Whatever its first bytes show.
+    Unnamed,
     /// One packed file.
     Gzip,
     Zip,
@@ -75,6 +78,28 @@ static FORMATS: [Format; 21] = [
     Format { ending: ".dat", needs: &["plain"], contents: Contents::Text(None) },
     Format { ending: "", needs: &["plain"], contents: Contents::Text(None) },
 ];
+/// For a name with no known ending, in a folder that reads JSON or Parquet.
+static UNNAMED: Format = Format { ending: "", needs: &["json"], contents: Contents::Unnamed };
+const NO_EXTENSION: &str = "Files with no extension";
+/// These are no data, or are copies and notes that a program keeps beside its data.
+const NEVER_DATA: [&str; 16] = [
+    ".pdf",
+    ".doc",
+    ".docx",
+    ".pptx",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".html",
+    ".md",
+    ".msg",
+    ".toml",
+    ".tmp",
+    ".bak",
+    ".old",
+    ".metadata",
+    ".manifest",
+];
 const OTHER_SPREADSHEETS: [&str; 4] = [".numbers", ".xltx", ".xltm", ".gsheet"];
 
 impl Format {
@@ -98,6 +123,43 @@ impl Format {
 
     /// The format of the file at `path`, or why it is not read.
     pub(crate) fn of(path: &str, enabled: &OptIns) -> Result<&'static Self, Problem> {
+        let lowercase = path.to_ascii_lowercase();
+        let may_be_records = Self::named_by(path).is_none_or(|format| format.ending.is_empty())
+            && !NEVER_DATA
+                .iter()
+                .chain(&OTHER_SPREADSHEETS)
+                .any(|ending| lowercase.ends_with(ending));
+        match may_be_records {
+            false => Self::by_name(path, enabled),
+            true if enabled.names.iter().any(|name| ["json", "parquet"].contains(name)) => {
+                Ok(&UNNAMED)
+            }
+            // Only a trial can tell which of these it is.
+            true => Self::by_name(path, enabled).map_err(|problem| {
+                let guesses = ["json", "parquet"].map(|name| Cure::Formats(vec![name.to_owned()]));
+                let cures = guesses.into_iter().chain(problem.cures().to_vec()).collect();
+                let mut problem = problem;
+                problem.replace_cures(cures);
+                problem
+            }),
+        }
+    }
+
+    /// The format that a file's first bytes show, if they show one, or why it is not read.
+    pub(super) fn by_contents(
+        start: &[u8],
+        enabled: &OptIns,
+    ) -> Option<Result<&'static Self, Problem>> {
+        let format = Self::named_by(ending_shown_by(start)?)?;
+        let unnamed = Self { ending: "", ..*format };
+        Some(if enabled.allow(format) {
+            Ok(format)
+        } else {
+            Err(unnamed.switched_off("", enabled))
+        })
+    }
+
+    pub(super) fn by_name(path: &str, enabled: &OptIns) -> Result<&'static Self, Problem> {
         let Some(format) = Self::named_by(path) else {
             let lowercase = path.to_ascii_lowercase();
             let is_spreadsheet =
@@ -127,7 +189,7 @@ impl Format {
         let new = wanted.iter().filter(|name| !enabled.names.contains(name));
         let cure = Cure::Formats(new.map(ToString::to_string).collect());
         let files = match self.ending {
-            "" => "Files with no extension".to_owned(),
+            "" => NO_EXTENSION.to_owned(),
             ending => format!("{ending} files"),
         };
         FORMAT_SWITCHED_OFF.with("files", files).with("formats", to_json(&wanted)).cured_by([cure])
@@ -159,6 +221,12 @@ impl Format {
     pub(super) fn delimiter(&self) -> Option<Delimiter> {
         if let Contents::Text(delimiter) = self.contents { delimiter } else { None }
     }
+}
+
+/// Whether a file is not read, and its name does not say what it is.
+pub(crate) fn is_of_unknown_type(problem: &Problem) -> bool {
+    problem.is(&OTHER_TYPE)
+        || (problem.is(&FORMAT_SWITCHED_OFF) && problem.fact("files") == Some(NO_EXTENSION))
 }
 
 /// The formats that a folder has switched on, by their names in the settings.

@@ -6,6 +6,7 @@ mod comparison;
 mod csv;
 mod delimiter;
 mod figures;
+mod first_bytes;
 mod formats;
 mod header;
 mod judge;
@@ -31,16 +32,16 @@ mod verdict;
 mod workbook;
 
 pub(crate) use delimiter::Delimiter;
-pub(crate) use formats::{Format, OptIns};
+pub(crate) use formats::{Format, OptIns, is_of_unknown_type};
 pub(crate) use header::{Header, HeaderEvidence};
 pub(crate) use judge::Judge;
 pub(crate) use limits::{MAX_COLUMNS, MAX_FILE_BYTES, SAMPLE_BYTES};
 #[cfg(test)]
 pub(crate) use options::SCANNER_VERSION;
-pub(crate) use options::{HeaderRow, Quote, ReadOptions, Sheets, Totals};
+pub(crate) use options::{HeaderRow, Quote, ReadOptions, Sheets, Totals, UpsertColumns};
 pub(crate) use privacy::Privacy;
 pub(crate) use reader::{Layout, Reader};
-pub(crate) use records::{RecordPlace, usual_places};
+pub(crate) use records::{RecordPlace, usual_places, with_every_list};
 pub(crate) use row::Row;
 pub(crate) use sketch::Sketch;
 pub(crate) use spool::{Piece, Role, Unpacked};

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 
 use super::archive::{Gunzip, MemberSink, read_tar, read_zip};
+use super::first_bytes::{BYTES_LOOKED_AT, is_gzip};
 use super::formats::{Book, Contents, Records};
 use super::limits::{MAX_FILE_BYTES, MAX_MEMBERS};
 use super::rejections::{
@@ -47,6 +48,12 @@ pub(crate) async fn unpack(
     Ok(Unpacked { pieces, text: unpacker.spool.file })
 }
 
+fn first_bytes(from: &mut dyn Read, damaged: Problem) -> Result<Vec<u8>, Problem> {
+    let mut start = Vec::new();
+    from.take(BYTES_LOOKED_AT).read_to_end(&mut start).map_err(|_| damaged)?;
+    Ok(start)
+}
+
 fn whole(error: Problem) -> Piece {
     Piece::new(Part::default(), Err(error))
 }
@@ -65,6 +72,17 @@ impl Unpacker<'_> {
             Contents::Workbook(kind) => self.workbook(None, kind, upload).await,
             Contents::Records(kind) => self.records(None, kind, upload).await,
             Contents::Gzip => self.gzip(upload, path).await,
+            Contents::Unnamed => {
+                let start = first_bytes(&mut upload, ARCHIVE_DAMAGED.problem())?;
+                upload.rewind().map_err(UnpackError::Disk)?;
+                let by_name = Format::by_name(path, &self.options.formats);
+                if is_gzip(&start) {
+                    return self.add_unnamed(None, by_name, &mut Gunzip::new(upload)).await;
+                }
+                let format =
+                    Format::by_contents(&start, &self.options.formats).unwrap_or(by_name)?;
+                Box::pin(self.upload(upload, path, format)).await
+            }
             Contents::Zip => read_zip(self, upload).await,
             Contents::Tar => read_tar(self, &mut BufReader::new(upload)).await,
             Contents::GzippedTar => read_tar(self, &mut Gunzip::new(upload)).await,
@@ -76,9 +94,30 @@ impl Unpacker<'_> {
         // `export.gz` and `export.2026-01-31.gz` do not say what they hold; the scan will.
         let ending = file_name(inner).rsplit_once('.').map(|(_, ending)| ending);
         let is_named = ending.is_some_and(|ending| ending.chars().all(|c| c.is_ascii_alphabetic()));
-        let format =
-            if is_named { Format::of(inner, &self.options.formats)? } else { Format::csv() };
-        self.add(None, format, &mut Gunzip::new(upload), ARCHIVE_DAMAGED.problem()).await
+        let format = if is_named {
+            Format::by_name(inner, &self.options.formats)
+        } else {
+            Ok(Format::csv())
+        };
+        let mut contents = Gunzip::new(upload);
+        if is_named && Format::named_by(inner).is_some() {
+            self.add(None, format?, &mut contents, ARCHIVE_DAMAGED.problem()).await
+        } else {
+            self.add_unnamed(None, format, &mut contents).await
+        }
+    }
+
+    /// Adds a packed file as what its first bytes show, or else as `otherwise`.
+    async fn add_unnamed(
+        &mut self,
+        member: Option<&str>,
+        otherwise: Result<&Format, Problem>,
+        from: &mut dyn Read,
+    ) -> Result<(), UnpackError> {
+        let damaged = if member.is_some() { &MEMBER_UNREADABLE } else { &ARCHIVE_DAMAGED };
+        let start = first_bytes(from, damaged.problem())?;
+        let format = Format::by_contents(&start, &self.options.formats).unwrap_or(otherwise)?;
+        self.add(member, format, &mut start.as_slice().chain(from), damaged.problem()).await
     }
 
     async fn workbook(
@@ -138,9 +177,11 @@ impl Unpacker<'_> {
                 let file = self.extract(from, damaged).await?;
                 self.records(member, kind, file).await
             }
-            Contents::Gzip | Contents::Zip | Contents::Tar | Contents::GzippedTar => {
-                Err(NESTED_ARCHIVE.problem().into())
-            }
+            Contents::Unnamed
+            | Contents::Gzip
+            | Contents::Zip
+            | Contents::Tar
+            | Contents::GzippedTar => Err(NESTED_ARCHIVE.problem().into()),
         }
     }
 }
@@ -170,6 +211,14 @@ impl MemberSink for Unpacker<'_> {
             _ if is_hidden(file_name(&name)) => Err(HIDDEN_NAME.problem().into()),
             (Err(error), _) => Err(error.into()),
             (Ok(_), None) => Err(MEMBER_UNREADABLE.problem().into()),
+            (Ok(format), Some(contents)) if format.contents == Contents::Unnamed => {
+                self.add_unnamed(
+                    Some(&name),
+                    Format::by_name(&name, &self.options.formats),
+                    contents,
+                )
+                .await
+            }
             (Ok(format), Some(contents)) => {
                 self.add(Some(&name), format, contents, MEMBER_UNREADABLE.problem()).await
             }
