@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::backwards;
 use super::sifted::Sifted;
+use super::{backwards, key_zeros};
 use crate::model::problems::doubts::{OTHER_WIDTH, UNIT_CHANGED};
 use crate::model::{Source, StoredSchema};
 use crate::problem::Problem;
@@ -18,6 +18,7 @@ pub(super) type Warnings = Vec<(usize, Problem)>;
 pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
     let mut warnings = changed_units(&files.kept);
     warnings.extend(other_widths(&files.kept));
+    warnings.extend(key_zeros::lost(&files.kept));
     warnings.extend(backwards::unlike_the_last(files, stored, settings));
     warnings.extend(backwards::out_of_order(files, settings));
     warnings

@@ -38,6 +38,16 @@ pub(crate) struct Figures {
     pub days: Option<Days>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_decimal_points: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub key_lengths: Vec<KeyLengths>,
+}
+
+/// The shortest values of a key column that are all digits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct KeyLengths {
+    pub column: usize,
+    pub with_zeros: Option<usize>,
+    pub without_zeros: Option<usize>,
 }
 
 /// The numbers of one column.

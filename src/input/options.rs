@@ -75,6 +75,15 @@ pub(crate) enum Totals {
     Keep,
 }
 
+/// The columns that the views of the latest rows go by.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct UpsertColumns {
+    pub key: Vec<String>,
+    /// `None` unless it is one of the files' own.
+    pub latest_by: Option<String>,
+    pub delete_when: BTreeMap<String, Vec<String>>,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct ReadOptions {
     pub encoding: &'static Encoding,
@@ -96,6 +105,7 @@ pub(crate) struct ReadOptions {
     pub usual_header: Vec<String>,
     pub typing: Typing,
     pub privacy: Privacy,
+    pub upsert: Option<UpsertColumns>,
     /// For `_columns.csv`, in which a lone cell is a column's name and no footnote.
     pub keeps_every_row: bool,
 }
@@ -118,6 +128,7 @@ impl Default for ReadOptions {
             usual_header: Vec::new(),
             typing: Typing::default(),
             privacy: Privacy::default(),
+            upsert: None,
             keeps_every_row: false,
         }
     }
@@ -204,6 +215,7 @@ impl ReadOptions {
             usual_header,
             typing,
             privacy,
+            upsert,
             keeps_every_row,
         } = self;
         let cells = (encoding.name(), delimiter, quote.byte(), sheets);
@@ -215,8 +227,10 @@ impl ReadOptions {
         );
         let commas = typing.has_decimal_commas();
         let rows = digest(&(SCANNER_VERSION, &naming, quote, records, dropped, commas), 12);
-        let verdict =
-            digest(&(&rows, formats, totals, typing, privacy, usual_places, usual_header), 12);
+        let verdict = digest(
+            &(&rows, formats, totals, typing, privacy, usual_places, usual_header, upsert),
+            12,
+        );
         Digests { naming, rows, verdict }
     }
 }

@@ -4,7 +4,7 @@ use super::interface::{Check, CheckContext, RowCheck};
 use super::{
     column_profiles, excel_errors, garbled_text, half_converted_dates, masked_heading, personal,
     receipt, repeated_rows, row_sample, row_shapes, ruined_numbers, stray_quotes, totals,
-    unused_rows,
+    unused_rows, upserts,
 };
 use crate::problem::Kind;
 
@@ -24,6 +24,7 @@ static CHECKS: &[Check] = &[
     repeated_rows::CHECK,
     row_sample::CHECK,
     column_profiles::CHECK,
+    upserts::CHECK,
 ];
 
 /// Those that have something to do in this file.

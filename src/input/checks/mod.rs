@@ -20,3 +20,4 @@ mod unused_rows;
 
 pub(super) use interface::{CheckContext, DataRow, FinalShape, Findings, RowCheck};
 pub(super) use list::{check_kinds, start_checks};
+mod upserts;
