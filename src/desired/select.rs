@@ -6,10 +6,11 @@ use glob::Pattern;
 
 use super::findings::Inputs;
 use super::markers::{LastResults, Markers};
+use super::subfolders::{self, LoggedTables};
 use crate::input::rejections::{ARCHIVED, EMPTY_FILE, HIDDEN_NAME, TOO_BIG};
 use crate::input::{Format, MAX_FILE_BYTES, Part, PartVerdict, Scan};
 use crate::model::problems::left_out::{
-    IN_A_SUBFOLDER, MISNAMED_SETTINGS, NAME_MISMATCH, NOT_CHOSEN, TOO_MANY_FILES,
+    MISNAMED_SETTINGS, NAME_MISMATCH, NOT_CHOSEN, TOO_MANY_FILES,
 };
 use crate::model::{FilePart, FileReport, FolderSnapshot, Source};
 use crate::naming::{DEFAULT_SETTINGS, Object, file_name, is_hidden};
@@ -121,14 +122,16 @@ fn choices<'a>(
     last_results: &LastResults,
 ) -> Vec<(&'a str, &'a Object, Result<&'static Format, Problem>)> {
     let (mut chosen, markers) = (0, Markers::of(snapshot, settings, last_results));
+    let logged = LoggedTables::of(snapshot);
     let mut uploads = snapshot.uploads();
     uploads.retain(|(path, _)| settings.wait_for.as_deref() != Some(file_name(path)));
     let choices = uploads.into_iter().map(|(path, object)| {
-        let choice = choose(path, object, settings).and_then(|format| {
-            markers.check(path, object)?;
-            chosen += 1;
-            within_the_limit(chosen, format)
-        });
+        let choice =
+            logged.check(path).and_then(|()| choose(path, object, settings)).and_then(|format| {
+                markers.check(path, object)?;
+                chosen += 1;
+                within_the_limit(chosen, format)
+            });
         (path, object, choice)
     });
     choices.collect()
@@ -162,7 +165,7 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
     }
     let format = Format::of(path, &settings.read.formats)?;
     match object {
-        _ if path.contains('/') && !settings.subfolders => Err(IN_A_SUBFOLDER.problem()),
+        _ if path.contains('/') && !settings.subfolders => Err(subfolders::not_read(path)),
         Object { size: 0, .. } if !format.may_be_empty() => Err(EMPTY_FILE.problem()),
         Object { archived: true, .. } => Err(ARCHIVED.problem()),
         _ if object.size > MAX_FILE_BYTES => Err(TOO_BIG.problem()),
@@ -174,7 +177,7 @@ fn is_excluded(path: &str, settings: &Settings) -> bool {
     settings.exclude.iter().any(|pattern| pattern.matches(path))
 }
 
-/// What `name_pattern` found in a path.
+/// What `name_pattern` found in a path, or else what its `key=value` folders say.
 pub(super) struct NameMatch {
     /// The text before the match.
     pub before: String,
@@ -183,7 +186,10 @@ pub(super) struct NameMatch {
 
 /// A member's own name is tried before its whole path.
 pub(super) fn match_name(file: &FilePart, settings: &Settings) -> Option<NameMatch> {
-    let pattern = settings.name_pattern.as_ref()?;
+    let Some(pattern) = &settings.name_pattern else {
+        let groups = subfolders::values(&file.path, &settings.folder_keys);
+        return Some(NameMatch { before: String::new(), groups });
+    };
     file.part.member.iter().chain([&file.full_path()]).find_map(|text| {
         let found = pattern.captures(text)?;
         let groups = pattern

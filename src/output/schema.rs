@@ -140,8 +140,7 @@ impl OutputSchema {
 
 fn named_columns(header: &[String], settings: &Settings) -> Vec<(String, Origin)> {
     let mut named: Vec<_> = header.iter().map(|name| (name.clone(), Origin::File)).collect();
-    let groups = settings.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
-    for (at, group) in groups.enumerate() {
+    for (at, group) in settings.groups().enumerate() {
         let name = free_name(&column_name(group, named.len()), |name| {
             named.iter().any(|(taken, _)| taken == name)
         });

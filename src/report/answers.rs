@@ -12,8 +12,8 @@ use crate::model::problems::doubts::{
     UNLIKE_SNAPSHOT,
 };
 use crate::model::problems::left_out::{
-    AWAITS_MENDING, FOLDER_NAME_TOO_LONG, MISNAMED_SETTINGS, SNAPSHOT_BROKEN, TABLE_NAME_TAKEN,
-    TABLE_REFUSED,
+    AWAITS_MENDING, FOLDER_NAME_TOO_LONG, LOGGED_TABLE, MISNAMED_SETTINGS, SNAPSHOT_BROKEN,
+    TABLE_NAME_TAKEN, TABLE_REFUSED,
 };
 use crate::naming::TABLE_SETTINGS;
 use crate::problem::{Cure, Problem};
@@ -162,6 +162,7 @@ fn together_and_singly<T>(items: &[T]) -> impl Iterator<Item = &[T]> {
 fn name_to_leave_out(file: &FileReport, problem: &Problem) -> Option<String> {
     let is_not_to_blame = [
         &AWAITS_MENDING,
+        &LOGGED_TABLE,
         &SNAPSHOT_BROKEN,
         &TABLE_NAME_TAKEN,
         &TABLE_REFUSED,

@@ -9,7 +9,7 @@ use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
 use super::per_file::FileSettings;
 use super::{Combine, Interval};
-use crate::input::ReadOptions;
+use crate::input::{ReadOptions, UpsertColumns};
 use crate::mask_key::MaskKey;
 use crate::naming::normalise;
 use crate::types::DateOrder;
@@ -79,6 +79,8 @@ pub(crate) struct Settings {
     pub name_pattern: Option<Regex>,
     /// Groups of `name_pattern`, as column names.
     pub partition_by: Vec<String>,
+    /// The keys of the `key=value` subfolders, which stand in for the groups of `name_pattern`.
+    pub folder_keys: Vec<String>,
     pub file_columns: bool,
     pub combine: Combine,
     /// The name of the marker that ends a batch.
@@ -153,10 +155,29 @@ impl Settings {
 
     /// The named groups of `name_pattern`, normalised.
     pub(crate) fn group_names(&self) -> impl Iterator<Item = String> {
-        self.name_pattern
-            .iter()
-            .flat_map(|pattern| pattern.capture_names().flatten())
-            .map(normalise)
+        self.groups().map(normalise)
+    }
+
+    /// The same, as typed.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
+        let named = self.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
+        named.chain(self.folder_keys.iter().map(String::as_str))
+    }
+
+    /// Makes each of `keys` a column and a partition, and tells the checks what upserts go by.
+    pub(crate) fn with_folder_keys(mut self, keys: Vec<String>) -> Self {
+        self.partition_by.extend(keys.iter().map(|key| normalise(key)));
+        self.folder_keys = keys;
+        let is_in_the_files = |name: &String| {
+            !name.starts_with('_') && self.group_names().all(|group| group != *name)
+        };
+        let columns = self.combine.upsert().map(|upsert| UpsertColumns {
+            key: upsert.key.clone(),
+            latest_by: upsert.latest_by.clone().filter(is_in_the_files),
+            delete_when: upsert.delete_when.clone(),
+        });
+        self.read.upsert = columns;
+        self
     }
 
     pub(crate) fn has_an_unnamed_group(&self) -> bool {

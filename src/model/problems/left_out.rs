@@ -6,6 +6,10 @@ kinds! {
     IN_A_SUBFOLDER: Rejected, "The file is in a subfolder.",
         "Move it up into the table's folder, or to a folder of its own. To read subfolders, put \
          subfolders = true in _table.toml.";
+    LOGGED_TABLE: Rejected,
+        "It is part of {kind} table, whose files hold old and deleted rows beside the current ones.",
+        "Export the table's current rows as plain Parquet or CSV, and upload those in place of all \
+         these files.";
     MISNAMED_SETTINGS: Ignored, "If this is meant to hold settings, rename it to exactly {meant}.",
         "Notepad may have added .txt.";
     TOO_MANY_FILES: Rejected, "The folder is over the limit of 20,000 files, counting those in archives.",
@@ -60,7 +64,7 @@ kinds! {
     NOT_CHOSEN: AsAsked, "Left out by {setting} in the settings.", "";
     REPLACED: AsAsked, "Replaced by a later file, as the settings say.", "";
     AWAITS_MARKER: Waiting,
-        "Waiting for a {marker} that is at least as new as it, in its own directory.", "";
+        "Waiting for a {marker} that is at least as new as it, in its own directory or one above.", "";
     AWAITS_OTHER_FILE: Waiting, "Waiting for the marker of {other}, with which it must arrive.", "";
     SNAPSHOT_BROKEN: Ignored, "Its snapshot is not used, because {other} in it cannot be.",
         "Mend or delete that file.";

@@ -1,0 +1,104 @@
+//! What the names of a folder's subfolders mean, where another system has made them.
+
+use std::collections::BTreeSet;
+
+use percent_encoding::percent_decode_str;
+
+use crate::input::Format;
+use crate::model::FolderSnapshot;
+use crate::model::problems::left_out::{IN_A_SUBFOLDER, LOGGED_TABLE};
+use crate::model::problems::*;
+use crate::naming::is_hidden;
+use crate::problem::{Cure, Problem};
+use crate::settings::Settings;
+
+const MOST_KEYS: usize = 16;
+/// What Hive, Spark and Athena write for no value.
+const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
+
+fn directories(path: &str) -> impl Iterator<Item = &str> {
+    path.rsplit_once('/').into_iter().flat_map(|(directory, _)| directory.split('/'))
+}
+
+fn pairs(path: &str) -> impl Iterator<Item = (&str, &str)> {
+    directories(path).filter_map(|name| name.split_once('=')).filter(|(key, _)| !key.is_empty())
+}
+
+fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// The keys of the `key=value` folders, the outermost first. `name_pattern` takes their place.
+pub(crate) fn folder_keys(snapshot: &FolderSnapshot, settings: &Settings) -> Vec<String> {
+    if !settings.subfolders || settings.name_pattern.is_some() {
+        return Vec::new();
+    }
+    let paths = snapshot.objects.iter().map(|object| snapshot.folder.path(object));
+    let read = paths.filter(|path| {
+        path.contains('=')
+            && !path.ends_with('/')
+            && !is_hidden(path)
+            && Format::of(path, &settings.read.formats).is_ok()
+            && !settings.exclude.iter().any(|pattern| pattern.matches(path))
+    });
+    let by_depth: BTreeSet<(usize, &str)> =
+        read.flat_map(|path| pairs(path).map(|(key, _)| key).enumerate()).collect();
+    let mut keys: Vec<String> = Vec::new();
+    for key in by_depth.into_iter().map(|(_, key)| decoded(key)) {
+        if keys.len() < MOST_KEYS && !keys.iter().any(|other| other.eq_ignore_ascii_case(&key)) {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+/// What the folders of `path` give for each of `keys`.
+pub(super) fn values(path: &str, keys: &[String]) -> Vec<String> {
+    let found =
+        keys.iter().map(|key| pairs(path).find(|(own, _)| decoded(own).eq_ignore_ascii_case(key)));
+    found
+        .map(|pair| {
+            pair.filter(|(_, value)| *value != NO_VALUE)
+                .map_or_else(String::new, |(_, value)| decoded(value))
+        })
+        .collect()
+}
+
+/// A folder called `old` or `drafts` may not be meant to count, so only these get the cure.
+pub(super) fn not_read(path: &str) -> Problem {
+    let is_part_of_a_date = |name: &str| {
+        name.starts_with(|c: char| c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_digit() || "-_T:".contains(c))
+    };
+    let has_a_year_or_key = directories(path)
+        .any(|name| name.contains('=') || name.starts_with("20") || name.starts_with("19"));
+    let is_made_by_a_system = has_a_year_or_key
+        && directories(path).all(|name| name.contains('=') || is_part_of_a_date(name));
+    IN_A_SUBFOLDER.problem().cured_by(is_made_by_a_system.then_some(Cure::Subfolders))
+}
+
+/// Tables whose log says which of their files count. Each is its directory and its kind.
+pub(super) struct LoggedTables<'a>(BTreeSet<(&'a str, &'static str)>);
+
+impl<'a> LoggedTables<'a> {
+    pub(super) fn of(snapshot: &'a FolderSnapshot) -> Self {
+        let logs = [
+            ("_delta_log/", "", "a Delta Lake"),
+            (".hoodie/", "", "a Hudi"),
+            ("metadata/", ".metadata.json", "an Iceberg"),
+        ];
+        let paths = snapshot.objects.iter().map(|object| snapshot.folder.path(object));
+        let found = paths.filter(|path| path.contains('/')).flat_map(|path| {
+            logs.into_iter().filter_map(move |(log, ending, kind)| {
+                let (directory, _) = path.split_once(log).filter(|_| path.ends_with(ending))?;
+                (directory.is_empty() || directory.ends_with('/')).then_some((directory, kind))
+            })
+        });
+        Self(found.collect())
+    }
+
+    pub(super) fn check(&self, path: &str) -> Result<(), Problem> {
+        let table = self.0.iter().find(|(directory, _)| path.starts_with(directory));
+        table.map_or(Ok(()), |(_, kind)| Err(LOGGED_TABLE.with("kind", kind)))
+    }
+}
