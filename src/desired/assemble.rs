@@ -15,7 +15,7 @@ use super::sifted::Sifted;
 use super::summaries::summaries;
 use super::typed_columns::Typer;
 use super::warnings::{self, Warnings};
-use super::{DescribedColumn, DesiredTable, Location, Rows, pairing, typed_table, views};
+use super::{DescribedColumn, DesiredTable, Location, Rows, batches, pairing, typed_table, views};
 use crate::input::Totals;
 use crate::model::problems::folder::NAME_BLOCKED;
 use crate::model::{Counts, FileColumn, FileReport, Origin, Receipt, Source, Table};
@@ -51,6 +51,7 @@ impl Assembler<'_> {
             let table = maker.table(&shape);
             let settings = self.inputs.settings;
             maker.warnings.extend(reworded);
+            maker.warnings.extend(batches::doubt(&files.kept, self.inputs));
             maker.warnings.extend(odd_files(&files.kept, &shape.schema, &table.columns));
             let receipts = receipts(&files.kept, &shape.schema, &table.columns, settings.dates);
             let money = table

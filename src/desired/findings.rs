@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::batches::MarkersSeen;
 use crate::input::{Comparison, PartVerdict};
 use crate::model::problems::left_out::{TABLE_NAME_TAKEN, TABLE_REFUSED};
 use crate::model::{FolderSnapshot, LastResult, Table};
@@ -13,6 +14,7 @@ pub(crate) struct Findings<'a> {
     pub verdicts: HashMap<&'a str, &'a [PartVerdict]>,
     /// How each file stood after the last finished pass, by its id.
     pub last_results: &'a BTreeMap<String, LastResult>,
+    pub markers_seen: &'a MarkersSeen,
     /// By the id of their pair.
     pub comparisons: &'a BTreeMap<String, Comparison>,
     /// By the id of their peek, the first values of each of its columns.

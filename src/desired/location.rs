@@ -127,7 +127,7 @@ pub(super) fn copies(format: &Rc<CopyFormat>, sources: &[Rc<Source>]) -> Vec<Mir
         });
         let added = format.added_columns(source);
         // Other files can change where a file's records are taken from.
-        let place = scan.records.as_ref().map(|place| &place.path);
+        let place = scan.records.as_ref().map(|place| (&place.path, &place.lists));
         let fingerprint =
             digest(&(own, &added, &source.file.object.etag, place, scan.header_line), 16);
         let partition = format.partition_of(&added);

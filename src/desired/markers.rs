@@ -1,4 +1,4 @@
-//! `wait_for`: a file counts once the marker in its directory is at least as new as it.
+//! `wait_for`: a file counts once a marker in its directory, or above it, is at least as new as it.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -19,6 +19,23 @@ pub(super) struct Markers<'a> {
     last_results: &'a LastResults,
 }
 
+/// The directory and the time of each.
+pub(super) fn markers<'a>(
+    snapshot: &'a FolderSnapshot,
+    settings: &Settings,
+) -> impl Iterator<Item = (&'a str, i64)> {
+    let markers = snapshot
+        .objects
+        .iter()
+        .filter(|object| settings.wait_for.as_deref() == Some(file_name(&object.key)));
+    markers.map(|marker| (directory(snapshot.folder.path(marker)), marker.modified))
+}
+
+/// All that hold `path`, the nearest first.
+pub(super) fn directories(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
+}
+
 fn directory(path: &str) -> &str {
     &path[..path.len() - file_name(path).len()]
 }
@@ -30,19 +47,12 @@ impl<'a> Markers<'a> {
         last_results: &'a LastResults,
     ) -> Self {
         let name = settings.wait_for.clone();
-        let markers = snapshot
-            .objects
-            .iter()
-            .filter(|object| name.as_deref() == Some(file_name(&object.key)));
-        let times = markers
-            .map(|marker| (directory(snapshot.folder.path(marker)), marker.modified))
-            .collect();
-        Self { name, times, last_results }
+        Self { name, times: markers(snapshot, settings).collect(), last_results }
     }
 
     pub(super) fn check(&self, path: &str, object: &Object) -> Result<(), Problem> {
-        let is_marked =
-            self.times.get(directory(path)).is_some_and(|&time| time >= object.modified);
+        let is_marked = directories(path)
+            .any(|own| self.times.get(own).is_some_and(|&time| time >= object.modified));
         self.name
             .iter()
             .filter(|_| !is_marked && !self.has_counted(path, object))

@@ -37,6 +37,7 @@ pub(super) fn match_schema(
             Some(name) => latest::whole_snapshot(files, name, settings, |parts| {
                 match_files(parts, stored, settings).1
             }),
+            None if settings.wait_for.is_some() => files,
             None => latest::upload(files),
         };
     }

@@ -7,6 +7,7 @@
 mod alike_keys;
 mod assemble;
 mod backwards;
+mod batches;
 mod catalog_columns;
 mod cures;
 mod difference;
@@ -15,6 +16,7 @@ mod folder;
 mod frozen;
 mod group;
 mod held;
+mod key_zeros;
 mod late_masks;
 mod lateness;
 mod latest;
@@ -34,6 +36,7 @@ mod select;
 mod shape;
 mod sifted;
 mod spellings;
+mod subfolders;
 mod summaries;
 #[cfg(test)]
 mod tests;
@@ -42,6 +45,7 @@ mod typed_table;
 mod views;
 mod warnings;
 
+pub(crate) use batches::MarkersSeen;
 pub(crate) use cures::{
     MOST_FILES_NAMED, Offer, aimed, is_allowed, is_borne_out, next_problems, possible_cures,
     suits_the_rest,
@@ -55,3 +59,4 @@ pub(crate) use overlap::Pair;
 pub(crate) use pairing::Peek;
 pub(crate) use pipeline::desired_folder;
 pub(crate) use select::{MAX_FILES, to_read};
+pub(crate) use subfolders::folder_keys;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::services::Written;
 use super::shared::{Pool, SharedParts};
+use crate::desired::MarkersSeen;
 use crate::digest::{digest, digest_bytes, to_json};
 use crate::input::{Comparison, PartVerdict, RecordPlace};
 use crate::model::LastResult;
@@ -51,6 +52,8 @@ pub(super) struct History {
     pub status: Option<Written>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub record_places: Vec<RecordPlace>,
+    #[serde(default, skip_serializing_if = "MarkersSeen::is_empty")]
+    pub markers_seen: MarkersSeen,
     /// The versions that were too slow to read. Only a sweep tries them again.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub too_slow: BTreeSet<String>,

@@ -12,8 +12,10 @@ use super::compare::compare;
 use super::pace::{Halt, Load};
 use super::peek::peek;
 use super::run::Run;
-use crate::desired::{DesiredFolder, MAX_FILES, desired_folder, hashed, privacy, to_read};
-use crate::input::{Format, HeaderRow, Names, ReadOptions, usual_places};
+use crate::desired::{
+    DesiredFolder, MAX_FILES, desired_folder, folder_keys, hashed, privacy, to_read,
+};
+use crate::input::{Format, HeaderRow, Names, ReadOptions, usual_places, with_every_list};
 use crate::model::FolderSnapshot;
 use crate::naming::{Object, spelling};
 use crate::service_error::ServiceError;
@@ -58,7 +60,9 @@ pub(super) fn settings_for(
     snapshot: &FolderSnapshot,
     texts: &SettingsTexts,
 ) -> Settings {
-    let mut settings = settings::parse(texts);
+    let settings = settings::parse(texts);
+    let keys = folder_keys(snapshot, &settings);
+    let mut settings = settings.with_folder_keys(keys);
     settings.read.privacy = privacy(snapshot, &settings);
     settings.hashed = hashed(snapshot, &settings);
     let key = run.services.policy.mask_key.as_ref().filter(|_| !settings.hashed.is_empty());
@@ -112,6 +116,7 @@ pub(super) async fn work_out(
         || snapshot.own_tables().any(|table| {
             table.reads(&location) || (settings.read.privacy.is_on() && settings.can_read_files())
         });
+    run.state.history().markers_seen.look(snapshot, settings);
     let ids =
         if needs_verdicts { scan_new_files(run, snapshot, settings).await? } else { Vec::new() };
     // A comparison that clears one pair can make another worth reading.
@@ -156,10 +161,14 @@ async fn scan_new_files<'s>(
             .filter(|place| place.is_evident)
             .chain(candidates.clone().flat_map(|(_, (_, id))| run.state.record_places(id))),
     );
+    let usual = with_every_list(
+        usual,
+        candidates.clone().flat_map(|(_, (_, id))| run.state.record_places(id)),
+    );
     run.state.history().record_places.clone_from(&usual);
     let unusual = candidates.filter(|(_, (_, id))| {
         !usual.is_empty()
-            && (run.state.record_places(id).any(|place| !place.is_among(&usual))
+            && (run.state.record_places(id).any(|place| !place.agrees_with(&usual))
                 || run.state.has_masked_records(id))
     });
     let unusual =

@@ -308,6 +308,7 @@ impl<'a> State<'a> {
         Findings {
             verdicts: verdicts.collect(),
             last_results: &self.cache.history.last_results,
+            markers_seen: &self.cache.history.markers_seen,
             refused: &self.refused,
             samples: &self.cache.samples,
             comparisons: &self.cache.comparisons,

@@ -34,6 +34,7 @@ pub(crate) fn work_out(files: Files, tables: Vec<Table>) -> WorkedOut {
     let findings = Findings {
         verdicts: scanned.iter().map(|(key, verdicts)| (*key, &verdicts[..])).collect(),
         last_results: &BTreeMap::new(),
+        markers_seen: &Default::default(),
         refused: &BTreeMap::new(),
         samples: &BTreeMap::new(),
         comparisons: &BTreeMap::new(),

@@ -48,7 +48,8 @@ impl Strays {
         let known = if is_a_slip { &mut self.slips } else { &mut self.words };
         if is_listed(known, text) {
             return;
-        } else if known.len() < MOST_WORDS && text.len() <= LONGEST_BYTES {
+        }
+        if known.len() < MOST_WORDS && text.len() <= LONGEST_BYTES {
             known.push(text.to_owned());
         } else {
             self.is_text |= !is_a_slip || self.has_codes;

@@ -17,6 +17,14 @@ kinds! {
         "Its {column} adds up to exactly as much as all the others together, so it may be a summary \
          of them.",
         "If it is, delete it. A sheet can be hidden instead.";
+    BATCH_UNCLEAR: Doubt(Safe),
+        "It is older than {other}, and it cannot be told whether one marker released both. They are \
+         read as one snapshot.",
+        "Delete any files that belong to an earlier snapshot.";
+    KEY_LOST_ZEROS: Doubt(Safe),
+        "Its key {column} has shorter numbers than those with leading zeros in {other}. If it has \
+         lost its zeros, the same record counts twice.",
+        "Export it again without opening it in Excel, or format that column as text.";
     EMPTY_SNAPSHOT: Doubt(Safe),
         "It has no rows, and has replaced a file that had some, so the table is empty.",
         "Upload it with its rows. If it is meant to be empty, delete the earlier file, or where \

@@ -11,7 +11,7 @@ fn file_counts_once_the_marker_in_its_own_directory_is_as_new() {
         ("_table.toml", MARKED),
         ("1/done.txt", ""),
         ("1/a.csv", "id\n1\n"),
-        ("done.txt", ""),
+        ("2/done.txt", ""),
     ]);
     assert_eq!(rig.names(), [""; 0]);
     rig.assert_ready(&[]).says(&["Nothing needs attention", "1/a.csv", "Waiting for a done.txt"]);

@@ -20,6 +20,7 @@ mod requests;
 mod safety;
 mod scanner_version;
 mod settings;
+mod shapes;
 mod sums;
 mod tables;
 mod typed;

@@ -9,7 +9,7 @@ use crate::testing::Rig;
 use crate::testing::files::{avro, gzip, ods, ods_row, parquet, tar, workbook, xls, zip};
 
 /// The version, and a digest of what it makes of the files below.
-const PINNED: (u32, &str) = (3, "863dcccb958051ad");
+const PINNED: (u32, &str) = (3, "a9c171cde6546be1");
 
 const SETTINGS: [&str; 3] = [
     "typed = true",

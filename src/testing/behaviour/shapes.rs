@@ -1,0 +1,229 @@
+//! What other systems write.
+
+use crate::testing::Rig;
+use crate::testing::files::{avro, gzip, parquet};
+
+const ON: (&str, &str) = ("_table.toml", "formats = ['json', 'xml', 'avro']");
+const BATCHES: (&str, &str) = ("_table.toml", "update = 'replace'\nwait_for = '_SUCCESS'");
+
+#[track_caller]
+fn assert_reads(name: &str, text: &str, rows: &[&str]) {
+    let rig = Rig::with(&[ON, (name, text)]);
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), rows);
+}
+
+#[test]
+fn arrays_are_read_under_their_headings() {
+    let rows = ["ward|2025", "North|40", "South|"];
+    assert_reads("a.json", r#"[["ward","2025"],["North",40],["South"]]"#, &rows);
+    assert_reads("a.json", r#"{"values":[["ward","2025"],["North",40],["South",null]]}"#, &rows);
+}
+
+#[test]
+fn values_beside_the_rows_are_the_last_columns() {
+    let rows = ["id|n|id_1|ward", "1||9|N", "2|4|9|N"];
+    assert_reads("a.json", r#"{"id":9,"rows":[{"id":1},{"id":2,"n":4}],"ward":"N"}"#, &rows);
+    assert_reads(
+        "a.xml",
+        "<r id='9'><i><id>1</id></i><i><id>2</id><n>4</n></i><ward>N</ward></r>",
+        &rows,
+    );
+    let rig = Rig::with(&[
+        ("_table.toml", "formats = ['json']\nrecords = 'rows'"),
+        ("a.json", r#"[{"rows":[{"n":1}],"ward":"N"},{"ward":"S","rows":[{"n":2}]}]"#),
+    ]);
+    assert_eq!(rig.query("t"), ["n|ward", "1|N", "2|S"]);
+}
+
+#[test]
+fn content_outside_the_records_is_a_question() {
+    let report = "<r><p k='a'>2026-01-01</p><p k='b'>2026-01-31</p><rows><row><id>1</id></row><row><id>2</id></row></rows></r>";
+    let rig = Rig::with(&[ON, ("a.xml", report)]);
+    rig.assert_attention(&["content_outside"]).says(&["The rows are in row, which has 2."]);
+    rig.click("records");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id", "1", "2"]);
+    let lone = r#"[{"rows":[{"n":1},{"n":2},{"n":3},{"n":4},{"n":5},{"n":6},{"n":7}]}]"#;
+    let dump = r#"{"fields":[{"id":"ward"},{"id":"kind"}],"records":[["North","bins"]]}"#;
+    let statement = "<s><bal><amt>1</amt></bal><bal><amt>3</amt></bal><entry><sum>2</sum><to>A</to></entry></s>";
+    for file in [("a.json", lone), ("a.json", dump), ("a.xml", statement)] {
+        Rig::with(&[ON, file]).assert_attention(&["content_outside"]);
+    }
+    Rig::with(&[ON, ("a.jsonl", &lone[1..lone.len() - 1])]).assert_ready(&[]);
+}
+
+#[test]
+fn rare_shapes_are_named() {
+    for (name, text, words) in [
+        ("a.json", r#"{"P1":{"fee":4},"P2":{"fee":5}}"#, "keyed by an id"),
+        ("a.json", r#"{"fee":{"0":4,"1":5}}"#, "column by column"),
+        ("a.json", r#"{"fee":[4,5],"ward":["N","S"]}"#, "column by column"),
+        ("a.json", r#"{"columns":["a","b"],"data":[["N","x"],["S","y"]]}"#, "not the headings"),
+        ("a.json", r#"[["N","2026-01-01"],["S","2026-01-02"]]"#, "not the headings"),
+        ("a.xml", "<Workbook><Worksheet/></Workbook>", "XML Spreadsheet"),
+        (
+            "a.xml",
+            "<r><row><field name='a'>1</field><field name='b'>2</field></row></r>",
+            "by an attribute",
+        ),
+    ] {
+        Rig::with(&[ON, (name, text)]).assert_attention(&["unread_shape"]).says(&[words]);
+    }
+}
+
+#[test]
+fn inline_schema_is_passed_over_and_names_are_decoded() {
+    let text = "<d><xs:schema><xs:element name='a'/><xs:element name='b'/></xs:schema>\
+                <t><Job_x0020_Ref>A</Job_x0020_Ref></t><t><Job_x0020_Ref>B</Job_x0020_Ref></t></d>";
+    assert_reads("a.xml", text, &["job_ref", "A", "B"]);
+}
+
+#[test]
+fn field_has_one_shape_in_the_whole_table() {
+    let once = ("a.xml", "<r><o><id>1</id><tag>a</tag></o><o><id>2</id><tag>b</tag></o></r>");
+    let twice = ("b.xml", "<r><o><id>3</id><tag>c</tag><tag>d</tag></o><o><id>4</id></o></r>");
+    let rig = Rig::with(&[ON, once]);
+    rig.upload(twice.0, twice.1);
+    assert_eq!(rig.query("t"), ["id|tag", r#"1|["a"]"#, r#"2|["b"]"#, r#"3|["c","d"]"#, "4|"]);
+    assert_reads("a.jsonl", r#"{"Fee":4,"A":1,"a":2}{"fee":5}"#, &["fee|a|a_1", "4|1|2", "5||"]);
+}
+
+#[test]
+fn half_a_surrogate_pair_is_a_replacement_character() {
+    assert_reads(
+        "a.jsonl",
+        r#"{"a":"x\ud83d","b":"\\ud83d\ud83d\ude00"}"#,
+        &["a|b", "x\u{fffd}|\\ud83d😀"],
+    );
+}
+
+#[test]
+fn slip_in_json_is_named() {
+    for (text, cause) in [
+        (r#"[{"a":NaN}]"#, "NaN"),
+        (r#"[{"a":-Infinity}]"#, "Infinity"),
+        (r#"[{"a":1,}]"#, "trailing comma"),
+        (r#"[{"a":[1,]}]"#, "trailing comma"),
+        (r#"[{"a":1},]"#, "trailing comma"),
+        ("// jobs\n[]", "a comment"),
+        ("{\"rows\":[{\n/* one */\"a\":1}]}", "a comment"),
+    ] {
+        Rig::with(&[ON, ("a.json", text)]).assert_attention(&["records_damaged"]).says(&[cause]);
+    }
+}
+
+#[test]
+fn avro_schema_may_bend_the_rules() {
+    let schema = r#"{"type":"record","name":"job-list","doc":null,"fields":[{"name":"id","type":"bytes","default":5}]}"#;
+    let plain = avro(&[b"A"]);
+    // The schema's length is two bytes of zigzag, and the marker ends both the header and the block.
+    let length = [(schema.len() * 2) as u8 | 0x80, (schema.len() >> 6) as u8];
+    let (marker, block) = (&plain[plain.len() - 16..], b"\x02\x04\x02A");
+    let rig = Rig::with(&[ON]);
+    rig.upload(
+        "a.avro",
+        [
+            b"Obj\x01\x02\x16avro.schema",
+            &length[..],
+            schema.as_bytes(),
+            b"\0",
+            marker,
+            block,
+            marker,
+        ]
+        .concat(),
+    );
+    assert_eq!(rig.query("t"), ["id", "A"]);
+}
+
+#[test]
+fn key_value_folders_are_partitions_after_one_download() {
+    let rig = Rig::with(&[
+        ("year=2026/ward=St%20Mary/a.csv", "id\n1\n"),
+        ("year=2025/ward=__HIVE_DEFAULT_PARTITION__/a.csv", "id\n2\n"),
+    ]);
+    rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
+    rig.assert_ready(&[]);
+    assert_eq!(
+        rig.query("t"),
+        ["id|year|ward", "1|2026|St Mary", "2|2025|__HIVE_DEFAULT_PARTITION__"]
+    );
+    assert_eq!(rig.table("t").storage.partition_keys.len(), 2);
+    assert!(Rig::with(&[("2026/01/05/a.csv", "id\n1\n")]).offered("_table.toml").is_some());
+    assert!(Rig::with(&[("old/a.csv", "id\n1\n")]).offered("_table.toml").is_none());
+}
+
+#[test]
+fn name_with_no_known_ending_goes_by_its_first_bytes() {
+    for (name, contents, formats) in [
+        ("stream-1", b"{\"id\":1}".to_vec(), r#"["json"]"#),
+        ("stream-1.gz", gzip("{\"id\":1}"), r#"["gz", "json"]"#),
+        ("bucket-0", parquet(), r#"["parquet"]"#),
+        ("a.parquet.gzip", parquet(), r#"["parquet"]"#),
+        ("export", b"id,fee\n1,2\n".to_vec(), r#"["plain"]"#),
+    ] {
+        let rig = Rig::new();
+        rig.upload(name, contents);
+        let settings = rig.offered("_table.toml").unwrap();
+        assert_eq!(settings.trim(), format!("formats = {formats}"), "{name}");
+        rig.upload("_table.toml", settings);
+        rig.assert_ready(&[]);
+    }
+}
+
+#[test]
+fn snapshot_is_what_one_marker_releases() {
+    let rig = Rig::with(&[BATCHES]);
+    for (batch, rows) in [(["a.csv", "b.csv"], ["1", "2"]), (["c.csv", "d.csv"], ["3", "4"])] {
+        for (name, id) in batch.iter().zip(rows) {
+            rig.upload(name, format!("id\n{id}\n"));
+            rig.wait(2);
+        }
+        rig.upload("_SUCCESS", "");
+        rig.wait(2);
+        rig.assert_ready(&[]);
+        assert_eq!(rig.query("t")[1..], rows);
+    }
+    Rig::with(&[("a.csv", "id\n1\n"), ("b.csv", "id\n2\n"), ("_SUCCESS", ""), BATCHES])
+        .assert_attention(&["batch_unclear"]);
+}
+
+#[test]
+fn marker_covers_the_subfolders_beneath_it() {
+    let rig = Rig::with(&[
+        ("_table.toml", "subfolders = true\nwait_for = '_SUCCESS'"),
+        ("x/y/a.csv", "id\n1\n"),
+        ("_SUCCESS", ""),
+    ]);
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+#[test]
+fn table_with_a_log_is_refused_by_name() {
+    for (log, name) in [
+        ("_delta_log/0.json", "Delta Lake"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ] {
+        let rig = Rig::with(&[("a.csv", "id\n1\n"), (log, "{}")]);
+        rig.assert_attention(&["logged_table"]).says(&[name]);
+        assert_eq!(rig.answer("leave-out"), None);
+    }
+}
+
+#[test]
+fn upserts_that_cannot_work_need_attention() {
+    let settings = (
+        "_table.toml",
+        "update = 'upsert'\nkey = ['id']\nlatest_by = 'n'\ndelete_when = { op = 'D' }",
+    );
+    let first = ("a.csv", "op,id,n\nI,007,1\nI,120,1\n");
+    for (row, code) in
+        [("D,007,", "idle_deletion"), ("D,,2", "idle_deletion"), ("U,7,2", "key_lost_zeros")]
+    {
+        Rig::with(&[settings, first, ("b.csv", &format!("op,id,n\n{row}\n"))])
+            .assert_attention(&[code]);
+    }
+    Rig::with(&[settings, first, ("b.csv", "op,id,n\nD,007,2\nI,1200,2\n")]).assert_ready(&[]);
+}
