@@ -11,7 +11,6 @@ use super::markers::{directories, markers};
 use super::sifted::Sifted;
 use crate::model::problems::doubts::BATCH_UNCLEAR;
 use crate::model::problems::left_out::REPLACED;
-use crate::model::problems::*;
 use crate::model::{FilePart, FolderSnapshot, Source};
 use crate::problem::Problem;
 use crate::settings::{Combine, Settings};

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::warnings::Warnings;
 use crate::model::Source;
 use crate::model::problems::doubts::KEY_LOST_ZEROS;
-use crate::model::problems::*;
 
 /// The files with a key that is shorter than every one that is padded with zeros.
 pub(super) fn lost(sources: &[Rc<Source>]) -> Warnings {

@@ -7,7 +7,6 @@ use percent_encoding::percent_decode_str;
 use crate::input::Format;
 use crate::model::FolderSnapshot;
 use crate::model::problems::left_out::{IN_A_SUBFOLDER, LOGGED_TABLE};
-use crate::model::problems::*;
 use crate::naming::is_hidden;
 use crate::problem::{Cure, Problem};
 use crate::settings::Settings;
