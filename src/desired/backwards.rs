@@ -7,7 +7,7 @@ use chrono::NaiveDate;
 
 use super::findings::Inputs;
 use super::sifted::Sifted;
-use super::warnings::Warnings;
+use super::sifted::Warnings;
 use crate::digest::digest;
 use crate::input::Scan;
 use crate::model::problems::doubts::{EMPTY_SNAPSHOT, OLDER_BY_NAME, UNLIKE_SNAPSHOT};

@@ -1,51 +1,15 @@
-//! Under `replace`, the files that one marker releases are one snapshot. A new marker overwrites the
-//! last, so the times of the earlier ones are remembered.
+//! Under `replace`, the files that one marker releases are one snapshot.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
-
-use serde::{Deserialize, Serialize};
 
 use super::findings::Inputs;
 use super::markers::{directories, markers};
+use super::markers_seen::comes_in_snapshots;
 use super::sifted::Sifted;
 use crate::model::problems::doubts::BATCH_UNCLEAR;
 use crate::model::problems::left_out::REPLACED;
-use crate::model::{FilePart, FolderSnapshot, Source};
+use crate::model::{FilePart, Source};
 use crate::problem::Problem;
-use crate::settings::{Combine, Settings};
-
-const MARKERS_KEPT: usize = 32;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct MarkersSeen {
-    /// The time and the directory of each of the latest.
-    latest: BTreeSet<(i64, String)>,
-    /// Whether the folder was seen before its first marker, so that none can have been missed.
-    from_the_start: bool,
-}
-
-fn applies(settings: &Settings) -> bool {
-    settings.wait_for.is_some() && settings.combine == Combine::Replace { latest_by: None }
-}
-
-impl MarkersSeen {
-    pub(crate) fn is_empty(&self) -> bool {
-        *self == Self::default()
-    }
-
-    pub(crate) fn look(&mut self, snapshot: &FolderSnapshot, settings: &Settings) {
-        if applies(settings) {
-            self.latest.extend(
-                markers(snapshot, settings).map(|(directory, time)| (time, directory.to_owned())),
-            );
-            self.from_the_start |= self.latest.is_empty();
-            while self.latest.len() > MARKERS_KEPT {
-                self.latest.pop_first();
-            }
-        }
-    }
-}
 
 /// What one marker released.
 struct Batch {
@@ -81,7 +45,8 @@ impl Batch {
 
 /// Leaves out all but the batch of the latest readable file.
 pub(super) fn latest(files: Sifted, inputs: Inputs) -> Sifted {
-    let Some(latest) = files.kept.last().filter(|_| applies(inputs.settings)).cloned() else {
+    let Some(latest) = files.kept.last().filter(|_| comes_in_snapshots(inputs.settings)).cloned()
+    else {
         return files;
     };
     let batch = Batch::with(&latest.file, inputs);
@@ -96,7 +61,8 @@ pub(super) fn latest(files: Sifted, inputs: Inputs) -> Sifted {
 
 /// A doubt about the oldest of `sources`, if a marker that nobody saw may have come after it.
 pub(super) fn doubt(sources: &[Rc<Source>], inputs: Inputs) -> Option<(usize, Problem)> {
-    let (first, last) = sources.first().zip(sources.last()).filter(|_| applies(inputs.settings))?;
+    let (first, last) =
+        sources.first().zip(sources.last()).filter(|_| comes_in_snapshots(inputs.settings))?;
     let seen = inputs.findings.markers_seen;
     let is_known = seen.from_the_start
         || seen.latest.len() > 1

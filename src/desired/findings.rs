@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::batches::MarkersSeen;
+use super::markers_seen::MarkersSeen;
 use crate::input::{Comparison, PartVerdict};
 use crate::model::problems::left_out::{TABLE_NAME_TAKEN, TABLE_REFUSED};
 use crate::model::{FolderSnapshot, LastResult, Table};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::warnings::Warnings;
+use super::sifted::Warnings;
 use crate::model::Source;
 use crate::model::problems::doubts::KEY_LOST_ZEROS;
 

@@ -22,6 +22,7 @@ mod lateness;
 mod latest;
 mod location;
 mod markers;
+mod markers_seen;
 mod mask;
 mod match_schema;
 mod misaligned;
@@ -45,7 +46,6 @@ mod typed_table;
 mod views;
 mod warnings;
 
-pub(crate) use batches::MarkersSeen;
 pub(crate) use cures::{
     MOST_FILES_NAMED, Offer, aimed, is_allowed, is_borne_out, next_problems, possible_cures,
     suits_the_rest,
@@ -54,6 +54,7 @@ pub(crate) use findings::Findings;
 pub(crate) use folder::{DescribedColumn, DesiredFolder, DesiredTable, Rows};
 pub(crate) use late_masks::lacks_a_mask;
 pub(crate) use location::{CopySource, Location, MirrorFile};
+pub(crate) use markers_seen::MarkersSeen;
 pub(crate) use mask::{hashed, privacy};
 pub(crate) use overlap::Pair;
 pub(crate) use pairing::Peek;

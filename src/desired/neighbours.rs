@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::folder::DescribedColumn;
-use super::warnings::Warnings;
+use super::sifted::Warnings;
 use crate::input::{Amounts, Content};
 use crate::model::Source;
 use crate::model::problems::doubts::{EMPTY_COLUMN, NO_ROWS, ODD_SIZE, OTHER_SIGN};

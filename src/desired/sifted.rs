@@ -27,3 +27,6 @@ impl Sifted {
         Self { kept, left_out }
     }
 }
+
+/// Each with the position of its file among those kept.
+pub(super) type Warnings = Vec<(usize, Problem)>;

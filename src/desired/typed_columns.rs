@@ -7,7 +7,7 @@ use std::rc::Rc;
 use chrono::{DateTime, Datelike};
 
 use super::findings::Inputs;
-use super::warnings::Warnings;
+use super::sifted::Warnings;
 use crate::input::Content;
 use crate::model::problems::doubts::{
     DATE_ORDER_OVERRULED, FUTURE_YEARS, MISFITS, UNORDERED_VALUES,

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::sifted::Sifted;
+use super::sifted::Warnings;
 use super::{backwards, key_zeros};
 use crate::model::problems::doubts::{OTHER_WIDTH, UNIT_CHANGED};
 use crate::model::{Source, StoredSchema};
@@ -11,9 +12,6 @@ use crate::problem::Problem;
 use crate::settings::Settings;
 
 const UNITS: [char; 4] = ['£', '€', '$', '%'];
-
-/// Each with the position of its file among those kept.
-pub(super) type Warnings = Vec<(usize, Problem)>;
 
 pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Settings) -> Warnings {
     let mut warnings = changed_units(&files.kept);

@@ -7,7 +7,6 @@ use regex::{Regex, RegexSet};
 
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
-use super::per_file::FileSettings;
 use super::{Combine, Interval};
 use crate::input::{ReadOptions, UpsertColumns};
 use crate::mask_key::MaskKey;
@@ -26,6 +25,13 @@ pub(crate) enum Split {
     Sheet,
     File,
     Name,
+}
+
+/// One `[file."…"]` block.
+#[derive(Clone, Debug)]
+pub(crate) struct FileSettings {
+    pub(super) pattern: Pattern,
+    pub(super) keys: toml::Table,
 }
 
 /// One row of `_columns.csv`. What its type means is in the read options.

@@ -155,7 +155,7 @@ pub(super) fn set(
             read.typing.no_value =
                 values::texts(value)?.into_iter().map(|text| text.trim().to_owned()).collect()
         }
-        "file" => settings.files = per_file::read(value)?,
+        "file" => settings.files = per_file::read(value, set)?,
         _ => return Err(unknown(key)),
     }
     Ok(())

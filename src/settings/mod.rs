@@ -10,6 +10,7 @@ mod interval;
 mod keys;
 mod layer;
 mod masks;
+mod options_by_file;
 mod parse;
 mod per_file;
 #[cfg(test)]
@@ -21,5 +22,5 @@ pub(crate) use combine::{Combine, Upsert};
 pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsTexts};
 pub(crate) use in_force::{ColumnSetting, Settings, Split};
 pub(crate) use interval::Interval;
+pub(crate) use options_by_file::OptionsByFile;
 pub(crate) use parse::{check_defaults, parse};
-pub(crate) use per_file::OptionsByFile;

@@ -1,14 +1,10 @@
 //! `[file."old*.csv"]`: settings that say how some of a folder's files are read.
 
-use std::collections::HashMap;
-use std::rc::Rc;
-
-use glob::Pattern;
 use toml::Value;
 
 use super::combine::CombineKeys;
+use super::in_force::{FileSettings, Settings};
 use super::values::{self, Advice};
-use super::{Settings, keys};
 use crate::input::ReadOptions;
 use crate::naming::shorten;
 
@@ -24,14 +20,11 @@ const KEYS: [&str; 9] = [
     "rename",
 ];
 
-#[derive(Clone, Debug)]
-pub(crate) struct FileSettings {
-    pattern: Pattern,
-    keys: toml::Table,
-}
+/// Sets one key, as it would for the whole folder.
+type Setter = fn(&mut Settings, &mut CombineKeys, &str, &Value) -> Result<(), Advice>;
 
 /// The most exact pattern comes last, and so wins.
-pub(super) fn read(value: &Value) -> Result<Vec<FileSettings>, Advice> {
+pub(super) fn read(value: &Value, set: Setter) -> Result<Vec<FileSettings>, Advice> {
     const FORM: &str = "must be a line like [file.\"old*.csv\"], with its settings under it.";
     let mut all = Vec::new();
     for (pattern, keys) in value.as_table().ok_or(FORM)? {
@@ -39,7 +32,7 @@ pub(super) fn read(value: &Value) -> Result<Vec<FileSettings>, Advice> {
             pattern: values::wildcard(pattern)?,
             keys: keys.as_table().ok_or(FORM)?.clone(),
         };
-        own.apply_to(&mut ReadOptions::default())
+        own.apply_to(&mut ReadOptions::default(), set)
             .map_err(|cure| format!("\"{}\": {cure}", shorten(pattern, 80)))?;
         all.push(own);
     }
@@ -48,7 +41,7 @@ pub(super) fn read(value: &Value) -> Result<Vec<FileSettings>, Advice> {
 }
 
 impl FileSettings {
-    fn apply_to(&self, options: &mut ReadOptions) -> Result<(), Advice> {
+    pub(super) fn apply_to(&self, options: &mut ReadOptions, set: Setter) -> Result<(), Advice> {
         let mut settings = Settings { read: options.clone(), ..Settings::default() };
         for (key, value) in &self.keys {
             if !KEYS.contains(&key.as_str()) {
@@ -63,7 +56,7 @@ impl FileSettings {
                 continue;
             }
             let earlier = settings.read.rename.clone();
-            keys::set(&mut settings, &mut CombineKeys::default(), key, value)
+            set(&mut settings, &mut CombineKeys::default(), key, value)
                 .map_err(|cure| format!("{key} {cure}"))?;
             settings.read.rename = earlier.into_iter().chain(settings.read.rename).collect();
         }
@@ -85,31 +78,6 @@ fn reset(options: &mut ReadOptions, key: &str) {
         "decimal" => options.typing.decimal = None,
         "totals" => options.totals = usual.totals,
         _ => options.rename.clear(),
-    }
-}
-
-/// Gives each upload its way of reading. Those that share one share it in memory too.
-pub(crate) struct OptionsByFile<'a> {
-    settings: &'a Settings,
-    /// By the places of the patterns that match.
-    made: HashMap<Vec<usize>, Rc<ReadOptions>>,
-}
-
-impl<'a> OptionsByFile<'a> {
-    pub(crate) fn new(settings: &'a Settings) -> Self {
-        Self { settings, made: HashMap::new() }
-    }
-
-    pub(crate) fn of(&mut self, path: &str) -> Rc<ReadOptions> {
-        let Settings { read, files, .. } = self.settings;
-        let matching = (0..files.len()).filter(|&at| files[at].pattern.matches(path));
-        let options = self.made.entry(matching.collect()).or_insert_with_key(|places| {
-            let mut options = read.clone();
-            // Their mistakes were found as they were read.
-            places.iter().for_each(|&at| _ = files[at].apply_to(&mut options));
-            Rc::new(options)
-        });
-        options.clone()
     }
 }
 

@@ -17,6 +17,7 @@ mod profiler;
 mod resolve;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod round_trip;
+mod stray_tally;
 mod strays;
 mod sum;
 #[cfg(test)]
@@ -39,7 +40,8 @@ pub(crate) use profiler::FileProfiler;
 pub(crate) use resolve::{
     Resolved, TypeContext, resolve, resolve_despite, resolve_order, why_text,
 };
-pub(crate) use strays::{StrayTally, Strays};
+pub(crate) use stray_tally::StrayTally;
+pub(crate) use strays::Strays;
 pub(crate) use sum::Sum;
 pub(crate) use typing::{Declared, Typing};
 pub(crate) use value::{Known, Value, is_listed, trimmed, truth};

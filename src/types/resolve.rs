@@ -2,7 +2,7 @@
 
 use super::column_type::MAX_SCALE;
 use super::profile::{Forms, Reading, Seen};
-use super::strays::StrayTally;
+use super::stray_tally::StrayTally;
 use super::{
     ColumnType, Conversion, DateOrder, DecimalMark, Declared, Misfits, MomentFormat, NumberForm,
     OwnType, Profile, Type,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Pair;
 use super::suspects::{mostly_overlap, suspects};
 use crate::desired::findings::Inputs;
-use crate::desired::warnings::Warnings;
+use crate::desired::sifted::Warnings;
 use crate::input::{Comparison, ROWS_COMPARED};
 use crate::model::Source;
 use crate::model::problems::doubts::{ALIKE_FILES, OVERLAP, ROWS_IN_BOTH};

@@ -8,7 +8,7 @@ use super::changes::{Change, are_ever_together, changes};
 use super::likeness::{Candidate, likeness};
 use crate::desired::findings::Inputs;
 use crate::desired::sifted::Sifted;
-use crate::desired::warnings::Warnings;
+use crate::desired::sifted::Warnings;
 use crate::input::Header;
 use crate::model::problems::doubts::HEADING_CHANGED;
 use crate::model::problems::left_out::{HEADER_MISMATCH, NO_COLUMN_IN_COMMON};

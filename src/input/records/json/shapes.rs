@@ -19,8 +19,14 @@ pub(super) fn unread(survey: &Survey) -> Option<Problem> {
     found.map(|problem| problem.cured_by([Cure::Records(".".to_owned(), 1)]))
 }
 
+/// Why a survey has run out of room, if such a shape is the reason.
+pub(super) fn too_wide(survey: &Survey) -> Option<Problem> {
+    let last = survey.0.last().filter(|_| survey.is_full())?;
+    keyed(survey, &[]).or_else(|| keyed(survey, &last.path[..1]))
+}
+
 /// An object whose every key holds an object, all with much the same keys.
-pub(super) fn keyed(survey: &Survey, path: &[String]) -> Option<Problem> {
+fn keyed(survey: &Survey, path: &[String]) -> Option<Problem> {
     let members: Vec<&Entry> = survey.inside(path).collect();
     let keys_of =
         |member: &Entry| Vec::from_iter(survey.inside(&member.path).map(|own| own.key().clone()));

@@ -4,7 +4,6 @@ use serde_json::Value;
 use tokio::task::yield_now;
 
 use super::cursor::Cursor;
-use super::shapes;
 use crate::input::MAX_COLUMNS;
 use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE};
 use crate::input::spool::UnpackError;
@@ -61,11 +60,8 @@ impl Survey {
     ) -> Result<(), UnpackError> {
         cursor.open();
         while let Some(key) = cursor.next_key()? {
-            if self.0.len() > MAX_COLUMNS * 2 {
-                return Err(shapes::keyed(self, &path[..path.len().min(1)])
-                    .or_else(|| shapes::keyed(self, &[]))
-                    .unwrap_or(cursor.at().over(TOO_WIDE))
-                    .into());
+            if self.is_full() {
+                return Err(cursor.at().over(TOO_WIDE).into());
             }
             if path.len() == MAX_DEPTH {
                 return Err(cursor.at().over(TOO_DEEP).into());
@@ -87,6 +83,10 @@ impl Survey {
             self.0.push(entry);
         }
         Ok(())
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.0.len() > MAX_COLUMNS * 2
     }
 
     /// The keys of the object at `path`.

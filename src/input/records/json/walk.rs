@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use super::arrays::Headings;
 use super::cursor::{Cursor, parse};
 use super::record::{Entries, put_value};
+use super::shapes;
 use super::survey::{BESIDE_BYTES, Survey};
 use crate::input::ReadOptions;
 use crate::input::records::RecordPlace;
@@ -74,7 +75,8 @@ async fn survey(file: &File) -> Result<Option<Survey>, UnpackError> {
     if cursor.peek()? != Some(b'{') {
         return Ok(None);
     }
-    survey.add_object(&mut cursor, &[]).await?;
+    let surveyed = survey.add_object(&mut cursor, &[]).await;
+    surveyed.map_err(|error| shapes::too_wide(&survey).map_or(error, UnpackError::from))?;
     Ok(cursor.peek()?.is_none().then_some(survey))
 }
 

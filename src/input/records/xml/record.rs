@@ -40,8 +40,15 @@ pub(in crate::input::records) async fn read(
     rows: &mut Flattener<'_>,
 ) -> Result<(RecordPlace, Option<Problem>), UnpackError> {
     let mut survey = Survey::of(Events::at_start(file)?).await?;
+    let is_a_guess = options.records.is_none();
+    if is_a_guess {
+        shapes::check_the_document(&survey)?;
+    }
     let (mut place, is_a_record) = survey.choose(options)?;
-    let doubt = shapes::doubt(&survey, &is_a_record).filter(|_| options.records.is_none());
+    if let Some(record) = survey.kind_at(&place.path).filter(|_| is_a_guess) {
+        shapes::check_the_record(&survey, record)?;
+    }
+    let doubt = shapes::doubt(&survey, &is_a_record).filter(|_| is_a_guess);
     place.lists = survey.settle_lists(&place.path, &options.usual_places);
     let mut outer = Outer::default();
     let mut events = Events::at_start(file)?;

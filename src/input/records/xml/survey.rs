@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::events::{Events, Step, decoded_name};
-use super::shapes;
 use crate::input::records::RecordPlace;
 use crate::input::records::failure::{List, TOO_WIDE, no_such_records, several_lists};
 use crate::input::records::place::KEYS_KEPT;
@@ -134,7 +133,6 @@ impl Survey {
             let names = lists.into_iter().map(|(name, _)| name).collect();
             return self.named(&wanted, names, &options.usual_places);
         }
-        shapes::check_the_document(self)?;
         let usual =
             options.usual_places.iter().find(|place| self.suits(place, repeated.is_empty()));
         let path = match (usual, &repeated[..]) {
@@ -143,11 +141,10 @@ impl Survey {
             (None, [only]) => &only.path,
             (None, _) => return Err(several_lists(&lists)),
         };
-        if let Some(record) = self.0.iter().find(|kind| kind.path == *path) {
-            shapes::check_the_record(self, record)?;
-            if let Some(other) = self.lookalike(record) {
-                return Err(several_lists(&[record.as_a_list(), other.as_a_list()]));
-            }
+        if let Some(record) = self.kind_at(path)
+            && let Some(other) = self.lookalike(record)
+        {
+            return Err(several_lists(&[record.as_a_list(), other.as_a_list()]));
         }
         let is_bare_root =
             usual.is_none() && self.0.len() == 2 && !self.0[1].has_parts() && !self.0[1].has_text;
@@ -157,6 +154,10 @@ impl Survey {
         });
         let is_evident = repeated.iter().any(|kind| kind.path == *path);
         Ok((self.place(path, is_evident), chosen.collect()))
+    }
+
+    pub(super) fn kind_at(&self, path: &[String]) -> Option<&Kind> {
+        self.0.iter().find(|kind| kind.path == path)
     }
 
     fn place(&self, path: &[String], is_evident: bool) -> RecordPlace {

@@ -1,0 +1,32 @@
+//! Gives each upload its way of reading.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::{Settings, keys};
+use crate::input::ReadOptions;
+
+/// Uploads that are read alike share their options in memory too.
+pub(crate) struct OptionsByFile<'a> {
+    settings: &'a Settings,
+    /// By the places of the patterns that match.
+    made: HashMap<Vec<usize>, Rc<ReadOptions>>,
+}
+
+impl<'a> OptionsByFile<'a> {
+    pub(crate) fn new(settings: &'a Settings) -> Self {
+        Self { settings, made: HashMap::new() }
+    }
+
+    pub(crate) fn of(&mut self, path: &str) -> Rc<ReadOptions> {
+        let Settings { read, files, .. } = self.settings;
+        let matching = (0..files.len()).filter(|&at| files[at].pattern.matches(path));
+        let options = self.made.entry(matching.collect()).or_insert_with_key(|places| {
+            let mut options = read.clone();
+            // Their mistakes were found as they were read.
+            places.iter().for_each(|&at| _ = files[at].apply_to(&mut options, keys::set));
+            Rc::new(options)
+        });
+        options.clone()
+    }
+}
