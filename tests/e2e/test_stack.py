@@ -104,7 +104,7 @@ def test_defaults_of_the_bucket_reach_a_folder_and_leave_it(aws, folder):
     within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
     example = (ROOT / "examples/_defaults.toml").read_bytes()
     aws.s3.put_object(Bucket=folder.bucket, Key="_defaults.toml", Body=example)
-    within_the_minute(lambda: folder.rows("__typed"), [[1, 5]])
+    within_the_minute(lambda: folder.rows("__typed", select="id, fee"), [[1, 5]])
     within_the_minute(lambda: "at the top of the bucket" in folder.page(), True)
     aws.s3.delete_object(Bucket=folder.bucket, Key="_defaults.toml")
     within_the_minute(lambda: "lowercase" in folder.page("_NEEDS_ATTENTION.html"), True)
