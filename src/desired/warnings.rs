@@ -8,7 +8,6 @@ use super::sifted::Warnings;
 use super::{backwards, key_zeros};
 use crate::model::problems::doubts::{OTHER_WIDTH, UNIT_CHANGED};
 use crate::model::{Source, StoredSchema};
-use crate::problem::Problem;
 use crate::settings::Settings;
 
 const UNITS: [char; 4] = ['£', '€', '$', '%'];
