@@ -1,6 +1,6 @@
 //! Reads again the pairs of files that may have rows in common.
 
-use std::rc::Rc;
+use std::collections::HashSet;
 
 use futures::FutureExt;
 
@@ -18,13 +18,15 @@ const BYTES_A_ROW: u64 = 200;
 pub(super) async fn compare(run: &mut Run<'_>, pairs: &[Pair]) -> Result<bool, Halt> {
     let mut missing: Vec<&Pair> =
         pairs.iter().filter(|pair| !run.state.keep_comparison(&pair.id)).collect();
-    missing.sort_by_key(|pair| &pair.larger.file.id);
-    // A large file is read once for many small ones.
+    missing.sort_by_key(|pair| {
+        (&pair.larger.file.path, &pair.smaller.file.path, &pair.larger.file.id)
+    });
+    // A large file is read once for many small ones, and a workbook is opened once for many sheets.
     let mut rows = 0;
     let batches = missing.chunk_by(|a, b| {
         rows += a.smaller.scan.rows;
-        let goes_on =
-            Rc::ptr_eq(&a.larger, &b.larger) && rows + b.smaller.scan.rows <= ROWS_COMPARED / 2;
+        let goes_on = a.larger.file.path == b.larger.file.path
+            && rows + b.smaller.scan.rows <= ROWS_COMPARED / 2;
         rows *= u64::from(goes_on);
         goes_on
     });
@@ -46,7 +48,7 @@ pub(super) async fn compare(run: &mut Run<'_>, pairs: &[Pair]) -> Result<bool, H
     Ok(!missing.is_empty())
 }
 
-/// The pairs all have the same larger file.
+/// The larger files of the pairs are all in one upload.
 async fn compare_batch<'p>(
     uploads: &Uploads<'_>,
     batch: &[&'p Pair],
@@ -58,12 +60,17 @@ async fn compare_batch<'p>(
         uploads.read_rows(&pair.smaller, |row| comparer.add_of_smaller(row, &side)).await?;
         comparers.push((comparer, pair.side(&pair.larger)));
     }
-    let larger = &batch[0].larger;
-    let reading = uploads.read_rows(larger, |row| {
-        comparers.iter_mut().for_each(|(comparer, side)| comparer.add_of_larger(row, side));
-        true
-    });
-    reading.await?;
+    let mut read = HashSet::new();
+    for larger in batch.iter().map(|pair| &pair.larger).filter(|own| read.insert(&own.file.id)) {
+        let pairs = comparers.iter_mut().zip(batch);
+        let mut own: Vec<_> =
+            pairs.filter(|(_, pair)| pair.larger.file.id == larger.file.id).collect();
+        let reading = uploads.read_rows(larger, |row| {
+            own.iter_mut().for_each(|((comparer, side), _)| comparer.add_of_larger(row, side));
+            true
+        });
+        reading.await?;
+    }
     Ok(batch
         .iter()
         .zip(comparers)

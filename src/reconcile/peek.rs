@@ -16,8 +16,10 @@ const VALUE_BYTES: usize = 40;
 
 /// Reads those that the cache lacks, and says whether there were any.
 pub(super) async fn peek(run: &mut Run<'_>, peeks: &[Peek]) -> Result<bool, Halt> {
-    let missing: Vec<&Peek> =
+    let mut missing: Vec<&Peek> =
         peeks.iter().filter(|peek| !run.state.keep_samples(&peek.id)).collect();
+    // So that a workbook is opened once for all its sheets.
+    missing.sort_by_key(|peek| &peek.source.file.path);
     let uploads = &run.uploads;
     let jobs = missing.iter().map(|&peek| {
         let load = Load::of_reading(&peek.source.file.object, peek.source.format);
