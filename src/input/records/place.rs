@@ -18,7 +18,8 @@ pub(crate) struct RecordPlace {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_empty: bool,
     /// The names that stand beside the path or, where that is empty, the records' own keys.
-    pub(super) neighbours: Vec<String>,
+    /// Every file has these, so they take no spare room.
+    pub(super) neighbours: Box<[Box<str>]>,
     /// The children of an XML record that repeat.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lists: Vec<String>,
@@ -31,6 +32,10 @@ impl RecordPlace {
             place.path == self.path
                 && (self.is_empty || place.lists.iter().all(|list| self.lists.contains(list)))
         })
+    }
+
+    pub(super) fn has_neighbour(&self, name: &str) -> bool {
+        self.neighbours.iter().any(|own| **own == *name)
     }
 
     fn is_among(&self, places: &[Self]) -> bool {

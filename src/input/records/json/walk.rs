@@ -64,7 +64,8 @@ pub(in crate::input::records) async fn read(
     };
     if place.path.is_empty() {
         place.is_evident = survey.is_none() && rows.rows() > 0;
-        place.neighbours = rows.top_keys().take(KEYS_KEPT).map(|key| shorten(key, 256)).collect();
+        place.neighbours =
+            rows.top_keys().take(KEYS_KEPT).map(|key| shorten(key, 256).into()).collect();
     }
     Ok((place, doubt))
 }

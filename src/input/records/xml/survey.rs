@@ -161,8 +161,7 @@ impl Survey {
     }
 
     fn place(&self, path: &[String], is_evident: bool) -> RecordPlace {
-        let neighbours =
-            self.beside(path).take(KEYS_KEPT).map(|kind| kind.name().to_owned()).collect();
+        let neighbours = self.beside(path).take(KEYS_KEPT).map(|kind| kind.name().into()).collect();
         RecordPlace { path: path.to_vec(), is_evident, neighbours, ..RecordPlace::default() }
     }
 
@@ -226,9 +225,8 @@ impl Survey {
     /// Whether this document has records at `place`, or is the usual wrapping with none.
     fn suits(&self, place: &RecordPlace, nothing_repeats: bool) -> bool {
         let has_the_root = place.path.first().is_some_and(|root| self.0[0].child(root).is_some());
-        let is_only_wrapping = self
-            .beside(&place.path)
-            .all(|kind| place.neighbours.iter().any(|name| name == kind.name()));
+        let is_only_wrapping =
+            self.beside(&place.path).all(|kind| place.has_neighbour(kind.name()));
         has_the_root
             && (self.0.iter().any(|kind| kind.path == place.path)
                 || (nothing_repeats && is_only_wrapping))
