@@ -69,7 +69,7 @@ def test_throttling_is_ridden_out(folder, reconcile, proxy):
         ("GetTables", (400, b'{"__type":"AccessDeniedException"}'), "allow glue:GetTables on table/parking_"),
     ],
 )
-def test_denial_names_the_action_and_changes_nothing(action, answer, words, folder, reconcile, function, proxy):
+def test_denial_names_the_action_and_keeps_the_rows(action, answer, words, folder, reconcile, function, proxy):
     folder.put("a.csv", "id\n1\n")
     reconcile(folder)
     proxy.take()
@@ -77,7 +77,10 @@ def test_denial_names_the_action_and_changes_nothing(action, answer, words, fold
     [message] = folder.event()["Records"]
     assert function.invoke(folder.event()) == {"batchItemFailures": [{"itemIdentifier": message["messageId"]}]}
     assert words in function.invoke(json.loads(message["body"]))["errorMessage"]
-    assert not any(request.writes for request in proxy.take())
+    # Whichever of the two services still answers shows the fault.
+    has_a_red_page = any(request.writes and request.path.endswith("_NEEDS_ATTENTION.html") for request in proxy.take())
+    assert has_a_red_page or folder.table()["Parameters"]["upload_catalog.status"] == "attention"
+    assert folder.rows() == [["1"]]
     assert any(line.get("Faults") == 1 for line in function.log())
 
 
