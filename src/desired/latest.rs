@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::batches::Batch;
+use super::findings::Inputs;
 use super::select::match_name;
 use super::sifted::Sifted;
 use crate::model::problems::left_out::{AWAITS_OTHER_FILE, REPLACED, SNAPSHOT_BROKEN};
@@ -10,14 +12,15 @@ use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::types::NameOrder;
 
-/// An archive is one upload, with all its members. What was wrong with an earlier file no longer
-/// matters either.
-pub(super) fn upload(files: Sifted) -> Sifted {
+/// The latest readable upload, with all its members if it is an archive, and all that its marker
+/// released. What was wrong with an earlier file no longer matters either.
+pub(super) fn by_upload_time(files: Sifted, inputs: Inputs) -> Sifted {
     let Some(latest) = files.kept.last().cloned() else { return files };
+    let batch = Batch::of(&latest.file, inputs);
     let Sifted { kept, left_out } =
-        files.sift(|source| (source.file.path != latest.file.path).then(|| REPLACED.problem()));
+        files.sift(|source| (!batch.has(&source.file)).then(|| REPLACED.problem()));
     let left_out = left_out.into_iter().map(|report| {
-        let is_older = report.file.age() < latest.file.age();
+        let is_older = !batch.has(&report.file) && report.file.age() < latest.file.age();
         if is_older { report.because(vec![REPLACED.problem()]) } else { report }
     });
     Sifted { kept, left_out: left_out.collect() }

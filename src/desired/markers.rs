@@ -32,7 +32,7 @@ pub(super) fn markers<'a>(
 }
 
 /// All that hold `path`, the nearest first.
-pub(super) fn directories(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn directories_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
 }
 
@@ -51,7 +51,7 @@ impl<'a> Markers<'a> {
     }
 
     pub(super) fn check(&self, path: &str, object: &Object) -> Result<(), Problem> {
-        let is_marked = directories(path)
+        let is_marked = directories_above(path)
             .any(|own| self.times.get(own).is_some_and(|&time| time >= object.modified));
         self.name
             .iter()

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::difference::header_mismatch;
+use super::findings::Inputs;
 use super::latest;
 use super::misaligned::{
     without_keyless, without_swapped_headings, without_unlisted_columns, without_unrelated,
@@ -29,16 +30,16 @@ pub(super) struct MatchedHeader {
 pub(super) fn match_schema(
     mut files: Sifted,
     stored: Option<&StoredSchema>,
-    settings: &Settings,
+    inputs: Inputs,
 ) -> (Option<MatchedHeader>, Sifted) {
+    let settings = inputs.settings;
     files = without_reworded_masks(without_unlisted_columns(files, settings), stored, settings);
     if let Combine::Replace { latest_by } = &settings.combine {
         files = match latest_by {
             Some(name) => latest::whole_snapshot(files, name, settings, |parts| {
                 match_files(parts, stored, settings).1
             }),
-            None if settings.wait_for.is_some() => files,
-            None => latest::upload(files),
+            None => latest::by_upload_time(files, inputs),
         };
     }
     match_files(files, stored, settings)

@@ -7,7 +7,7 @@ use super::findings::Inputs;
 use super::group::Group;
 use super::match_schema::{MatchedHeader, match_schema};
 use super::sifted::Sifted;
-use super::{alike_keys, backwards, batches, mask, spellings};
+use super::{alike_keys, backwards, mask, spellings};
 use crate::model::problems::folder::{MASKED_TOO, STILL_MASKED};
 use crate::model::{Source, StoredSchema, Table};
 use crate::output::OutputSchema;
@@ -47,8 +47,7 @@ pub(super) fn matched(
     let aligned = alike_keys::align(group.files, &alike, &settings.read.rename);
     let aligned = spellings::unify(aligned, inferred.as_ref(), settings);
     let readable = aligned.kept.clone();
-    let aligned = batches::latest(aligned, inputs);
-    let (header, files) = match_schema(aligned, inferred.as_ref(), settings);
+    let (header, files) = match_schema(aligned, inferred.as_ref(), inputs);
     let Some(header) = header else { return Ok(Matched { name, files, readable, shape: None }) };
     let stored = StoredSchema {
         alike_keys: alike,

@@ -15,12 +15,12 @@ const MOST_KEYS: usize = 16;
 /// What Hive, Spark and Athena write for no value.
 const NO_VALUE: &str = "__HIVE_DEFAULT_PARTITION__";
 
-fn directories(path: &str) -> impl Iterator<Item = &str> {
+fn folder_names(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit_once('/').into_iter().flat_map(|(directory, _)| directory.split('/'))
 }
 
 fn pairs(path: &str) -> impl Iterator<Item = (&str, &str)> {
-    directories(path).filter_map(|name| name.split_once('=')).filter(|(key, _)| !key.is_empty())
+    folder_names(path).filter_map(|name| name.split_once('=')).filter(|(key, _)| !key.is_empty())
 }
 
 fn decoded(text: &str) -> String {
@@ -69,10 +69,10 @@ pub(super) fn not_read(path: &str) -> Problem {
         name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_digit() || "-_T:".contains(c))
     };
-    let has_a_year_or_key = directories(path)
+    let has_a_year_or_key = folder_names(path)
         .any(|name| name.contains('=') || name.starts_with("20") || name.starts_with("19"));
     let is_made_by_a_system = has_a_year_or_key
-        && directories(path).all(|name| name.contains('=') || is_part_of_a_date(name));
+        && folder_names(path).all(|name| name.contains('=') || is_part_of_a_date(name));
     IN_A_SUBFOLDER.problem().cured_by(is_made_by_a_system.then_some(Cure::Subfolders))
 }
 
