@@ -13,6 +13,8 @@ pub(super) const MAX_DEPTH: usize = 64;
 
 /// The wrapping round a few records may be this large, or as large as they are, and raise no doubt.
 pub(super) const WRAPPING_BYTES: u64 = 2 << 10;
+/// A longer value beside the records is not repeated in every row.
+pub(super) const BESIDE_BYTES: usize = 4 << 10;
 const LISTS_OFFERED: usize = 6;
 
 pub(super) const CUT_SHORT: &str = "it is cut short";

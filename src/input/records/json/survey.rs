@@ -5,12 +5,9 @@ use tokio::task::yield_now;
 
 use super::cursor::Cursor;
 use crate::input::MAX_COLUMNS;
-use crate::input::records::failure::{MAX_DEPTH, TOO_DEEP, TOO_WIDE};
+use crate::input::records::failure::{BESIDE_BYTES, MAX_DEPTH, TOO_DEEP, TOO_WIDE};
 use crate::input::spool::UnpackError;
 use crate::naming::shorten;
-
-/// A longer value beside the list is not repeated in every row.
-pub(super) const BESIDE_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Holds {

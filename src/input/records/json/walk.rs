@@ -8,11 +8,11 @@ use super::arrays::Headings;
 use super::cursor::{Cursor, parse};
 use super::record::{Entries, put_value};
 use super::shapes;
-use super::survey::{BESIDE_BYTES, Survey};
+use super::survey::Survey;
 use crate::input::ReadOptions;
 use crate::input::records::RecordPlace;
 use crate::input::records::failure::{
-    CUT_SHORT, List, MAX_DEPTH, TOO_DEEP, content_outside, no_such_records,
+    BESIDE_BYTES, CUT_SHORT, List, MAX_DEPTH, TOO_DEEP, content_outside, no_such_records,
 };
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::place::KEYS_KEPT;

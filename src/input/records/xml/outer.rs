@@ -1,7 +1,8 @@
 //! The attributes and plain children of the elements round the records, which every row repeats.
 
 use super::events::Attributes;
-use super::survey::{BESIDE_BYTES, Kind, Survey};
+use super::survey::{Kind, Survey};
+use crate::input::records::failure::BESIDE_BYTES;
 use crate::input::records::flatten::Flattener;
 use crate::problem::Problem;
 

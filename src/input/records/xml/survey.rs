@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::events::{Events, Step, decoded_name};
 use crate::input::records::RecordPlace;
-use crate::input::records::failure::{List, TOO_WIDE, no_such_records, several_lists};
+use crate::input::records::failure::{
+    BESIDE_BYTES, List, TOO_WIDE, no_such_records, several_lists,
+};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::rejections::EMPTY_FILE;
 use crate::input::spool::UnpackError;
@@ -14,8 +16,6 @@ use crate::problem::Problem;
 
 const NAME_BYTES_KEPT: usize = 256;
 const BYTES_A_TAG: u64 = 8;
-/// A longer value beside the records is not repeated in every row.
-pub(super) const BESIDE_BYTES: usize = 4 << 10;
 
 /// The elements that have one path from the top.
 #[derive(Default)]
