@@ -80,6 +80,8 @@ static FORMATS: [Format; 21] = [
 ];
 /// For a name with no known ending, in a folder that reads JSON or Parquet.
 static UNNAMED: Format = Format { ending: "", needs: &["json"], contents: Contents::Unnamed };
+/// The formats that systems write with no ending.
+const OFTEN_UNNAMED: [&str; 2] = ["json", "parquet"];
 const NO_EXTENSION: &str = "Files with no extension";
 /// These are no data, or are copies and notes that a program keeps beside its data.
 const NEVER_DATA: [&str; 16] = [
@@ -109,40 +111,34 @@ impl Format {
 
     /// The format that `path` ends in, in any case, whether or not it is switched on.
     pub(crate) fn named_by(path: &str) -> Option<&'static Self> {
-        let lowercase = path.to_ascii_lowercase();
         // The digits of `export.2026-01-31` are no extension.
         let extension = file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension);
         let has_extension = extension.contains(char::is_alphabetic);
         FORMATS
             .iter()
             .filter(|format| {
-                lowercase.ends_with(format.ending) && format.ending.is_empty() != has_extension
+                format.ending.is_empty() != has_extension && ends_in(path, format.ending)
             })
             .max_by_key(|format| format.ending.len())
     }
 
     /// The format of the file at `path`, or why it is not read.
     pub(crate) fn of(path: &str, enabled: &OptIns) -> Result<&'static Self, Problem> {
-        let lowercase = path.to_ascii_lowercase();
-        let may_be_records = Self::named_by(path).is_none_or(|format| format.ending.is_empty())
-            && !NEVER_DATA
-                .iter()
-                .chain(&OTHER_SPREADSHEETS)
-                .any(|ending| lowercase.ends_with(ending));
-        match may_be_records {
-            false => Self::by_name(path, enabled),
-            true if enabled.names.iter().any(|name| ["json", "parquet"].contains(name)) => {
-                Ok(&UNNAMED)
-            }
-            // Only a trial can tell which of these it is.
-            true => Self::by_name(path, enabled).map_err(|problem| {
-                let guesses = ["json", "parquet"].map(|name| Cure::Formats(vec![name.to_owned()]));
-                let cures = guesses.into_iter().chain(problem.cures().to_vec()).collect();
-                let mut problem = problem;
-                problem.replace_cures(cures);
-                problem
-            }),
+        if let Some(format) = Self::named_by(path).filter(|format| !format.ending.is_empty()) {
+            return format.if_read(path, enabled);
         }
+        if NEVER_DATA.iter().chain(&OTHER_SPREADSHEETS).any(|ending| ends_in(path, ending)) {
+            return Self::by_name(path, enabled);
+        }
+        if enabled.names.iter().any(|name| OFTEN_UNNAMED.contains(name)) {
+            return Ok(&UNNAMED);
+        }
+        // Only a trial can tell which of these it is.
+        Self::by_name(path, enabled).map_err(|mut problem| {
+            let guesses = OFTEN_UNNAMED.map(|name| Cure::Formats(vec![name.to_owned()]));
+            problem.replace_cures([&guesses, problem.cures()].concat());
+            problem
+        })
     }
 
     /// The format that a file's first bytes show, if they show one, or why it is not read.
@@ -159,24 +155,25 @@ impl Format {
         })
     }
 
+    /// As `of`, but for a file whose first bytes show nothing.
     pub(super) fn by_name(path: &str, enabled: &OptIns) -> Result<&'static Self, Problem> {
-        let Some(format) = Self::named_by(path) else {
-            let lowercase = path.to_ascii_lowercase();
-            let is_spreadsheet =
-                OTHER_SPREADSHEETS.iter().any(|ending| lowercase.ends_with(ending));
-            return Err(if is_spreadsheet {
-                OTHER_SPREADSHEET.problem()
-            } else {
-                OTHER_TYPE.with("endings", enabled.endings())
-            });
-        };
-        if !enabled.allow(format) {
-            return Err(format.switched_off(path, enabled));
+        match Self::named_by(path) {
+            Some(format) => format.if_read(path, enabled),
+            None if OTHER_SPREADSHEETS.iter().any(|ending| ends_in(path, ending)) => {
+                Err(OTHER_SPREADSHEET.problem())
+            }
+            None => Err(OTHER_TYPE.with("endings", enabled.endings())),
         }
-        if enabled.any_case || path.ends_with(format.ending) {
-            Ok(format)
+    }
+
+    /// `path` has this format's ending, in some case.
+    fn if_read(&self, path: &str, enabled: &OptIns) -> Result<&Self, Problem> {
+        if !enabled.allow(self) {
+            Err(self.switched_off(path, enabled))
+        } else if enabled.any_case || path.ends_with(self.ending) {
+            Ok(self)
         } else {
-            Err(ENDING_IN_CAPITALS.with("ending", format.ending).cured_by([Cure::AnyCase]))
+            Err(ENDING_IN_CAPITALS.with("ending", self.ending).cured_by([Cure::AnyCase]))
         }
     }
 
@@ -221,6 +218,12 @@ impl Format {
     pub(super) fn delimiter(&self) -> Option<Delimiter> {
         if let Contents::Text(delimiter) = self.contents { delimiter } else { None }
     }
+}
+
+/// In any case.
+fn ends_in(path: &str, ending: &str) -> bool {
+    let start = path.len().saturating_sub(ending.len());
+    path.as_bytes()[start..].eq_ignore_ascii_case(ending.as_bytes())
 }
 
 /// Whether a file is not read, and its name does not say what it is.
