@@ -100,6 +100,14 @@ impl Cache {
         self.comparisons.retain(|id, _| ids.contains(id));
     }
 
+    /// Differs whenever the contents do, and is far quicker than `encode`. An id settles its verdict,
+    /// so the ids stand for those.
+    pub(super) fn digest(&self) -> String {
+        let Self { history, verdicts, fingerprints, settings, comparisons, samples } = self;
+        let ids = Vec::from_iter(verdicts.keys());
+        digest(&(history, ids, fingerprints, settings, comparisons, samples), 16)
+    }
+
     /// Valid JSON whose first string is a digest of the rest, so that damage shows.
     pub(super) fn encode(&self) -> String {
         let scans = self.verdicts.values().flatten().filter_map(|part| part.verdict.as_ref().ok());

@@ -11,7 +11,6 @@ use super::services::{REQUESTS_AT_ONCE, Services, Writer};
 use super::shared::Pool;
 use super::unreadable::Unreadable;
 use crate::desired::Findings;
-use crate::digest::digest_bytes;
 use crate::input::rejections::{MASKED_RECORDS, TOO_MANY_VALUES, TOO_SLOW};
 use crate::input::{Comparison, Names, PartVerdict, RecordPlace};
 use crate::model::Generation;
@@ -27,7 +26,8 @@ const LARGE_CACHE_BYTES: u64 = 1 << 20;
 /// The cache object, as last read or written.
 struct StoredCache {
     object: Object,
-    contents_digest: String,
+    /// `None` if it is damaged.
+    digest: Option<String>,
 }
 
 pub(super) struct State<'a> {
@@ -121,29 +121,30 @@ impl<'a> State<'a> {
         }
         let is_readable = object.size <= cache::MAX_BYTES && !self.is_archived(object);
         let bytes = if is_readable { self.services.read_whole(object).await? } else { Vec::new() };
-        if let Some(stored) = Cache::decode(&bytes, &mut self.pool) {
+        let stored = Cache::decode(&bytes, &mut self.pool);
+        let digest = stored.as_ref().map(Cache::digest);
+        if let Some(stored) = stored {
             self.cache.absorb(stored);
         }
-        self.stored =
-            Some(StoredCache { object: object.clone(), contents_digest: digest_bytes(&bytes, 16) });
+        self.stored = Some(StoredCache { object: object.clone(), digest });
         Ok(())
     }
 
     /// Writes the cache, unless the stored one is the same. It fails if another worker has written
     /// it meanwhile.
     pub(super) async fn save(&mut self, writer: &Writer<'_>) -> Result<(), ServiceError> {
-        let (key, contents) = (self.place.cache_key(), self.cache.encode());
-        let contents_digest = digest_bytes(contents.as_bytes(), 16);
-        let is_new =
-            self.stored.as_ref().is_none_or(|stored| stored.contents_digest != contents_digest);
+        let key = self.place.cache_key();
+        let digest = self.cache.digest();
+        let is_new = self.stored.as_ref().is_none_or(|own| own.digest.as_ref() != Some(&digest));
         // A folder whose name is too long must still get its page.
         if is_new && key.len() <= MAX_KEY_BYTES {
+            let contents = self.cache.encode();
             let size = contents.len() as u64;
             let replaces = self.stored.as_ref().map(|stored| stored.object.etag.as_str());
-            let target = Target { key: &key, replaces, fingerprint: &contents_digest };
+            let target = Target { key: &key, replaces, fingerprint: &digest };
             let etag = writer.write(target, chunks_of(contents)).await?;
             let object = Object { key, etag, size, modified: self.services.now(), archived: false };
-            self.stored = Some(StoredCache { object, contents_digest });
+            self.stored = Some(StoredCache { object, digest: Some(digest) });
         }
         self.unsaved = false;
         Ok(())
