@@ -87,10 +87,11 @@ fn readable(
     part: &PartVerdict,
     settings: &Settings,
 ) -> Result<(FilePart, Rc<Scan>, Vec<String>), Box<FileReport>> {
-    let is_excluded_member = file.part.member.as_ref().is_some_and(|member| {
-        is_excluded(member, settings) || is_excluded(&file.full_path(), settings)
-    }) || (file.part.sheet.is_some()
-        && settings.exclude.iter().any(|own| own.as_str() == Pattern::escape(&file.name())));
+    let is_excluded_member =
+        file.part.member.as_ref().is_some_and(|member| {
+            settings.excludes(member) || settings.excludes(&file.full_path())
+        }) || (file.part.sheet.is_some()
+            && settings.exclude.iter().any(|own| own.as_str() == Pattern::escape(&file.name())));
     Err(Box::new(match (&part.verdict, match_name(&file, settings)) {
         _ if is_excluded_member => FileReport::unread(file, NOT_CHOSEN.with("setting", "exclude")),
         (Err(rejection), _) => FileReport::unreadable(file, rejection),
@@ -148,16 +149,7 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
     if path == DEFAULT_SETTINGS {
         return Err(MISNAMED_SETTINGS.with("meant", SettingsFile::Table.name()));
     }
-    let included =
-        settings.include.is_empty() || settings.include.iter().any(|pattern| pattern.matches(path));
-    let matched = settings.include_regex.is_empty() || settings.include_regex.is_match(path);
-    let filters = [
-        ("include", included),
-        ("exclude", !is_excluded(path, settings)),
-        ("include_regex", matched),
-        ("uploaded_after", settings.uploaded_after.is_none_or(|moment| object.modified > moment)),
-    ];
-    if let Some((setting, _)) = filters.into_iter().find(|(_, passed)| !passed) {
+    if let Some(setting) = settings.leaves_out(path, object.modified) {
         return Err(NOT_CHOSEN.with("setting", setting));
     }
     if is_hidden(path) {
@@ -173,10 +165,6 @@ fn choose(path: &str, object: &Object, settings: &Settings) -> Result<&'static F
     }
 }
 
-fn is_excluded(path: &str, settings: &Settings) -> bool {
-    settings.exclude.iter().any(|pattern| pattern.matches(path))
-}
-
 /// What `name_pattern` found in a path, or else what its `key=value` folders say.
 pub(super) struct NameMatch {
     /// The text before the match.
@@ -187,7 +175,8 @@ pub(super) struct NameMatch {
 /// A member's own name is tried before its whole path.
 pub(super) fn match_name(file: &FilePart, settings: &Settings) -> Option<NameMatch> {
     let Some(pattern) = &settings.name_pattern else {
-        let groups = subfolders::values(&file.path, &settings.folder_keys);
+        let keys = settings.folder_keys.as_deref().unwrap_or_default();
+        let groups = subfolders::values(&file.path, keys);
         return Some(NameMatch { before: String::new(), groups });
     };
     file.part.member.iter().chain([&file.full_path()]).find_map(|text| {

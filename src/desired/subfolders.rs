@@ -27,28 +27,27 @@ fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
-/// The keys of the `key=value` folders, the outermost first. `name_pattern` takes their place.
-pub(crate) fn folder_keys(snapshot: &FolderSnapshot, settings: &Settings) -> Vec<String> {
-    if !settings.subfolders || settings.name_pattern.is_some() {
-        return Vec::new();
+/// The keys of the `key=value` folders, the outermost first. `None` where they are not read, or no
+/// file shows them yet.
+pub(crate) fn folder_keys(snapshot: &FolderSnapshot, settings: &Settings) -> Option<Vec<String>> {
+    if !settings.reads_folder_keys() {
+        return None;
     }
-    let paths = snapshot.objects.iter().map(|object| snapshot.folder.path(object));
-    let read = paths.filter(|path| {
-        path.contains('=')
-            && !path.ends_with('/')
-            && !is_hidden(path)
+    let mut read = snapshot.uploads();
+    read.retain(|(path, object)| {
+        !is_hidden(path)
+            && settings.leaves_out(path, object.modified).is_none()
             && Format::of(path, &settings.read.formats).is_ok()
-            && !settings.exclude.iter().any(|pattern| pattern.matches(path))
     });
     let by_depth: BTreeSet<(usize, &str)> =
-        read.flat_map(|path| pairs(path).map(|(key, _)| key).enumerate()).collect();
+        read.iter().flat_map(|(path, _)| pairs(path).map(|(key, _)| key).enumerate()).collect();
     let mut keys: Vec<String> = Vec::new();
     for key in by_depth.into_iter().map(|(_, key)| decoded(key)) {
         if keys.len() < MOST_KEYS && !keys.iter().any(|other| other.eq_ignore_ascii_case(&key)) {
             keys.push(key);
         }
     }
-    keys
+    (!read.is_empty()).then_some(keys)
 }
 
 /// What the folders of `path` give for each of `keys`.

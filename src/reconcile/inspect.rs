@@ -60,9 +60,8 @@ pub(super) fn settings_for(
     snapshot: &FolderSnapshot,
     texts: &SettingsTexts,
 ) -> Settings {
-    let settings = settings::parse(texts);
-    let keys = folder_keys(snapshot, &settings);
-    let mut settings = settings.with_folder_keys(keys);
+    let keys = folder_keys(snapshot, &settings::parse(texts));
+    let mut settings = settings::parse_with_folder_keys(texts, keys);
     settings.read.privacy = privacy(snapshot, &settings);
     settings.hashed = hashed(snapshot, &settings);
     let key = run.services.policy.mask_key.as_ref().filter(|_| !settings.hashed.is_empty());

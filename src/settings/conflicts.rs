@@ -46,10 +46,8 @@ pub(super) fn conflicts(settings: &Settings, keys: &CombineKeys) -> Vec<Conflict
         .delimiter
         .zip(read.quote.byte())
         .is_some_and(|(delimiter, quote)| delimiter.as_str().contains(char::from(quote)));
-    let latest_is_in_names = keys
-        .latest_by
-        .as_ref()
-        .is_none_or(|name| name == "_file" || settings.group_names().any(|group| group == *name));
+    let latest_is_in_names =
+        keys.latest_by.as_ref().is_none_or(|name| name == "_file" || settings.may_have_group(name));
     let all = [
         (
             upsert && keys.key.is_empty(),
@@ -88,14 +86,12 @@ pub(super) fn conflicts(settings: &Settings, keys: &CombineKeys) -> Vec<Conflict
             "sheet needs workbooks switched on. Add formats = [\"xlsx\"].",
         ),
         (
-            !settings
-                .partition_by
-                .iter()
-                .all(|name| settings.group_names().any(|group| group == *name)),
+            !settings.partition_by.iter().all(|name| settings.may_have_group(name)),
             "partition_by",
             Idle,
-            "partition_by takes the named groups of name_pattern. For partition_by = [\"day\"], \
-             write a pattern like name_pattern = '(?<day>[0-9-]+)/'.",
+            "partition_by takes the named groups of name_pattern, or the keys of key=value \
+             folders. For partition_by = [\"day\"], write a pattern like name_pattern = \
+             '(?<day>[0-9-]+)/'.",
         ),
         (
             keys.update == Update::Append && keys.latest_by.is_some(),
@@ -108,8 +104,8 @@ pub(super) fn conflicts(settings: &Settings, keys: &CombineKeys) -> Vec<Conflict
             keys.update == Update::Replace && !latest_is_in_names,
             "latest_by",
             Idle,
-            "With update = \"replace\", latest_by must be a named group of name_pattern, or \
-             \"_file\".",
+            "With update = \"replace\", latest_by must be a named group of name_pattern, the key \
+             of a key=value folder, or \"_file\".",
         ),
         (
             !upsert && !keys.delete_when.is_empty(),

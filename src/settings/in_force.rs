@@ -8,7 +8,7 @@ use regex::{Regex, RegexSet};
 use super::file::{SettingsError, SettingsFile, SettingsTexts};
 use super::layer::Layer;
 use super::{Combine, Interval};
-use crate::input::{ReadOptions, UpsertColumns};
+use crate::input::ReadOptions;
 use crate::mask_key::MaskKey;
 use crate::naming::normalise;
 use crate::types::DateOrder;
@@ -86,7 +86,8 @@ pub(crate) struct Settings {
     /// Groups of `name_pattern`, as column names.
     pub partition_by: Vec<String>,
     /// The keys of the `key=value` subfolders, which stand in for the groups of `name_pattern`.
-    pub folder_keys: Vec<String>,
+    /// `None` until there is a file to show them.
+    pub folder_keys: Option<Vec<String>>,
     pub file_columns: bool,
     pub combine: Combine,
     /// The name of the marker that ends a batch.
@@ -167,23 +168,36 @@ impl Settings {
     /// The same, as typed.
     pub(crate) fn groups(&self) -> impl Iterator<Item = &str> {
         let named = self.name_pattern.iter().flat_map(|pattern| pattern.capture_names().flatten());
-        named.chain(self.folder_keys.iter().map(String::as_str))
+        named.chain(self.folder_keys.iter().flatten().map(String::as_str))
     }
 
-    /// Makes each of `keys` a column and a partition, and tells the checks what upserts go by.
-    pub(crate) fn with_folder_keys(mut self, keys: Vec<String>) -> Self {
-        self.partition_by.extend(keys.iter().map(|key| normalise(key)));
-        self.folder_keys = keys;
-        let is_in_the_files = |name: &String| {
-            !name.starts_with('_') && self.group_names().all(|group| group != *name)
-        };
-        let columns = self.combine.upsert().map(|upsert| UpsertColumns {
-            key: upsert.key.clone(),
-            latest_by: upsert.latest_by.clone().filter(is_in_the_files),
-            delete_when: upsert.delete_when.clone(),
-        });
-        self.read.upsert = columns;
-        self
+    /// Whether `key=value` subfolders become columns.
+    pub(crate) fn reads_folder_keys(&self) -> bool {
+        self.subfolders && self.name_pattern.is_none()
+    }
+
+    /// Whether `name` is one of the groups, or may be once the first file has come.
+    pub(super) fn may_have_group(&self, name: &str) -> bool {
+        (self.reads_folder_keys() && self.folder_keys.is_none())
+            || self.group_names().any(|group| group == name)
+    }
+
+    pub(crate) fn excludes(&self, path: &str) -> bool {
+        self.exclude.iter().any(|pattern| pattern.matches(path))
+    }
+
+    /// The key of the first setting that leaves the upload out, if any does.
+    pub(crate) fn leaves_out(&self, path: &str, uploaded: i64) -> Option<&'static str> {
+        let is_included =
+            self.include.is_empty() || self.include.iter().any(|pattern| pattern.matches(path));
+        let is_matched = self.include_regex.is_empty() || self.include_regex.is_match(path);
+        let filters = [
+            ("include", is_included),
+            ("exclude", !self.excludes(path)),
+            ("include_regex", is_matched),
+            ("uploaded_after", self.uploaded_after.is_none_or(|moment| uploaded > moment)),
+        ];
+        filters.into_iter().find(|(_, passed)| !passed).map(|(key, _)| key)
     }
 
     pub(crate) fn has_an_unnamed_group(&self) -> bool {

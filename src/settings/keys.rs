@@ -8,7 +8,7 @@ use super::in_force::{Matching, Settings, Split};
 use super::layer::{Entry, Layer};
 use super::values::{self, Advice, choice, list, regex, switch, text};
 use super::{SettingsError, per_file};
-use crate::input::{Quote, Sheets, Totals};
+use crate::input::{Quote, Sheets, Totals, UpsertColumns};
 use crate::naming::shorten;
 use crate::types::{DateOrder, DecimalMark};
 
@@ -86,8 +86,8 @@ pub(super) fn check(layer: &Layer) -> Vec<SettingsError> {
 }
 
 /// The settings that the merged layers give, with their conflicts as mistakes.
-pub(super) fn apply(mut layer: Layer) -> Settings {
-    let mut settings = Settings::default();
+pub(super) fn apply(mut layer: Layer, folder_keys: Option<Vec<String>>) -> Settings {
+    let mut settings = Settings { folder_keys, ..Settings::default() };
     let mut combining = CombineKeys::default();
     for (key, Entry { value, .. }) in &layer {
         // `check` has reported any that fails.
@@ -96,7 +96,7 @@ pub(super) fn apply(mut layer: Layer) -> Settings {
     let conflicts = conflicts(&settings, &combining);
     if let Some(key) = conflicts.iter().find_map(|conflict| conflict.default_to_drop(&layer)) {
         layer.remove(key);
-        return apply(layer);
+        return apply(layer, settings.folder_keys);
     }
     settings.in_force = layer;
     settings.mistakes =
@@ -166,6 +166,17 @@ fn add_implied(settings: &mut Settings) {
     if let Some(upsert) = settings.combine.upsert() {
         settings.read.typing.ordering.clone_from(&upsert.latest_by);
         settings.file_columns = true;
+        let is_in_the_files = |name: &String| {
+            !name.starts_with('_') && settings.group_names().all(|group| group != *name)
+        };
+        settings.read.upsert = Some(UpsertColumns {
+            key: upsert.key.clone(),
+            latest_by: upsert.latest_by.clone().filter(is_in_the_files),
+            delete_when: upsert.delete_when.clone(),
+        });
+    }
+    if settings.reads_folder_keys() {
+        settings.partition_by = settings.group_names().collect();
     }
     if settings.split == Some(Split::Sheet) {
         settings.read.sheets = Sheets::All;

@@ -23,4 +23,4 @@ pub(crate) use file::{FileText, Misnamed, SettingsError, SettingsFile, SettingsT
 pub(crate) use in_force::{ColumnSetting, Settings, Split};
 pub(crate) use interval::Interval;
 pub(crate) use options_by_file::OptionsByFile;
-pub(crate) use parse::{check_defaults, parse};
+pub(crate) use parse::{check_defaults, parse, parse_with_folder_keys};

@@ -9,6 +9,11 @@ use crate::naming::shorten;
 
 /// With a mistake, the settings hold that and whatever masks could be read.
 pub(crate) fn parse(texts: &SettingsTexts) -> Settings {
+    parse_with_folder_keys(texts, None)
+}
+
+/// The same, for a folder whose `key=value` subfolders are known.
+pub(crate) fn parse_with_folder_keys(texts: &SettingsTexts, keys: Option<Vec<String>>) -> Settings {
     let own = texts.table.iter().map(|text| (SettingsFile::Table, text));
     let (mut layers, mut mistakes) = (Vec::new(), Vec::new());
     for (file, text) in texts.defaults.iter().map(|(file, text)| (*file, text)).chain(own) {
@@ -17,7 +22,7 @@ pub(crate) fn parse(texts: &SettingsTexts) -> Settings {
         mistakes.extend(own_mistakes);
     }
 
-    let mut settings = keys::apply(layer::merged(layers));
+    let mut settings = keys::apply(layer::merged(layers), keys);
     settings.has_broken_defaults =
         mistakes.iter().any(|mistake| mistake.file < SettingsFile::Table);
     if mistakes.is_empty() {

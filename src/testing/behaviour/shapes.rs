@@ -227,3 +227,24 @@ fn upserts_that_cannot_work_need_attention() {
     }
     Rig::with(&[settings, first, ("b.csv", "op,id,n\nD,007,2\nI,1200,2\n")]).assert_ready(&[]);
 }
+
+#[test]
+fn settings_may_name_a_key_value_folder() {
+    let settings = "subfolders = true\nupdate = 'replace'\nlatest_by = 'dt'\npartition_by = ['dt']";
+    let rig = Rig::with(&[("_table.toml", settings)]);
+    assert_eq!(rig.text("_NEEDS_ATTENTION.html"), None);
+    rig.upload("dt=2026-01-02/a.csv", "id\n2\n");
+    rig.upload("dt=2026-01-02/b.csv", "id\n3\n");
+    rig.upload("dt=2026-01-01/a.csv", "id\n1\n");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id|dt", "2|2026-01-02", "3|2026-01-02"]);
+    Rig::with(&[("_table.toml", settings), ("day=1/a.csv", "id\n1\n")])
+        .assert_attention(&["settings_mistake"]);
+}
+
+#[test]
+fn folder_that_is_left_out_adds_no_column() {
+    let settings = ("_table.toml", "subfolders = true\ninclude = ['live/*']");
+    let rig = Rig::with(&[settings, ("live/a.csv", "id\n1\n"), ("try=1/a.csv", "id\n2\n")]);
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
