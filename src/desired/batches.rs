@@ -47,11 +47,12 @@ impl<'a> Batch<'a> {
 
 /// A doubt about the oldest of `sources`, if a marker that nobody saw may have come after it.
 pub(super) fn doubt(sources: &[Rc<Source>], inputs: Inputs) -> Option<(usize, Problem)> {
-    let (first, last) =
-        sources.first().zip(sources.last()).filter(|_| comes_in_snapshots(inputs.settings))?;
-    let seen = inputs.findings.markers_seen;
-    let is_known = seen.from_the_start
-        || seen.latest.len() > 1
-        || first.file.object.modified == last.file.object.modified;
-    (!is_known).then(|| (0, BATCH_UNCLEAR.with("other", last.file.name())))
+    if !comes_in_snapshots(inputs.settings) {
+        return None;
+    }
+    let until = inputs.findings.markers_seen.unwatched_until?;
+    let first = &sources.first()?.file;
+    let last = &sources.iter().rfind(|source| source.file.object.modified <= until)?.file;
+    (first.object.modified < last.object.modified)
+        .then(|| (0, BATCH_UNCLEAR.with("other", last.name())))
 }

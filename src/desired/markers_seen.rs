@@ -9,13 +9,17 @@ use crate::model::FolderSnapshot;
 use crate::settings::{Combine, Settings};
 
 const MARKERS_KEPT: usize = 32;
+/// An upload that is first seen later than this came while the function was not running.
+const SECONDS_TO_NOTICE: i64 = 900;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MarkersSeen {
     /// The time and the directory of each of the latest.
     pub(super) latest: BTreeSet<(i64, String)>,
-    /// Whether the folder was seen before its first marker, so that none can have been missed.
-    pub(super) from_the_start: bool,
+    /// The time of the newest upload that has been seen.
+    newest_upload: Option<i64>,
+    /// Until this time, a marker may have come and been overwritten unseen.
+    pub(super) unwatched_until: Option<i64>,
 }
 
 pub(super) fn comes_in_snapshots(settings: &Settings) -> bool {
@@ -27,15 +31,25 @@ impl MarkersSeen {
         *self == Self::default()
     }
 
-    pub(crate) fn look(&mut self, snapshot: &FolderSnapshot, settings: &Settings) {
-        if comes_in_snapshots(settings) {
-            self.latest.extend(
-                markers(snapshot, settings).map(|(directory, time)| (time, directory.to_owned())),
-            );
-            self.from_the_start |= self.latest.is_empty();
-            while self.latest.len() > MARKERS_KEPT {
-                self.latest.pop_first();
-            }
+    pub(crate) fn look(&mut self, snapshot: &FolderSnapshot, settings: &Settings, now: i64) {
+        if !comes_in_snapshots(settings) {
+            return;
+        }
+        let times = Vec::from_iter(snapshot.uploads().iter().map(|(_, object)| object.modified));
+        let present = Vec::from_iter(markers(snapshot, settings));
+        let may_have_missed_one = match self.newest_upload {
+            Some(seen) => times.iter().any(|&time| time > seen && time < now - SECONDS_TO_NOTICE),
+            None => true,
+        };
+        self.newest_upload = self.newest_upload.max(times.last().copied());
+        if may_have_missed_one {
+            let newest = present.iter().map(|(_, time)| *time).max();
+            self.unwatched_until = self.unwatched_until.max(newest);
+        }
+        self.latest
+            .extend(present.iter().map(|(directory, time)| (*time, (*directory).to_owned())));
+        while self.latest.len() > MARKERS_KEPT {
+            self.latest.pop_first();
         }
     }
 }

@@ -115,7 +115,8 @@ pub(super) async fn work_out(
         || snapshot.own_tables().any(|table| {
             table.reads(&location) || (settings.read.privacy.is_on() && settings.can_read_files())
         });
-    run.state.history().markers_seen.look(snapshot, settings);
+    let now = run.services.now();
+    run.state.history().markers_seen.look(snapshot, settings, now);
     let ids =
         if needs_verdicts { scan_new_files(run, snapshot, settings).await? } else { Vec::new() };
     // A comparison that clears one pair can make another worth reading.

@@ -190,6 +190,23 @@ fn snapshot_is_what_one_marker_releases() {
 }
 
 #[test]
+fn batches_that_come_while_the_function_is_down_are_a_doubt() {
+    let rig = Rig::with(&[BATCHES, ("mon.csv", "id\n1\n"), ("_SUCCESS", "")]);
+    for (name, text) in [("tue.csv", "id\n2\n"), ("wed.csv", "id\n3\n")] {
+        rig.wait(86_400);
+        rig.put(name, text);
+        rig.put("_SUCCESS", "");
+    }
+    rig.sweep();
+    rig.assert_attention(&["batch_unclear"]);
+    rig.wait(86_400);
+    rig.upload("thu.csv", "id\n4\n");
+    rig.upload("_SUCCESS", "");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id", "4"]);
+}
+
+#[test]
 fn marker_covers_the_subfolders_beneath_it() {
     let rig = Rig::with(&[
         ("_table.toml", "subfolders = true\nwait_for = '_SUCCESS'"),
