@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use apache_avro::types::Record;
 use parquet::data_type::Int64Type;
+use parquet::file::metadata::KeyValue;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use rust_xlsxwriter::Workbook;
@@ -65,12 +66,22 @@ pub(super) fn edited(book: &[u8], old: &str, new: &str) -> Vec<u8> {
 }
 
 pub(super) fn parquet() -> Vec<u8> {
-    let schema = Arc::new(parse_message_type("message m { optional int64 id; }").unwrap());
-    let mut writer = SerializedFileWriter::new(Vec::new(), schema, Arc::default()).unwrap();
+    parquet_with(&["optional int64 id"], None)
+}
+
+/// Each of `columns` holds 1, null and 2. `pandas` is what that library says of the table.
+pub(super) fn parquet_with(columns: &[&str], pandas: Option<&str>) -> Vec<u8> {
+    let schema = parse_message_type(&format!("message m {{ {}; }}", columns.join("; "))).unwrap();
+    let mut writer =
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema), Arc::default()).unwrap();
+    if let Some(text) = pandas {
+        writer.append_key_value_metadata(KeyValue::new("pandas".to_owned(), text.to_owned()));
+    }
     let mut group = writer.next_row_group().unwrap();
-    let mut column = group.next_column().unwrap().unwrap();
-    column.typed::<Int64Type>().write_batch(&[1, 2], Some(&[1, 0, 1]), None).unwrap();
-    column.close().unwrap();
+    while let Some(mut column) = group.next_column().unwrap() {
+        column.typed::<Int64Type>().write_batch(&[1, 2], Some(&[1, 0, 1]), None).unwrap();
+        column.close().unwrap();
+    }
     group.close().unwrap();
     writer.into_inner().unwrap()
 }

@@ -1,7 +1,7 @@
 //! What other systems write.
 
 use crate::testing::Rig;
-use crate::testing::files::{avro, gzip, parquet};
+use crate::testing::files::{avro, gzip, parquet, parquet_with};
 
 const ON: (&str, &str) = ("_table.toml", "formats = ['json', 'xml', 'avro']");
 const BATCHES: (&str, &str) = ("_table.toml", "update = 'replace'\nwait_for = '_SUCCESS'");
@@ -87,6 +87,35 @@ fn field_has_one_shape_in_the_whole_table() {
     rig.upload(twice.0, twice.1);
     assert_eq!(rig.query("t"), ["id|tag", r#"1|["a"]"#, r#"2|["b"]"#, r#"3|["c","d"]"#, "4|"]);
     assert_reads("a.jsonl", r#"{"Fee":4,"A":1,"a":2}{"fee":5}"#, &["fee|a|a_1", "4|1|2", "5||"]);
+}
+
+#[track_caller]
+fn assert_reads_parquet(file: Vec<u8>, rows: [&str; 4]) {
+    let rig = Rig::with(&[("_table.toml", "formats = ['parquet']")]);
+    rig.upload("a.parquet", file);
+    assert_eq!(rig.query("t"), rows);
+}
+
+#[test]
+fn pandas_index_is_kept_unless_it_only_numbers_the_rows() {
+    let id = "optional int64 id";
+    let without_it = ["id", "", "1", "2"];
+    assert_reads_parquet(parquet_with(&[id, "optional int64 __index_level_0__"], None), without_it);
+    let decimals = "optional int64 __index_level_0__ (DECIMAL(9,1))";
+    let rows = ["id|index_level_0", "|", "1|0.1", "2|0.2"];
+    assert_reads_parquet(parquet_with(&[id, decimals], None), rows);
+    for (range, rows) in [
+        (
+            r#""year", "start": 2020, "stop": 2025, "step": 2"#,
+            ["id|year", "|2022", "1|2020", "2|2024"],
+        ),
+        (r#""rank", "start": 3, "stop": 0, "step": -1"#, ["id|rank", "|2", "1|3", "2|1"]),
+        (r#""year", "start": 2020, "stop": 2030, "step": 1"#, without_it),
+        (r#"null, "start": 0, "stop": 3, "step": 1"#, without_it),
+    ] {
+        let pandas = format!(r#"{{"index_columns": [{{"kind": "range", "name": {range}}}]}}"#);
+        assert_reads_parquet(parquet_with(&[id], Some(&pandas)), rows);
+    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ use parquet::schema::types::SchemaDescriptor;
 use super::budget::{Budget, ChargedPages, GuardedFile, LIMIT};
 use super::column::Column;
 use super::meaning::own_type;
+use super::pandas::{RangeIndex, is_row_numbers};
 use super::shape::{DAMAGED, Descent, Form, Shape};
 use crate::input::records::failure::{TOO_DEEP, TOO_WIDE};
 use crate::input::records::flatten::{Field, Flattener};
@@ -43,9 +44,14 @@ pub(in crate::input::records) async fn read(
         .ok_or_else(|| rows.at().over(TOO_DEEP))?;
     let mut cells = Vec::new();
     declare(&record, Field::RECORD, schema, &mut cells, rows)?;
+    let index = RangeIndex::of(reader.metadata().file_metadata());
+    if let Some(index) = &index {
+        let field = rows.field(Field::RECORD, &index.name)?;
+        rows.declare(field, Some(OwnType::new(Type::Long)))?;
+    }
     for at in 0..reader.num_row_groups() {
         let group = reader.get_row_group(at).map_err(|_| rows.at().damaged(DAMAGED))?;
-        read_group(&*group, &cells, &budget, rows).await?;
+        read_group(&*group, &cells, index.as_ref(), &budget, rows).await?;
     }
     Ok(())
 }
@@ -102,18 +108,10 @@ fn declare<'s>(
     rows.declare(field, own)
 }
 
-/// An index that pandas found no name for, and that holds whole numbers.
-fn is_row_numbers(name: &str, shape: &Shape, schema: &SchemaDescriptor) -> bool {
-    let whole_numbers = [Type::Int, Type::Long].map(|own| Some(OwnType::new(own)));
-    name.starts_with("__index_level_")
-        && name.ends_with("__")
-        && matches!(shape.form, Form::Value)
-        && whole_numbers.contains(&own_type(&schema.column(shape.columns.start)))
-}
-
 async fn read_group(
     group: &dyn RowGroupReader,
     cells: &[(Field, &Shape)],
+    index: Option<&RangeIndex>,
     budget: &Arc<Budget>,
     rows: &mut Flattener<'_>,
 ) -> Result<(), UnpackError> {
@@ -142,6 +140,10 @@ async fn read_group(
         }
         for _ in 0..batch {
             put_record(cells, &mut columns, rows)?;
+            if let Some(index) = index {
+                let field = rows.field(Field::RECORD, &index.name)?;
+                rows.put_number(field, &index.value(rows.rows()).to_string())?;
+            }
             rows.end_record().await?;
         }
         left -= batch;

@@ -5,6 +5,7 @@ mod budget;
 mod column;
 mod file;
 mod meaning;
+mod pandas;
 mod shape;
 
 pub(super) use file::read;
