@@ -80,6 +80,14 @@ fn inline_schema_is_passed_over_and_names_are_decoded() {
 }
 
 #[test]
+fn diffgram_gives_only_its_current_rows() {
+    let text = "<diffgr:diffgram><d><t diffgr:id='t1' msdata:rowOrder='0'><id>A</id></t>\
+                <t diffgr:id='t2'><id>B</id></t></d>\
+                <diffgr:before><t diffgr:id='t1'><id>Z</id></t></diffgr:before></diffgr:diffgram>";
+    assert_reads("a.xml", text, &["id", "A", "B"]);
+}
+
+#[test]
 fn field_has_one_shape_in_the_whole_table() {
     let once = ("a.xml", "<r><o><id>1</id><tag>a</tag></o><o><id>2</id><tag>b</tag></o></r>");
     let twice = ("b.xml", "<r><o><id>3</id><tag>c</tag><tag>d</tag></o><o><id>4</id></o></r>");

@@ -38,8 +38,8 @@ pub(super) struct Events<'a> {
     entities: Entities,
     depth: usize,
     has_a_root: bool,
-    /// The depth of the inline schema that is being passed over.
-    schema_depth: Option<usize>,
+    /// The depth of the element that is being passed over.
+    skipped_depth: Option<usize>,
     count: u64,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Events<'a> {
             entities: Entities::default(),
             depth: 0,
             has_a_root: false,
-            schema_depth: None,
+            skipped_depth: None,
             count: 0,
         })
     }
@@ -124,10 +124,10 @@ impl<'a> Events<'a> {
             Event::Start(tag) => {
                 self.depth += 1;
                 self.has_a_root = true;
-                if self.depth > 1 && is_a_schema(&tag) {
-                    self.schema_depth.get_or_insert(self.depth);
+                if self.depth > 1 && (is_a_schema(&tag) || is_history(&tag)) {
+                    self.skipped_depth.get_or_insert(self.depth);
                 }
-                if self.schema_depth.is_some() {
+                if self.skipped_depth.is_some() {
                     return Ok(None);
                 }
                 return Ok(Some(Step::Start(
@@ -136,10 +136,10 @@ impl<'a> Events<'a> {
                 )));
             }
             Event::End(_) => {
-                let is_in_a_schema = self.schema_depth.is_some();
-                self.schema_depth.take_if(|depth| *depth == self.depth);
+                let is_skipped = self.skipped_depth.is_some();
+                self.skipped_depth.take_if(|depth| *depth == self.depth);
                 self.depth = self.depth.saturating_sub(1);
-                return Ok((!is_in_a_schema).then_some(Step::End));
+                return Ok((!is_skipped).then_some(Step::End));
             }
             Event::Text(text) => text.xml10_content(),
             Event::CData(text) => text.xml10_content(),
@@ -154,7 +154,7 @@ impl<'a> Events<'a> {
             _ => return Ok(None),
         };
         match self.depth {
-            _ if self.schema_depth.is_some() => Ok(None),
+            _ if self.skipped_depth.is_some() => Ok(None),
             0 if text.trim().is_empty() => Ok(None),
             0 => Err(self.at().damaged("it has text outside any element, so it may not be XML")),
             _ => Ok(Some(Step::Text(text.into_owned()))),
@@ -179,7 +179,14 @@ impl<'a> Events<'a> {
                 (attribute.key.local_name().into_inner(), attribute.key.prefix().is_some());
             let is_about_the_schema = has_prefix
                 && ["nil", "schemaLocation", "noNamespaceSchemaLocation"].contains(&name);
-            if attribute.key.as_namespace_binding().is_none() && !is_about_the_schema {
+            // Its `id` would take the name of the row's own.
+            let is_from_a_diffgram = ["diffgr:", "msdata:rowOrder"]
+                .iter()
+                .any(|start| attribute.key.into_inner().starts_with(start));
+            if attribute.key.as_namespace_binding().is_none()
+                && !is_about_the_schema
+                && !is_from_a_diffgram
+            {
                 all.push((decoded_name(name), self.unescaped(&attribute.value)?));
             }
         }
@@ -193,6 +200,11 @@ fn is_a_schema(tag: &BytesStart) -> bool {
         || tag.attributes().flatten().any(|own| own.value == "http://www.w3.org/2001/XMLSchema");
     ["xs:schema", "xsd:schema", "s:Schema"].contains(&name)
         || (tag.local_name().into_inner() == "schema" && declares_it())
+}
+
+/// A .NET diffgram has its current rows, and then what the changed ones were before.
+fn is_history(tag: &BytesStart) -> bool {
+    ["diffgr:before", "diffgr:errors"].contains(&tag.name().into_inner())
 }
 
 /// Access and .NET write a space in a name as `_x0020_`.
