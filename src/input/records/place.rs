@@ -38,6 +38,20 @@ impl RecordPlace {
         self.neighbours.iter().any(|own| **own == *name)
     }
 
+    /// The lists that this file shows the records at `usual` to have. In a file with one record,
+    /// what was taken for the rows is such a list.
+    fn lists_in(&self, usual: &Self) -> Vec<String> {
+        if self.path == usual.path {
+            return self.lists.clone();
+        }
+        // No XML record is at the top of its file, and JSON marks its own lists.
+        if !self.is_evident || !self.is_inside(usual) || usual.path.is_empty() {
+            return Vec::new();
+        }
+        let own = self.path[usual.path.len()..].join(".");
+        self.lists.iter().map(|list| format!("{own}.{list}")).chain([own.clone()]).collect()
+    }
+
     fn is_among(&self, places: &[Self]) -> bool {
         places.iter().any(|place| place.path == self.path)
     }
@@ -76,8 +90,8 @@ pub(crate) fn with_every_list<'a>(
     found: impl Iterator<Item = &'a RecordPlace> + Clone,
 ) -> Vec<RecordPlace> {
     for place in &mut usual {
-        let lists = found.clone().filter(|own| own.path == place.path).flat_map(|own| &own.lists);
-        place.lists = BTreeSet::from_iter(lists).into_iter().take(KEYS_KEPT).cloned().collect();
+        let lists = found.clone().flat_map(|own| own.lists_in(place));
+        place.lists = BTreeSet::from_iter(lists).into_iter().take(KEYS_KEPT).collect();
     }
     usual
 }

@@ -94,6 +94,11 @@ fn field_has_one_shape_in_the_whole_table() {
     let rig = Rig::with(&[ON, once]);
     rig.upload(twice.0, twice.1);
     assert_eq!(rig.query("t"), ["id|tag", r#"1|["a"]"#, r#"2|["b"]"#, r#"3|["c","d"]"#, "4|"]);
+    let nested = "<r><o><id>1</id><l><s>a</s></l></o><o><id>2</id><l><s>b</s></l></o></r>";
+    let lone = "<r><o><id>3</id><l><s>c</s></l><l><s>d</s></l></o></r>";
+    let rig = Rig::with(&[ON, ("a.xml", nested), ("b.xml", lone)]);
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t")[..2], ["id|l", r#"1|[{"s":"a"}]"#]);
     assert_reads("a.jsonl", r#"{"Fee":4,"A":1,"a":2}{"fee":5}"#, &["fee|a|a_1", "4|1|2", "5||"]);
 }
 
