@@ -20,6 +20,9 @@ pub(crate) struct RecordPlace {
     /// The names that stand beside the path or, where that is empty, the records' own keys.
     /// Every file has these, so they take no spare room.
     pub(super) neighbours: Box<[Box<str>]>,
+    /// The paths of the lists in a JSON document that have nothing in them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) empty_lists: Vec<Vec<String>>,
     /// The children of an XML record that repeat.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lists: Vec<String>,
@@ -28,10 +31,14 @@ pub(crate) struct RecordPlace {
 impl RecordPlace {
     /// Whether the file, read by itself, is as the folder's `usual` places would have it.
     pub(crate) fn agrees_with(&self, usual: &[Self]) -> bool {
-        usual.iter().any(|place| {
-            place.path == self.path
-                && (self.is_empty || place.lists.iter().all(|list| self.lists.contains(list)))
-        })
+        let has_a_rival = usual
+            .iter()
+            .any(|place| place.path != self.path && self.empty_lists.contains(&place.path));
+        !has_a_rival
+            && usual.iter().any(|place| {
+                place.path == self.path
+                    && (self.is_empty || place.lists.iter().all(|list| self.lists.contains(list)))
+            })
     }
 
     pub(super) fn has_neighbour(&self, name: &str) -> bool {

@@ -45,12 +45,25 @@ fn content_outside_the_records_is_a_question() {
     rig.assert_ready(&[]);
     assert_eq!(rig.query("t"), ["id", "1", "2"]);
     let lone = r#"[{"rows":[{"n":1},{"n":2},{"n":3},{"n":4},{"n":5},{"n":6},{"n":7}]}]"#;
-    let dump = r#"{"fields":[{"id":"ward"},{"id":"kind"}],"records":[["North","bins"]]}"#;
     let statement = "<s><bal><amt>1</amt></bal><bal><amt>3</amt></bal><entry><sum>2</sum><to>A</to></entry></s>";
-    for file in [("a.json", lone), ("a.json", dump), ("a.xml", statement)] {
+    for file in [("a.json", lone), ("a.xml", statement)] {
         Rig::with(&[ON, file]).assert_attention(&["content_outside"]);
     }
     Rig::with(&[ON, ("a.jsonl", &lone[1..lone.len() - 1])]).assert_ready(&[]);
+}
+
+#[test]
+fn empty_list_that_may_be_the_rows_is_a_question() {
+    let rig =
+        Rig::with(&[ON, ("a.json", r#"{"fields":[{"name":"id"},{"name":"fee"}],"features":[]}"#)]);
+    rig.assert_attention(&["several_lists"]).says(&["The rows are in features, which has 0."]);
+    let usual = ("a.json", r#"{"data":[{"id":1},{"id":2}],"errors":[]}"#);
+    Rig::with(&[ON, usual]).assert_ready(&[]);
+    let rig = Rig::with(&[ON, usual, ("b.json", r#"{"deleted":[{"id":7},{"id":8}],"data":[]}"#)]);
+    rig.assert_attention(&["several_lists"]);
+    rig.click("records");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id", "1", "2"]);
 }
 
 #[test]
@@ -61,6 +74,11 @@ fn rare_shapes_are_named() {
         ("a.json", r#"{"fee":[4,5],"ward":["N","S"]}"#, "column by column"),
         ("a.json", r#"{"columns":["a","b"],"data":[["N","x"],["S","y"]]}"#, "not the headings"),
         ("a.json", r#"[["N","2026-01-01"],["S","2026-01-02"]]"#, "not the headings"),
+        (
+            "a.json",
+            r#"{"fields":[{"id":"a"},{"id":"b"}],"records":[["N","x"]]}"#,
+            "not the headings",
+        ),
         ("a.xml", "<Workbook><Worksheet/></Workbook>", "XML Spreadsheet"),
         (
             "a.xml",

@@ -5,7 +5,7 @@ use tokio::task::yield_now;
 
 use super::cursor::Cursor;
 use crate::input::MAX_COLUMNS;
-use crate::input::records::failure::{BESIDE_BYTES, MAX_DEPTH, TOO_DEEP, TOO_WIDE};
+use crate::input::records::failure::{BESIDE_BYTES, List, MAX_DEPTH, TOO_DEEP, TOO_WIDE};
 use crate::input::spool::UnpackError;
 use crate::naming::shorten;
 
@@ -42,6 +42,15 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn key(&self) -> &String {
         &self.path[self.path.len() - 1]
+    }
+
+    pub(super) fn as_a_list(&self) -> List {
+        (self.path.join("."), self.count)
+    }
+
+    /// Such a list mostly describes the columns of another.
+    pub(super) fn is_called_fields(&self) -> bool {
+        ["fields", "columns"].contains(&self.key().to_lowercase().as_str())
     }
 }
 
