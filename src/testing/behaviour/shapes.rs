@@ -18,6 +18,7 @@ fn arrays_are_read_under_their_headings() {
     let rows = ["ward|2025", "North|40", "South|"];
     assert_reads("a.json", r#"[["ward","2025"],["North",40],["South"]]"#, &rows);
     assert_reads("a.json", r#"{"values":[["ward","2025"],["North",40],["South",null]]}"#, &rows);
+    assert_reads("a.json", r#"[["ward",2025,2026],["N",4,5]]"#, &["ward|2025|2026", "N|4|5"]);
 }
 
 #[test]
@@ -79,6 +80,7 @@ fn rare_shapes_are_named() {
             r#"{"fields":[{"id":"a"},{"id":"b"}],"records":[["N","x"]]}"#,
             "not the headings",
         ),
+        ("a.json", r#"[["N",2025,1990],["S",2001,7]]"#, "not the headings"),
         ("a.xml", "<Workbook><Worksheet/></Workbook>", "XML Spreadsheet"),
         (
             "a.xml",

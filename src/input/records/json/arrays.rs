@@ -9,11 +9,22 @@ use crate::problem::Problem;
 
 pub(super) struct Headings(Vec<String>);
 
+/// `None` unless `first` has only texts, apart from two or more years that follow on.
+pub(super) fn headings(first: &[&RawValue]) -> Option<Vec<String>> {
+    let years = Vec::from_iter(first.iter().filter_map(|value| value.get().parse::<u16>().ok()));
+    let has_years = years.len() > 1
+        && years.iter().all(|year| (1900..2100).contains(year))
+        && years.windows(2).all(|pair| pair[0].abs_diff(pair[1]) == 1);
+    let texts = first.iter().map(|value| match value.get().parse::<u16>() {
+        Ok(year) if has_years => Some(year.to_string()),
+        _ => serde_json::from_str(value.get()).ok(),
+    });
+    if first.is_empty() { None } else { texts.collect() }
+}
+
 impl Headings {
     pub(super) fn new(first: &[&RawValue], rows: &mut Flattener) -> Result<Self, Problem> {
-        let texts = first.iter().map(|value| serde_json::from_str::<String>(value.get()));
-        let headings: Vec<String> =
-            texts.collect::<Result<_, _>>().map_err(|_| named(NO_HEADINGS))?;
+        let headings = headings(first).ok_or_else(|| named(NO_HEADINGS))?;
         // A repeated heading needs a column of its own, even in a row where the first is empty.
         let mut distinct: Vec<String> = Vec::new();
         for mut heading in headings {

@@ -1,8 +1,9 @@
 //! What a document that is one object holds, outside its lists.
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::task::yield_now;
 
+use super::arrays::headings;
 use super::cursor::Cursor;
 use crate::input::MAX_COLUMNS;
 use crate::input::records::failure::{BESIDE_BYTES, List, MAX_DEPTH, TOO_DEEP, TOO_WIDE};
@@ -114,11 +115,8 @@ async fn list(cursor: &mut Cursor<'_>, entry: &mut Entry) -> Result<(), UnpackEr
             entry.holds = match (json.as_bytes().first(), entry.holds) {
                 (Some(b'{'), _) => Holds::Records,
                 (Some(b'['), Holds::Nothing { .. }) => {
-                    let first: Vec<Value> = serde_json::from_str(json).unwrap_or_default();
-                    Holds::Arrays {
-                        width: first.len(),
-                        has_headings: !first.is_empty() && first.iter().all(Value::is_string),
-                    }
+                    let first: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+                    Holds::Arrays { width: first.len(), has_headings: headings(&first).is_some() }
                 }
                 (Some(b'n'), holds) => holds,
                 (_, Holds::Nothing { .. }) => Holds::Values,
