@@ -50,6 +50,11 @@ fn content_outside_the_records_is_a_question() {
     for file in [("a.json", lone), ("a.xml", statement)] {
         Rig::with(&[ON, file]).assert_attention(&["content_outside"]);
     }
+    let sheets = format!(r#"{{"ranges":[{{"values":[["id"]{}]}}]}}"#, ",[1],[2],[3]".repeat(5));
+    let rig = Rig::with(&[ON, ("a.json", &sheets)]);
+    rig.assert_attention(&["content_outside"]);
+    rig.click("records");
+    assert_eq!(rig.query("t").len(), 16);
     Rig::with(&[ON, ("a.jsonl", &lone[1..lone.len() - 1])]).assert_ready(&[]);
 }
 
@@ -81,6 +86,8 @@ fn rare_shapes_are_named() {
             "not the headings",
         ),
         ("a.json", r#"[["N",2025,1990],["S",2001,7]]"#, "not the headings"),
+        ("a.xml", "<r><j1><n>1</n></j1><j2><n>2</n></j2></r>", "another name"),
+        ("a.xml", "<r><result>&lt;j>1&lt;/j>&lt;j>2&lt;/j></result></r>", "another document"),
         ("a.xml", "<Workbook><Worksheet/></Workbook>", "XML Spreadsheet"),
         (
             "a.xml",

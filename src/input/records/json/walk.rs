@@ -6,22 +6,20 @@ use serde_json::value::RawValue;
 
 use super::arrays::Headings;
 use super::cursor::{Cursor, parse};
+use super::inner_table::InnerTable;
 use super::record::{Entries, put_value};
 use super::shapes;
 use super::survey::Survey;
 use crate::input::ReadOptions;
 use crate::input::records::RecordPlace;
 use crate::input::records::failure::{
-    BESIDE_BYTES, CUT_SHORT, List, MAX_DEPTH, TOO_DEEP, content_outside, no_such_records,
+    BESIDE_BYTES, CUT_SHORT, MAX_DEPTH, TOO_DEEP, no_such_records,
 };
 use crate::input::records::flatten::{Field, Flattener};
 use crate::input::records::place::KEYS_KEPT;
 use crate::input::spool::UnpackError;
 use crate::naming::shorten;
 use crate::problem::Problem;
-
-/// A lone record may well have a shorter list of its own.
-const FEWEST_IN_A_TABLE: usize = 5;
 
 /// `may_be_wrapped` is false for JSON Lines, where a lone object is a record whatever it holds.
 pub(in crate::input::records) async fn read(
@@ -55,12 +53,13 @@ pub(in crate::input::records) async fn read(
     if !walk.has_arrived && options.records.is_some() && !(walk.met_null && found.is_empty()) {
         return Err(no_such_records(&place.path.join("."), &found).into());
     }
-    let doubt = match (&survey, walk.inner_table) {
-        _ if options.records.is_some() || !may_be_wrapped => None,
-        (Some(survey), _) => survey.doubt(&place.path),
-        (None, table) => {
-            table.filter(|_| rows.rows() == 1).map(|list| content_outside(&list.0.clone(), &[list]))
-        }
+    let doubt = if options.records.is_none() && may_be_wrapped {
+        // A wrapped list is known to be one, so its lone record may well have objects of its own.
+        let table = walk.inner_table.filter(|table| table.is_of_arrays || survey.is_none());
+        let table = table.filter(|_| rows.rows() == 1).map(|table| table.doubt(&place.path));
+        table.or_else(|| survey.as_ref()?.doubt(&place.path))
+    } else {
+        None
     };
     if place.path.is_empty() {
         place.is_evident = survey.is_none() && rows.rows() > 0;
@@ -90,8 +89,8 @@ struct Walk<'a, 's> {
     survey: Option<&'a Survey>,
     /// The plain values of the objects on the way to the present list, by key.
     beside: Vec<(String, String)>,
-    /// A list of objects that makes up nearly all of the first record.
-    inner_table: Option<List>,
+    /// That of the first record.
+    inner_table: Option<InnerTable>,
 }
 
 impl Walk<'_, '_> {
@@ -219,7 +218,7 @@ impl Walk<'_, '_> {
             Some(b'{') => self.cursor.whole(|text| {
                 let (entries, length) = parse::<Entries>(text)?;
                 if self.rows.rows() == 0 {
-                    self.inner_table = inner_table(&entries, length);
+                    self.inner_table = InnerTable::of(&entries, length);
                 }
                 Ok((entries.put(Field::RECORD, self.rows), length))
             })??,
@@ -229,13 +228,6 @@ impl Walk<'_, '_> {
         }
         self.end_record().await
     }
-}
-
-fn inner_table(record: &Entries, bytes: usize) -> Option<List> {
-    let (key, json) = record.iter().find(|(_, json)| json.len() * 5 > bytes * 4)?;
-    let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
-    (items.len() >= FEWEST_IN_A_TABLE && items[0].get().starts_with('{'))
-        .then(|| (shorten(key, 256), items.len() as u64))
 }
 
 /// The rest of `path`, if it starts with `key`. A key with a full stop in it is several steps of a

@@ -2,7 +2,7 @@
 
 use super::survey::{Kind, Survey};
 use crate::input::records::failure::{WRAPPING_BYTES, content_outside, unread_shape};
-use crate::problem::Problem;
+use crate::problem::{Cure, Problem};
 
 pub(super) fn check_the_document(survey: &Survey) -> Result<(), Problem> {
     if survey.0.iter().any(|kind| kind.path == ["Workbook", "Worksheet"]) {
@@ -21,6 +21,13 @@ pub(super) fn check_the_record(survey: &Survey, record: &Kind) -> Result<(), Pro
     };
     let has_only_fields =
         record.has_children() && record.children.values().all(|&at| is_a_field(&survey.0[at]));
+    if let Some(shape) = table_in_one_record(survey, record) {
+        return Err(unread_shape(
+            shape,
+            "CSV UTF-8, or as XML that repeats one element for each row",
+        )
+        .cured_by([Cure::Records(".".to_owned(), 1)]));
+    }
     if has_only_fields || is_a_field(record) {
         return Err(unread_shape(
             "fields that are named by an attribute, as in <field name=…>",
@@ -28,6 +35,24 @@ pub(super) fn check_the_record(survey: &Survey, record: &Kind) -> Result<(), Pro
         ));
     }
     Ok(())
+}
+
+/// How the only record holds what should be rows, if it does.
+fn table_in_one_record(survey: &Survey, record: &Kind) -> Option<&'static str> {
+    let children = Vec::from_iter(record.children.values().map(|&at| &survey.0[at]));
+    let stem = |kind: &Kind| kind.name().trim_end_matches(char::is_numeric).to_owned();
+    match children[..] {
+        _ if record.count > 1 => None,
+        [only] if only.first_text.trim_start().starts_with('<') && !only.has_parts() => {
+            Some("another document, as the text of one element")
+        }
+        [first, _, ..]
+            if children.iter().all(|own| own.has_parts() && stem(own) == stem(first)) =>
+        {
+            Some("records that each have another name, as in <job1> and <job2>")
+        }
+        _ => None,
+    }
 }
 
 /// An element and all that is in it.
