@@ -47,7 +47,9 @@ fn content_outside_the_records_is_a_question() {
     assert_eq!(rig.query("t"), ["id", "1", "2"]);
     let lone = r#"[{"rows":[{"n":1},{"n":2},{"n":3},{"n":4},{"n":5},{"n":6},{"n":7}]}]"#;
     let statement = "<s><bal><amt>1</amt></bal><bal><amt>3</amt></bal><entry><sum>2</sum><to>A</to></entry></s>";
-    for file in [("a.json", lone), ("a.xml", statement)] {
+    let balance = "<bal><cd>OPBD</cd><amt>9</amt><way>in</way><on>2026-01-01</on></bal>";
+    let lean = format!("<s>{balance}{balance}<entry><amt>2</amt><way>in</way></entry></s>");
+    for file in [("a.json", lone), ("a.xml", &lean), ("a.xml", statement)] {
         Rig::with(&[ON, file]).assert_attention(&["content_outside"]);
     }
     let sheets = format!(r#"{{"ranges":[{{"values":[["id"]{}]}}]}}"#, ",[1],[2],[3]".repeat(5));

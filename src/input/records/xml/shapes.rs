@@ -4,6 +4,9 @@ use super::survey::{Kind, Survey};
 use crate::input::records::failure::{WRAPPING_BYTES, content_outside, unread_shape};
 use crate::problem::{Cure, Problem};
 
+/// A statement has up to this many balances.
+const FEW_RECORDS: u64 = 4;
+
 pub(super) fn check_the_document(survey: &Survey) -> Result<(), Problem> {
     if survey.0.iter().any(|kind| kind.path == ["Workbook", "Worksheet"]) {
         return Err(unread_shape("an Excel XML Spreadsheet", "an Excel Workbook (.xlsx)"));
@@ -95,10 +98,13 @@ pub(super) fn doubt(survey: &Survey, is_a_record: &[bool]) -> Option<Problem> {
     let width = branch(survey, first).kinds;
     for (at, kind) in others {
         let own = branch(survey, kind);
-        // What follows the records and is as rich as one of them may be a list of one.
-        let may_be_rows = own.likeliest.repeats
-            || (kind.parent == first.parent && at > place && own.kinds >= width);
+        // What follows the records may be a list of one, if it is as rich as one of them, or if
+        // they are few and it has some of their fields.
+        let follows = kind.parent == first.parent && at > place;
+        let shared = kind.children.keys().filter(|name| first.children.contains_key(*name));
+        let may_be_rows = own.likeliest.repeats || (follows && own.kinds >= width);
         has_a_rival |= may_be_rows && own.bytes * 2 >= inside;
+        has_a_rival |= follows && first.count <= FEW_RECORDS && shared.count() > 1;
         outside += own.bytes;
         if largest.as_ref().is_none_or(|other| own.bytes > other.bytes) {
             largest = Some(own);
