@@ -22,6 +22,14 @@ fn arrays_are_read_under_their_headings() {
 }
 
 #[test]
+fn first_row_whose_words_come_again_is_no_header() {
+    let csv = "Ann,North,Open\nBob,North,Open\nCy,East,Shut\n";
+    Rig::with(&[("a.csv", csv)]).assert_attention(&["header_looks_like_data"]);
+    let json = r#"[["Ann","North","Open"],["Cy","East","Open"],["Bob","North","Shut"]]"#;
+    Rig::with(&[ON, ("a.json", json)]).assert_attention(&["unread_shape"]);
+}
+
+#[test]
 fn values_beside_the_rows_are_the_last_columns() {
     let rows = ["id|n|id_1|ward", "1||9|N", "2|4|9|N"];
     assert_reads("a.json", r#"{"id":9,"rows":[{"id":1},{"id":2,"n":4}],"ward":"N"}"#, &rows);

@@ -42,7 +42,8 @@ pub(in crate::input) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> Doubt
     Doubts {
         looks_like_data: own.says_data()
             && own.unlike == 0
-            && header.filled_cells().any(|c| CellKind::of(c) != Some(CellKind::Words)),
+            && (own.alike > 1
+                || header.filled_cells().any(|c| CellKind::of(c) != Some(CellKind::Words))),
         looks_like_title: over_a_wide_table || (lone_title && over_a_table) || over_a_fuller_header,
         has_upper_row: above.last().is_some_and(|upper| completes(upper, header)),
         second_header: second_header

@@ -1,5 +1,7 @@
 //! A list of arrays, of which the first holds the headings.
 
+use std::collections::BTreeSet;
+
 use serde_json::value::RawValue;
 
 use super::record::put_value;
@@ -7,7 +9,14 @@ use super::shapes::{NO_HEADINGS, named};
 use crate::input::records::flatten::{Field, Flattener};
 use crate::problem::Problem;
 
-pub(super) struct Headings(Vec<String>);
+/// A heading is looked for among the values of this many rows.
+const ROWS_COMPARED: u64 = 50;
+
+pub(super) struct Headings {
+    names: Vec<String>,
+    /// The places of those that have come again as values.
+    repeated: BTreeSet<usize>,
+}
 
 /// `None` unless `first` has only texts, apart from two or more years that follow on.
 pub(super) fn headings(first: &[&RawValue]) -> Option<Vec<String>> {
@@ -35,14 +44,21 @@ impl Headings {
             rows.reserve(field)?;
             distinct.push(heading);
         }
-        Ok(Self(distinct))
+        Ok(Self { names: distinct, repeated: BTreeSet::new() })
     }
 
-    pub(super) fn put(&self, values: &[&RawValue], rows: &mut Flattener) -> Result<(), Problem> {
-        if values.len() > self.0.len() {
+    pub(super) fn put(
+        &mut self,
+        values: &[&RawValue],
+        rows: &mut Flattener,
+    ) -> Result<(), Problem> {
+        if values.len() > self.names.len() {
             return Err(rows.at().damaged("it has more values than there are headings"));
         }
-        for (heading, value) in self.0.iter().zip(values) {
+        if rows.rows() < ROWS_COMPARED && self.come_again(values) {
+            return Err(named(NO_HEADINGS));
+        }
+        for (heading, value) in self.names.iter().zip(values) {
             // A year can head a column of numbers, but a figure in quotes above another is data.
             let is_like_its_heading = heading.starts_with(|c: char| c.is_ascii_digit())
                 && value.get().strip_prefix('"').is_some_and(|text| {
@@ -56,5 +72,17 @@ impl Headings {
             put_value(field, value.get(), rows)?;
         }
         Ok(())
+    }
+
+    /// Whether two headings have now been values too. A row of them all is only a repeated header.
+    fn come_again(&mut self, values: &[&RawValue]) -> bool {
+        let same = self.names.iter().zip(values).enumerate().filter(|(_, (name, value))| {
+            !name.trim().is_empty() && value.get().trim_matches('"') == *name
+        });
+        let places = Vec::from_iter(same.map(|(at, _)| at));
+        if places.len() < self.names.len() {
+            self.repeated.extend(places);
+        }
+        self.repeated.len() > 1
     }
 }

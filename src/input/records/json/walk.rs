@@ -172,7 +172,7 @@ impl Walk<'_, '_> {
             let is_a_row = headings.is_some();
             self.cursor.whole(|text| {
                 let (values, length) = parse::<Vec<&RawValue>>(text)?;
-                let put = match &headings {
+                let put = match &mut headings {
                     Some(headings) => headings.put(&values, self.rows),
                     None => Headings::new(&values, self.rows).map(|own| headings = Some(own)),
                 };
