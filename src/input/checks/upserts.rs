@@ -4,6 +4,7 @@ use super::interface::{Check, CheckContext, DataRow, FinalShape, Findings, RowCh
 use crate::input::figures::KeyLengths;
 use crate::naming::spelling;
 use crate::problem::{At, kinds};
+use crate::types::Value;
 
 pub(super) const CHECK: Check = Check { kinds: KINDS, start };
 
@@ -15,30 +16,60 @@ kinds! {
 
 struct Upserts<'a> {
     keys: Vec<KeyLengths>,
-    /// The name of the first key, if the file has any of them.
-    key_name: Option<&'a str>,
+    /// One for each of `keys`.
+    parts: Vec<KeyPart<'a>>,
     /// Its name, and its place if the file has it.
     latest_by: Option<(&'a str, Option<usize>)>,
     /// Each place, with the values that mean a deletion. `None` if no row of this file can be one.
     deleted_when: Option<Vec<(usize, &'a [String])>>,
-    /// The first, what it lacks, and how many there are.
-    idle: Option<(At, &'a str, u64)>,
+    /// Those with no value for `latest_by`.
+    unordered: Deletions,
+}
+
+/// One column of the key.
+#[derive(Default)]
+struct KeyPart<'a> {
+    name: &'a str,
+    lacking: Deletions,
+    /// Whether some of those lack the rest of the key too.
+    is_ever_all: bool,
+    /// Whether other rows lack it, so that such a deletion may match one.
+    may_be_empty: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Deletions {
+    first: Option<At>,
+    count: u64,
+}
+
+impl Deletions {
+    fn add(&mut self, at: At) {
+        self.first.get_or_insert(at);
+        self.count += 1;
+    }
 }
 
 fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
     let upsert = context.options.upsert.as_ref()?;
     let place =
         |name: &str| context.header.names.iter().position(|own| spelling(own) == spelling(name));
-    let places = upsert.key.iter().filter_map(|name| place(name));
-    let keys: Vec<_> =
-        places.map(|column| KeyLengths { column, with_zeros: None, without_zeros: None }).collect();
+    let (keys, parts) = upsert
+        .key
+        .iter()
+        .filter_map(|name| {
+            let lengths =
+                KeyLengths { column: place(name)?, with_zeros: None, without_zeros: None };
+            Some((lengths, KeyPart { name, ..KeyPart::default() }))
+        })
+        .unzip();
     let tests = upsert.delete_when.iter().map(|(name, values)| Some((place(name)?, &values[..])));
     Some(Box::new(Upserts {
-        key_name: upsert.key.first().filter(|_| !keys.is_empty()).map(String::as_str),
         keys,
+        parts,
         latest_by: upsert.latest_by.as_deref().map(|name| (name, place(name))),
         deleted_when: tests.collect::<Option<Vec<_>>>().filter(|tests| !tests.is_empty()),
-        idle: None,
+        unordered: Deletions::default(),
     }))
 }
 
@@ -61,21 +92,31 @@ impl RowCheck for Upserts<'_> {
                 values.iter().any(|own| own.trim().eq_ignore_ascii_case(cell(*at)))
             })
         });
-        if is_a_deletion {
-            let key =
-                self.key_name.filter(|_| self.keys.iter().all(|key| cell(key.column).is_empty()));
-            let order =
-                self.latest_by.filter(|(_, place)| place.is_none_or(|at| cell(at).is_empty()));
-            if let Some(lacking) = key.or(order.map(|(name, _)| name)) {
-                self.idle.get_or_insert((data.at, lacking, 0)).2 += 1;
+        let is_missing = |at: usize| {
+            data.values.get(at).is_none_or(|value| matches!(value, Value::Empty | Value::Missing))
+        };
+        let lacks_the_key = self.keys.iter().all(|key| cell(key.column).is_empty());
+        for (key, part) in self.keys.iter().zip(&mut self.parts) {
+            if cell(key.column).is_empty() {
+                part.may_be_empty |= !is_a_deletion;
+                if is_a_deletion {
+                    part.lacking.add(data.at);
+                    part.is_ever_all |= lacks_the_key;
+                }
             }
+        }
+        if is_a_deletion && self.latest_by.is_some_and(|(_, place)| place.is_none_or(is_missing)) {
+            self.unordered.add(data.at);
         }
     }
 
     fn finish(self: Box<Self>, _: &FinalShape, found: &mut Findings) {
-        found.problems.extend(
-            self.idle.map(|(at, name, count)| IDLE_DELETION.at(at).on_rows(count).in_column(name)),
-        );
+        let parts = self.parts.iter().filter(|part| part.is_ever_all || !part.may_be_empty);
+        let order = self.latest_by.map(|(name, _)| (name, self.unordered));
+        let mut idle = parts.map(|part| (part.name, part.lacking)).chain(order);
+        found.problems.extend(idle.find_map(|(name, rows)| {
+            Some(IDLE_DELETION.at(rows.first?).on_rows(rows.count).in_column(name))
+        }));
         found.figures.key_lengths = self.keys;
         found.figures.key_lengths.retain(|key| key.with_zeros.or(key.without_zeros).is_some());
     }

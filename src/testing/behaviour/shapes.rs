@@ -309,15 +309,27 @@ fn table_with_a_log_is_refused_by_name() {
 }
 
 #[test]
+fn deletion_needs_each_part_of_the_key_that_other_rows_have() {
+    let settings =
+        ("_table.toml", "update = 'upsert'\nkey = ['id', 'flat']\ndelete_when = { op = 'D' }");
+    Rig::with(&[settings, ("a.csv", "op,id,flat\nI,1,a\nD,1,\n")])
+        .assert_attention(&["idle_deletion"]);
+    Rig::with(&[settings, ("a.csv", "op,id,flat\nI,1,\nD,1,\n")]).assert_ready(&[]);
+}
+
+#[test]
 fn upserts_that_cannot_work_need_attention() {
     let settings = (
         "_table.toml",
         "update = 'upsert'\nkey = ['id']\nlatest_by = 'n'\ndelete_when = { op = 'D' }",
     );
     let first = ("a.csv", "op,id,n\nI,007,1\nI,120,1\n");
-    for (row, code) in
-        [("D,007,", "idle_deletion"), ("D,,2", "idle_deletion"), ("U,7,2", "key_lost_zeros")]
-    {
+    for (row, code) in [
+        ("D,007,", "idle_deletion"),
+        ("D,007,NULL", "idle_deletion"),
+        ("D,,2", "idle_deletion"),
+        ("U,7,2", "key_lost_zeros"),
+    ] {
         Rig::with(&[settings, first, ("b.csv", &format!("op,id,n\n{row}\n"))])
             .assert_attention(&[code]);
     }
