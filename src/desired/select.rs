@@ -56,9 +56,11 @@ pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
         match choice.and_then(|format| within_the_limit(parts, format)) {
             Ok(format) => {
                 let options = options_by_file.of(path);
+                let members = verdicts.iter().filter_map(|own| own.part.member.as_deref());
+                let logged = LoggedTables::among(members);
                 for (position, part) in verdicts.iter().enumerate() {
                     let file = FilePart::new(object, path, part.part.clone());
-                    all.push(match readable(file, part, inputs.settings) {
+                    all.push(match readable(file, part, &logged, inputs.settings) {
                         Ok((file, scan, groups)) => Selected::Kept(Rc::new(Source {
                             file,
                             format,
@@ -85,8 +87,12 @@ pub(super) fn select(inputs: Inputs) -> Vec<Selected> {
 fn readable(
     file: FilePart,
     part: &PartVerdict,
+    logged: &LoggedTables,
     settings: &Settings,
 ) -> Result<(FilePart, Rc<Scan>, Vec<String>), Box<FileReport>> {
+    if let Some(Err(reason)) = part.part.member.as_ref().map(|member| logged.check(member)) {
+        return Err(Box::new(FileReport::unread(file, reason)));
+    }
     let is_excluded_member =
         file.part.member.as_ref().is_some_and(|member| {
             settings.excludes(member) || settings.excludes(&file.full_path())
@@ -123,7 +129,7 @@ fn choices<'a>(
     last_results: &LastResults,
 ) -> Vec<(&'a str, &'a Object, Result<&'static Format, Problem>)> {
     let (mut chosen, markers) = (0, Markers::of(snapshot, settings, last_results));
-    let logged = LoggedTables::of(snapshot);
+    let logged = LoggedTables::among(snapshot.objects.iter().map(|own| snapshot.folder.path(own)));
     let mut uploads = snapshot.uploads();
     uploads.retain(|(path, _)| settings.wait_for.as_deref() != Some(file_name(path)));
     let choices = uploads.into_iter().map(|(path, object)| {

@@ -1,8 +1,10 @@
 //! What the names of a folder's subfolders mean, where another system has made them.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 
 use crate::input::Format;
 use crate::model::FolderSnapshot;
@@ -79,17 +81,19 @@ pub(super) fn not_read(path: &str) -> Problem {
 pub(super) struct LoggedTables<'a>(BTreeSet<(&'a str, &'static str)>);
 
 impl<'a> LoggedTables<'a> {
-    pub(super) fn of(snapshot: &'a FolderSnapshot) -> Self {
-        let logs = [
-            ("_delta_log/", "", "a Delta Lake"),
-            (".hoodie/", "", "a Hudi"),
-            ("metadata/", ".metadata.json", "an Iceberg"),
-        ];
-        let paths = snapshot.objects.iter().map(|object| snapshot.folder.path(object));
+    /// `paths` are those of a folder's objects, or of an archive's members.
+    pub(super) fn among(paths: impl Iterator<Item = &'a str>) -> Self {
+        static LOGS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+            [
+                (r"_delta_log/", "a Delta Lake"),
+                (r"\.hoodie/", "a Hudi"),
+                (r"metadata/v?\d[^/]*\.metadata\.json(\.gz)?$", "an Iceberg"),
+            ]
+            .map(|(log, kind)| (Regex::new(&format!("(^|/){log}")).expect("a fixed pattern"), kind))
+        });
         let found = paths.filter(|path| path.contains('/')).flat_map(|path| {
-            logs.into_iter().filter_map(move |(log, ending, kind)| {
-                let (directory, _) = path.split_once(log).filter(|_| path.ends_with(ending))?;
-                (directory.is_empty() || directory.ends_with('/')).then_some((directory, kind))
+            LOGS.iter().filter_map(move |(log, kind)| {
+                Some((&path[..log.captures(path)?.get(1)?.end()], *kind))
             })
         });
         Self(found.collect())

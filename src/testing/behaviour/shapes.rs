@@ -1,7 +1,7 @@
 //! What other systems write.
 
 use crate::testing::Rig;
-use crate::testing::files::{avro, gzip, parquet, parquet_with};
+use crate::testing::files::{avro, gzip, parquet, parquet_with, zip};
 
 const ON: (&str, &str) = ("_table.toml", "formats = ['json', 'xml', 'avro']");
 const BATCHES: (&str, &str) = ("_table.toml", "update = 'replace'\nwait_for = '_SUCCESS'");
@@ -301,11 +301,18 @@ fn table_with_a_log_is_refused_by_name() {
         ("_delta_log/0.json", "Delta Lake"),
         (".hoodie/hoodie.properties", "Hudi"),
         ("metadata/v1.metadata.json", "Iceberg"),
+        ("metadata/00001-9c1f.metadata.json.gz", "Iceberg"),
     ] {
         let rig = Rig::with(&[("a.csv", "id\n1\n"), (log, "{}")]);
         rig.assert_attention(&["logged_table"]).says(&[name]);
         assert_eq!(rig.answer("leave-out"), None);
+        let rig = Rig::with(&[("_table.toml", "formats = ['zip']")]);
+        rig.upload("a.zip", zip(&[("t/a.csv", b"id\n1\n"), (&format!("t/{log}"), b"{}")]));
+        rig.assert_attention(&["logged_table"]).says(&[name]);
     }
+    let notes = ("metadata/a.metadata.json", "{}");
+    Rig::with(&[("_table.toml", "exclude = ['metadata/*']"), ("a.csv", "id\n1\n"), notes])
+        .assert_ready(&[]);
 }
 
 #[test]
