@@ -64,17 +64,30 @@ pub(super) fn values(path: &str, keys: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// A folder called `old` or `drafts` may not be meant to count, so only these get the cure.
+/// A folder called `old` or `drafts` may not be meant to count, so the uploader is asked about those.
 pub(super) fn not_read(path: &str) -> Problem {
-    let is_part_of_a_date = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_digit())
-            && name.chars().all(|c| c.is_ascii_digit() || "-_T:".contains(c))
-    };
-    let has_a_year_or_key = folder_names(path)
-        .any(|name| name.contains('=') || name.starts_with("20") || name.starts_with("19"));
-    let is_made_by_a_system = has_a_year_or_key
-        && folder_names(path).all(|name| name.contains('=') || is_part_of_a_date(name));
-    IN_A_SUBFOLDER.problem().cured_by(is_made_by_a_system.then_some(Cure::Subfolders))
+    // The month and day of a date say nothing by themselves.
+    let mut names =
+        folder_names(path).filter(|name| !is_part_of_a_date(name) || has_a_year(name)).peekable();
+    let is_made_by_a_system = names.peek().is_some()
+        && names
+            .all(|name| name.contains('=') || is_part_of_a_date(name) || is_named_as_a_file(name));
+    let cure = if is_made_by_a_system { Cure::Subfolders } else { Cure::AnySubfolders };
+    IN_A_SUBFOLDER.problem().cured_by([cure])
+}
+
+fn is_part_of_a_date(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_digit() || "-_T:".contains(c))
+}
+
+fn has_a_year(name: &str) -> bool {
+    name.split(['-', '_']).any(|part| part.len() >= 4 && matches!(part.get(..2), Some("19" | "20")))
+}
+
+/// Spark's `out.parquet` is a folder of parts.
+fn is_named_as_a_file(name: &str) -> bool {
+    Format::named_by(name).is_some_and(|format| !format.ending.is_empty())
 }
 
 /// Tables whose log says which of their files count. Each is its directory and its kind.

@@ -25,7 +25,10 @@ pub(crate) enum Cure {
     /// The rows that hold only an unticked box or a zero.
     DropUnusedRows,
     ByName,
+    /// For those that a system has named.
     Subfolders,
+    /// The same setting, where the folders may not be meant to count.
+    AnySubfolders,
     /// The list that holds the rows, and how many it has.
     Records(String, u64),
     LatestByName,
@@ -58,6 +61,7 @@ impl Cure {
             | Self::ByName
             | Self::Subfolders
             | Self::DecimalComma => return None,
+            Self::AnySubfolders => "subfolders",
             Self::Records(..) => "records",
             Self::Same { .. } => "same",
             Self::SameOne(_) => "same-one",
@@ -138,7 +142,7 @@ impl fmt::Display for Cure {
                 &format!("These mean that there is no value: {}.", listed(words))
             }
             Self::DropUnusedRows => "They are unused: leave them out.",
-            Self::Subfolders => "Read the files in the subfolders too.",
+            Self::Subfolders | Self::AnySubfolders => "Read the files in the subfolders too.",
             Self::Records(path, _) if path == "." => "The whole file is one row.",
             Self::Records(path, count) => &format!("The rows are in {path}, which has {count}."),
             Self::ByName => {

@@ -59,7 +59,7 @@ impl Settings {
                 )
             }
             Cure::AnyCase => ("any_case", true.into()),
-            Cure::Subfolders => ("subfolders", true.into()),
+            Cure::Subfolders | Cure::AnySubfolders => ("subfolders", true.into()),
             Cure::Records(path, _) => ("records", path.into()),
             Cure::DropTotals => ("totals", "drop".into()),
             Cure::Same { pairs, by_name } => return self.renaming(pairs, *by_name),

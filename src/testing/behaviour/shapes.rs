@@ -229,8 +229,20 @@ fn key_value_folders_are_partitions_after_one_download() {
         ["id|year|ward", "1|2026|St Mary", "2|2025|__HIVE_DEFAULT_PARTITION__"]
     );
     assert_eq!(rig.table("t").storage.partition_keys.len(), 2);
-    assert!(Rig::with(&[("2026/01/05/a.csv", "id\n1\n")]).offered("_table.toml").is_some());
-    assert!(Rig::with(&[("old/a.csv", "id\n1\n")]).offered("_table.toml").is_none());
+}
+
+#[test]
+fn subfolders_are_switched_on_plainly_only_where_a_system_named_them() {
+    for folder in ["2026/01/05", "05-01-2026", "out.parquet", "out.csv/y=1"] {
+        let rig = Rig::with(&[(&format!("{folder}/a.csv"), "id\n1\n")]);
+        assert!(rig.offered("_table.toml").is_some(), "{folder}");
+    }
+    for folder in ["old", "01", "old/2026"] {
+        let rig = Rig::with(&[(&format!("{folder}/a.csv"), "id\n1\n")]);
+        assert_eq!(rig.offered("_table.toml"), None, "{folder}");
+        rig.click("subfolders");
+        assert_eq!(rig.query("t"), ["id", "1"]);
+    }
 }
 
 #[test]
