@@ -260,20 +260,30 @@ pub(crate) fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| part.starts_with(['_', '.']))
 }
 
-/// Folder markers, spreadsheets' lock files and what Spark and macOS leave behind: nobody meant to
-/// upload them.
+/// Folder markers, spreadsheets' lock files and what Spark, Athena and macOS leave behind: nobody
+/// meant to upload them.
 pub(crate) fn is_litter(path: &str, size: u64) -> bool {
     let name = file_name(path);
     let marker = size == 0 && (name.is_empty() || name.ends_with("_$folder$"));
     let lock = (name.starts_with("~$") && name.to_ascii_lowercase().contains(".xls"))
         || name.starts_with(".~lock.");
-    let from_spark = name == "_SUCCESS" || name.ends_with(".crc");
+    let from_spark =
+        ["_SUCCESS", "_metadata", "_common_metadata"].contains(&name) || name.ends_with(".crc");
+    let from_athena = ["-manifest.csv", ".metadata"]
+        .iter()
+        .any(|ending| name.strip_suffix(ending).is_some_and(is_a_query_id));
     marker
         || lock
         || from_spark
+        || from_athena
         || name == ".DS_Store"
         || name.starts_with("._")
         || path.split('/').any(|part| part == "__MACOSX")
+}
+
+fn is_a_query_id(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 pub(crate) fn file_name(path: &str) -> &str {

@@ -264,6 +264,18 @@ fn name_with_no_known_ending_goes_by_its_first_bytes() {
 }
 
 #[test]
+fn what_athena_and_spark_leave_beside_their_rows_is_passed_over() {
+    let rig = Rig::with(&[
+        ("0a1b2c3d-1111-2222-3333-444455556666-manifest.csv", "s3://bucket/a.csv\n"),
+        ("0a1b2c3d-1111-2222-3333-444455556666.metadata", "x"),
+        ("_common_metadata", "PAR1"),
+        ("cargo-manifest.csv", "id\n1\n"),
+    ]);
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id", "1"]);
+}
+
+#[test]
 fn snapshot_is_what_one_marker_releases() {
     let rig = Rig::with(&[BATCHES]);
     for (batch, rows) in [(["a.csv", "b.csv"], ["1", "2"]), (["c.csv", "d.csv"], ["3", "4"])] {
