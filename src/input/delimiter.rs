@@ -19,6 +19,8 @@ impl Delimiter {
     pub(crate) const TAB: Self = Self::of("\t");
     pub(crate) const PIPE: Self = Self::of("|");
     pub(crate) const SEMICOLON: Self = Self::of(";");
+    /// What Athena and Hive write unless they are told otherwise.
+    pub(super) const CTRL_A: Self = Self::of("\u{1}");
     pub(super) const TWO_PIPES: Self = Self::of("||");
     pub(super) const PIPE_IN_TILDES: Self = Self::of("~|~");
 

@@ -13,13 +13,14 @@ use crate::naming::shorten;
 use crate::problem::Problem;
 
 /// On a tie the later wins: a comma is the likeliest to be there by accident.
-const CANDIDATES: [Delimiter; 6] = [
+const CANDIDATES: [Delimiter; 7] = [
     Delimiter::COMMA,
     Delimiter::SEMICOLON,
     Delimiter::PIPE,
     Delimiter::TAB,
     Delimiter::TWO_PIPES,
     Delimiter::PIPE_IN_TILDES,
+    Delimiter::CTRL_A,
 ];
 
 pub(super) struct Sniffed {

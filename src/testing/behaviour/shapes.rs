@@ -276,6 +276,19 @@ fn what_athena_and_spark_leave_beside_their_rows_is_passed_over() {
 }
 
 #[test]
+fn athenas_text_is_read_after_two_clicks() {
+    let rig = Rig::new();
+    rig.upload(
+        "20260102_0001.gz",
+        gzip("1\x01North, East\x0110.5\n2\x01South\x0121\n3\x01West\x017\n"),
+    );
+    rig.upload("_table.toml", rig.offered("_table.toml").unwrap());
+    rig.click("header-row");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t")[..2], ["column_0|column_1|column_2", "1|North, East|10.5"]);
+}
+
+#[test]
 fn snapshot_is_what_one_marker_releases() {
     let rig = Rig::with(&[BATCHES]);
     for (batch, rows) in [(["a.csv", "b.csv"], ["1", "2"]), (["c.csv", "d.csv"], ["3", "4"])] {

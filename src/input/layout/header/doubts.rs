@@ -92,7 +92,7 @@ pub(in crate::input) fn is_unsplit(rows: &[SampleRow]) -> bool {
     let Some((header, body)) = rows.split_first().filter(|(header, _)| header.extent() == 1) else {
         return false;
     };
-    [",", ";", "|", "\t", "^", "~", "¦", ":", "\u{1}", "\u{1f}", "  "].iter().any(|separator| {
+    [",", ";", "|", "\t", "^", "~", "¦", ":", "\u{1f}", "  "].iter().any(|separator| {
         let count = pieces(header, separator);
         // `Surname, forename` is one heading.
         let is_prose = count == 2
