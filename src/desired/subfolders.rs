@@ -1,15 +1,18 @@
 //! What the names of a folder's subfolders mean, where another system has made them.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
 use regex::Regex;
 
+use super::sifted::Warnings;
 use crate::input::Format;
-use crate::model::FolderSnapshot;
+use crate::model::problems::doubts::FOLDER_KEY_LOST;
 use crate::model::problems::left_out::{IN_A_SUBFOLDER, LOGGED_TABLE};
-use crate::naming::is_hidden;
+use crate::model::{FolderSnapshot, Source};
+use crate::naming::{is_hidden, normalise};
 use crate::problem::{Cure, Problem};
 use crate::settings::Settings;
 
@@ -62,6 +65,20 @@ pub(super) fn values(path: &str, keys: &[String]) -> Vec<String> {
                 .map_or_else(String::new, |(_, value)| decoded(value))
         })
         .collect()
+}
+
+/// The members of archives that are in `key=value` folders. Only a listing can give a table its
+/// partitions, so those values are lost.
+pub(super) fn keys_in_archives(sources: &[Rc<Source>], settings: &Settings) -> Warnings {
+    if settings.name_pattern.is_some() {
+        return Warnings::new();
+    }
+    let lost = sources.iter().enumerate().filter_map(|(at, source)| {
+        let mut keys = pairs(source.file.part.member.as_ref()?).map(|(key, _)| decoded(key));
+        let key = keys.find(|key| !source.column_names().contains(&normalise(key)))?;
+        Some((at, FOLDER_KEY_LOST.with("key", key)))
+    });
+    lost.collect()
 }
 
 /// A folder called `old` or `drafts` may not be meant to count, so the uploader is asked about those.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::sifted::Sifted;
 use super::sifted::Warnings;
-use super::{backwards, key_zeros};
+use super::{backwards, key_zeros, subfolders};
 use crate::model::problems::doubts::{OTHER_WIDTH, UNIT_CHANGED};
 use crate::model::{Source, StoredSchema};
 use crate::settings::Settings;
@@ -16,6 +16,7 @@ pub(super) fn across_files(files: &Sifted, stored: &StoredSchema, settings: &Set
     let mut warnings = changed_units(&files.kept);
     warnings.extend(other_widths(&files.kept));
     warnings.extend(key_zeros::lost(&files.kept));
+    warnings.extend(subfolders::keys_in_archives(&files.kept, settings));
     warnings.extend(backwards::unlike_the_last(files, stored, settings));
     warnings.extend(backwards::out_of_order(files, settings));
     warnings

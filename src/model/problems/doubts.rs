@@ -21,6 +21,10 @@ kinds! {
         "It is older than {other}, and it cannot be told whether one marker released both. They are \
          read as one snapshot.",
         "Delete any files that belong to an earlier snapshot.";
+    FOLDER_KEY_LOST: Doubt(Safe),
+        "Its folder in the archive gives a value for {key}, which is in no column of the table.",
+        "Upload the folders as they are, without packing them. Or capture the value with \
+         name_pattern in _table.toml.";
     KEY_LOST_ZEROS: Doubt(Safe),
         "Its key {column} has shorter numbers than those with leading zeros in {other}. If it has \
          lost its zeros, the same record counts twice.",

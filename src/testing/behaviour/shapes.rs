@@ -289,6 +289,16 @@ fn athenas_text_is_read_after_two_clicks() {
 }
 
 #[test]
+fn key_value_folder_in_an_archive_is_a_doubt() {
+    let rig = Rig::with(&[("_table.toml", "formats = ['zip']")]);
+    rig.upload("a.zip", zip(&[("ward=N/a.csv", b"id\n1\n")]));
+    rig.assert_attention(&["folder_key_lost"]);
+    rig.upload("_table.toml", "formats = ['zip']\nname_pattern = 'ward=(?<ward>[^/]+)'");
+    rig.assert_ready(&[]);
+    assert_eq!(rig.query("t"), ["id|ward", "1|N"]);
+}
+
+#[test]
 fn snapshot_is_what_one_marker_releases() {
     let rig = Rig::with(&[BATCHES]);
     for (batch, rows) in [(["a.csv", "b.csv"], ["1", "2"]), (["c.csv", "d.csv"], ["3", "4"])] {
