@@ -31,6 +31,7 @@ pub(super) fn describe(
         }
     }
     let contents = Contents::of(sources);
+    let key = settings.combine.upsert().map_or(&[][..], |upsert| &upsert.key);
     let described = schema.columns.iter().map(|column| DescribedColumn {
         name: column.catalog_name.clone(),
         heading: headings.get(&column.name).map(|&heading| heading.clone()),
@@ -42,6 +43,7 @@ pub(super) fn describe(
             {
                 Content::Text
             }
+            Content::Quantity if key.contains(&column.name) => Content::Code,
             content => content,
         },
     });

@@ -129,3 +129,12 @@ fn one_file_can_have_settings_of_its_own() {
     rig.upload("_table.toml", "[file.'us*']\ntyped = true");
     rig.assert_attention(&["settings_mistake"]).says(&["typed cannot be set for one file"]);
 }
+
+#[test]
+fn key_of_upserts_is_not_summed() {
+    let file = ("a.csv", "Job,Kg\n501,4\n502,7\n");
+    let rig = Rig::with(&[file]);
+    assert!(rig.text("_TABLE_READY.html").unwrap().contains("1,003"));
+    rig.upload("_table.toml", "update = 'upsert'\nkey = ['job']");
+    assert!(!rig.text("_TABLE_READY.html").unwrap().contains("1,003"));
+}
