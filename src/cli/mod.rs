@@ -35,7 +35,9 @@ enum Command {
     /// Bring every folder and table in step, in S3 and Glue or in a directory
     Sync(sync::Arguments),
     /// Show what one file or one table folder would become, without writing anything
-    #[command(after_help = "Exit status: 0 fine, 1 something rejected, 2 could not run.")]
+    #[command(
+        after_help = "Exit status: 0 nothing rejected, 1 something rejected, 2 could not run."
+    )]
     Check(check::Arguments),
     /// List each table and what needs attention, from what is stored
     #[command(
