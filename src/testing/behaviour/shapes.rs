@@ -169,6 +169,24 @@ fn pandas_index_is_kept_unless_it_only_numbers_the_rows() {
 }
 
 #[test]
+fn pandas_period_is_its_first_day() {
+    for (frequency, first, second) in [
+        ("D", "1970-01-02", "1970-01-03"),
+        ("W-SUN", "1969-12-29", "1970-01-05"),
+        ("W-FRI", "1970-01-03", "1970-01-10"),
+        ("M", "1970-02-01", "1970-03-01"),
+        ("Q-MAR", "1969-07-01", "1969-10-01"),
+        ("Y-DEC", "1971-01-01", "1972-01-01"),
+    ] {
+        let pandas = format!(
+            r#"{{"columns": [{{"field_name": "__index_level_0__", "numpy_type": "period[{frequency}]"}}]}}"#
+        );
+        let file = parquet_with(&["optional int64 __index_level_0__"], Some(&pandas));
+        assert_reads_parquet(file, ["index_level_0", "", first, second]);
+    }
+}
+
+#[test]
 fn half_a_surrogate_pair_is_a_replacement_character() {
     assert_reads(
         "a.jsonl",

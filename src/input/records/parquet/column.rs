@@ -6,7 +6,6 @@ use parquet::data_type::{
     Int64Type, Int96Type,
 };
 use parquet::errors::Result;
-use parquet::schema::types::ColumnDescriptor;
 
 use super::meaning::{Meaning, of_int96};
 use crate::input::records::scalar::Scalar;
@@ -57,7 +56,7 @@ impl<T: DataType> Batch<T> {
 }
 
 impl Column {
-    pub(super) fn new(reader: ColumnReader, descriptor: &ColumnDescriptor) -> Self {
+    pub(super) fn new(reader: ColumnReader, meaning: Meaning) -> Self {
         let values = match reader {
             ColumnReader::BoolColumnReader(reader) => Values::Boolean(Batch::new(reader)),
             ColumnReader::Int32ColumnReader(reader) => Values::Int32(Batch::new(reader)),
@@ -70,13 +69,7 @@ impl Column {
                 Values::Fixed(Batch::new(reader))
             }
         };
-        Self {
-            values,
-            meaning: Meaning::of(descriptor),
-            levels: Levels::default(),
-            entry: 0,
-            value: 0,
-        }
+        Self { values, meaning, levels: Levels::default(), entry: 0, value: 0 }
     }
 
     /// Says how many records there were.

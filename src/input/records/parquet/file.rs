@@ -11,8 +11,8 @@ use parquet::schema::types::SchemaDescriptor;
 
 use super::budget::{Budget, ChargedPages, GuardedFile, LIMIT};
 use super::column::Column;
-use super::meaning::own_type;
-use super::pandas::{RangeIndex, is_row_numbers};
+use super::meaning::{Meaning, own_type};
+use super::pandas::{RangeIndex, is_row_numbers, meanings};
 use super::shape::{DAMAGED, Descent, Form, Shape};
 use crate::input::records::failure::{TOO_DEEP, TOO_WIDE};
 use crate::input::records::flatten::{Field, Flattener};
@@ -42,8 +42,11 @@ pub(in crate::input::records) async fn read(
     check_size(reader.metadata().row_groups(), schema, rows)?;
     let record = Shape::of_contents(schema.root_schema(), Descent::default())
         .ok_or_else(|| rows.at().over(TOO_DEEP))?;
+    let meanings = meanings(reader.metadata().file_metadata());
+    let columns = schema.columns().iter().zip(&meanings);
+    let types: Vec<_> = columns.map(|(column, &meaning)| own_type(column, meaning)).collect();
     let mut cells = Vec::new();
-    declare(&record, Field::RECORD, schema, &mut cells, rows)?;
+    declare(&record, Field::RECORD, &types, &mut cells, rows)?;
     let index = RangeIndex::of(reader.metadata().file_metadata());
     if let Some(index) = &index {
         let field = rows.field(Field::RECORD, &index.name)?;
@@ -51,7 +54,7 @@ pub(in crate::input::records) async fn read(
     }
     for at in 0..reader.num_row_groups() {
         let group = reader.get_row_group(at).map_err(|_| rows.at().damaged(DAMAGED))?;
-        read_group(&*group, &cells, index.as_ref(), &budget, rows).await?;
+        read_group(&*group, &cells, &meanings, index.as_ref(), &budget, rows).await?;
     }
     Ok(())
 }
@@ -87,21 +90,21 @@ fn check_size(
 fn declare<'s>(
     shape: &'s Shape,
     field: Field,
-    schema: &SchemaDescriptor,
+    types: &[Option<OwnType>],
     cells: &mut Vec<(Field, &'s Shape)>,
     rows: &mut Flattener,
 ) -> Result<(), Problem> {
     let own = match &shape.form {
         Form::Object(fields) => {
             for (name, inner) in fields.iter().filter(|(name, inner)| {
-                field != Field::RECORD || !is_row_numbers(name, inner, schema)
+                field != Field::RECORD || !is_row_numbers(name, inner, types)
             }) {
                 let child = rows.field(field, name)?;
-                declare(inner, child, schema, cells, rows)?;
+                declare(inner, child, types, cells, rows)?;
             }
             return Ok(());
         }
-        Form::Value => own_type(&schema.column(shape.columns.start)),
+        Form::Value => types[shape.columns.start],
         Form::List { .. } => Some(OwnType::new(Type::Text)),
     };
     cells.push((field, shape));
@@ -111,19 +114,20 @@ fn declare<'s>(
 async fn read_group(
     group: &dyn RowGroupReader,
     cells: &[(Field, &Shape)],
+    meanings: &[Meaning],
     index: Option<&RangeIndex>,
     budget: &Arc<Budget>,
     rows: &mut Flattener<'_>,
 ) -> Result<(), UnpackError> {
     budget.start_row_group();
     let mut columns = Vec::new();
-    for (at, chunk) in group.metadata().columns().iter().enumerate() {
+    for (at, (chunk, &meaning)) in group.metadata().columns().iter().zip(meanings).enumerate() {
         let pages = group
             .get_column_page_reader(at)
             .map_err(|_| rows.at().damaged("it is packed in a way that cannot be read"))?;
         let pages = ChargedPages::new(pages, budget, chunk.column_descr().max_rep_level() > 0);
         let reader = get_column_reader(chunk.column_descr_ptr(), Box::new(pages));
-        columns.push(Column::new(reader, chunk.column_descr()));
+        columns.push(Column::new(reader, meaning));
     }
     let mut left = group.metadata().num_rows().unsigned_abs() as usize;
     while left > 0 {

@@ -4,6 +4,7 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type as Physical};
 use parquet::data_type::Int96;
 use parquet::schema::types::ColumnDescriptor;
 
+use super::period::Period;
 use crate::input::records::scalar::{DAY, MICROS, MILLIS, NANOS, Scalar};
 use crate::types::{OwnType, Type};
 
@@ -22,6 +23,7 @@ pub(super) enum Meaning {
     HalfFloat,
     Interval,
     Date,
+    Period(Period),
     /// These two hold the nanoseconds in their unit.
     Time(i128),
     Timestamp(i128),
@@ -67,6 +69,9 @@ impl Meaning {
             Self::Unsigned => Scalar::Exact(unsigned.into(), 0),
             Self::Decimal(scale) => Scalar::Exact(signed.into(), scale),
             Self::Date => Scalar::Date(signed as i32),
+            Self::Period(period) => {
+                period.first_day(signed).map_or(Scalar::Exact(signed.into(), 0), Scalar::Date)
+            }
             Self::Time(unit) => Scalar::Time(i128::from(signed) * unit),
             Self::Timestamp(unit) => Scalar::Timestamp(i128::from(signed) * unit),
             _ => Scalar::Exact(signed.into(), 0),
@@ -100,13 +105,13 @@ pub(super) fn of_int96(value: &Int96) -> Option<Scalar<'static>> {
     ))
 }
 
-pub(super) fn own_type(column: &ColumnDescriptor) -> Option<OwnType> {
-    Some(OwnType::new(match (Meaning::of(column), column.physical_type()) {
+pub(super) fn own_type(column: &ColumnDescriptor, meaning: Meaning) -> Option<OwnType> {
+    Some(OwnType::new(match (meaning, column.physical_type()) {
         (Meaning::AlwaysNull, _) => return None,
         (Meaning::Decimal(scale), _) => {
             return Some(OwnType::decimal(column.type_precision().max(0) as usize, scale));
         }
-        (Meaning::Date, _) => Type::Date,
+        (Meaning::Date | Meaning::Period(_), _) => Type::Date,
         (Meaning::Time(_), _) => Type::Time,
         (Meaning::Timestamp(_), _) | (_, Physical::INT96) => Type::Timestamp,
         (Meaning::Unsigned, Physical::INT64) => Type::Decimal,

@@ -6,6 +6,7 @@ mod column;
 mod file;
 mod meaning;
 mod pandas;
+mod period;
 mod shape;
 
 pub(super) use file::read;

@@ -1,20 +1,55 @@
-//! The index of a pandas table, which is data unless it only numbers the rows.
+//! What pandas says of a table beyond its stored columns: its periods, and its index, which is data
+//! unless it only numbers the rows.
 
+use std::collections::HashMap;
+
+use parquet::basic::Type as Physical;
 use parquet::file::metadata::FileMetaData;
-use parquet::schema::types::SchemaDescriptor;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::meaning::own_type;
+use super::meaning::Meaning;
+use super::period::Period;
 use super::shape::{Form, Shape};
 use crate::types::{OwnType, Type};
 
+fn description<T: DeserializeOwned>(file: &FileMetaData) -> Option<T> {
+    let entry = file.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
+    serde_json::from_str(entry.value.as_ref()?).ok()
+}
+
+/// What each stored column stands for: a period if pandas says so, or else what Parquet says.
+pub(super) fn meanings(file: &FileMetaData) -> Vec<Meaning> {
+    #[derive(Default, Deserialize)]
+    struct Description {
+        columns: Vec<Described>,
+    }
+    #[derive(Deserialize)]
+    struct Described {
+        field_name: String,
+        numpy_type: String,
+    }
+    let Description { columns } = description(file).unwrap_or_default();
+    let periods: HashMap<_, _> = columns
+        .into_iter()
+        .filter_map(|column| Some((column.field_name, Period::named(&column.numpy_type)?)))
+        .collect();
+    let stored = file.schema_descr().columns().iter();
+    stored
+        .map(|column| match (periods.get(&column.path().string()), column.physical_type()) {
+            (Some(&period), Physical::INT64) => Meaning::Period(period),
+            _ => Meaning::of(column),
+        })
+        .collect()
+}
+
 /// An index that pandas found no name for, and that holds whole numbers.
-pub(super) fn is_row_numbers(name: &str, shape: &Shape, schema: &SchemaDescriptor) -> bool {
+pub(super) fn is_row_numbers(name: &str, shape: &Shape, types: &[Option<OwnType>]) -> bool {
     let whole_numbers = [Type::Int, Type::Long].map(|own| Some(OwnType::new(own)));
     name.starts_with("__index_level_")
         && name.ends_with("__")
         && matches!(shape.form, Form::Value)
-        && whole_numbers.contains(&own_type(&schema.column(shape.columns.start)))
+        && whole_numbers.contains(&types[shape.columns.start])
 }
 
 /// A named index of evenly spaced numbers, such as the years 2020 to 2026. pandas writes no column
@@ -35,9 +70,7 @@ impl RangeIndex {
         struct Description {
             index_columns: [RangeIndex; 1],
         }
-        let entry = file.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
-        let Description { index_columns: [index] } =
-            serde_json::from_str(entry.value.as_ref()?).ok()?;
+        let Description { index_columns: [index] } = description(file)?;
         let beyond_the_end = index.value(file.num_rows().unsigned_abs()) - i128::from(index.stop);
         let step = i128::from(index.step);
         (0..step.abs()).contains(&(beyond_the_end * step.signum())).then_some(index)
