@@ -3,7 +3,7 @@
 
 use serde_json::value::RawValue;
 
-use super::arrays::headings;
+use super::first_array::headings;
 use super::record::Entries;
 use crate::input::records::failure::content_outside;
 use crate::naming::shorten;

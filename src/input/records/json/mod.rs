@@ -3,6 +3,7 @@
 mod arrays;
 mod choice;
 mod cursor;
+mod first_array;
 mod inner_table;
 mod record;
 mod shapes;

@@ -3,8 +3,8 @@
 use serde_json::value::RawValue;
 use tokio::task::yield_now;
 
-use super::arrays::headings;
 use super::cursor::Cursor;
+use super::first_array::headings;
 use crate::input::MAX_COLUMNS;
 use crate::input::records::failure::{BESIDE_BYTES, List, MAX_DEPTH, TOO_DEEP, TOO_WIDE};
 use crate::input::spool::UnpackError;
