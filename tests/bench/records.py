@@ -47,7 +47,8 @@ def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterat
         for written in [bucket / ".glue", bucket / "parking/athena-copies"]:
             shutil.rmtree(written, ignore_errors=True)
         measured = run([*one_core, binary, "sync", "--dir", bucket])
-        if not (folder / "_TABLE_READY.html").exists():
+        # The rows repeat, so the page is red whether or not they were copied.
+        if not any((bucket / "parking/athena-copies").rglob("*.parquet")):
             raise RuntimeError("the file was not read")
         return measured
 
