@@ -17,6 +17,8 @@ from lab.stack import NOWHERE
 
 RUNS = 3
 WIDEST = 1500
+COPIES = "parking/athena-copies"
+ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 STREETS = ["Mill Row", "Elm Walk", "Canal Street", "Orchard Way", "Kiln Lane", "Café Parade"]
 NOTES = ["", "", "Renewed online", "Paid at the counter by card", "Second vehicle at this address"]
 
@@ -62,17 +64,19 @@ def run(command: list[str | Path]) -> tuple[float, float]:
     return time.perf_counter() - started, peak / 1024
 
 
+def sync_afresh(binary: Path, bucket: Path) -> tuple[float, float]:
+    """Measures a sync with nothing left of the last one, which would spare it the reading."""
+    for written in [bucket / ".glue", bucket / COPIES]:
+        shutil.rmtree(written, ignore_errors=True)
+    return run([*ONE_CORE, binary, "sync", "--dir", bucket])
+
+
 def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterator[Row]:
     bucket = scratch / "bucket"
     file = bucket / "parking/t/a.csv"
-    one_core: list[str | Path] = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 
     def ours(style: str) -> tuple[float, float]:
-        for written in [bucket / ".glue", bucket / "parking/athena-copies"]:
-            shutil.rmtree(written, ignore_errors=True)
-        return run(
-            [*one_core, binary, "sync", "--dir", bucket] if style == "messy" else [*one_core, binary, "check", file]
-        )
+        return sync_afresh(binary, bucket) if style == "messy" else run([*ONE_CORE, binary, "check", file])
 
     def duckdb(style: str) -> float:
         copy = [scratch / "copy.parquet"] if style == "messy" else []

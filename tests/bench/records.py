@@ -1,7 +1,6 @@
 """Copying JSON, XML and Parquet to the mirror, beside DuckDB copying the same file to Parquet."""
 
 import json
-import os
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from statistics import median
 import pyarrow.csv
 import pyarrow.parquet
 
-from bench.files import RUNS, run, write_file
+from bench.files import COPIES, RUNS, sync_afresh, write_file
 from bench.function import Row
 
 LABELS = {"jsonl": "JSON Lines", "json": "JSON array", "parquet": "Parquet", "xml": "XML"}
@@ -41,14 +40,11 @@ def write_records(path: Path, megabytes: int, scratch: Path) -> float:
 def compare(scratch: Path, binary: Path, python: Path, megabytes: int) -> Iterator[Row]:
     bucket = scratch / "records"
     folder = bucket / "parking/t"
-    one_core: list[str | Path] = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 
     def ours() -> tuple[float, float]:
-        for written in [bucket / ".glue", bucket / "parking/athena-copies"]:
-            shutil.rmtree(written, ignore_errors=True)
-        measured = run([*one_core, binary, "sync", "--dir", bucket])
+        measured = sync_afresh(binary, bucket)
         # The rows repeat, so the page is red whether or not they were copied.
-        if not any((bucket / "parking/athena-copies").rglob("*.parquet")):
+        if not any((bucket / COPIES).rglob("*.parquet")):
             raise RuntimeError("the file was not read")
         return measured
 
