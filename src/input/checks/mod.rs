@@ -16,6 +16,7 @@ mod row_sample;
 mod row_shapes;
 mod ruined_numbers;
 mod rules;
+mod seen_hashes;
 mod sketch;
 pub(crate) mod stray_quotes;
 mod summary;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::interface::{Check, CheckContext, DataRow, FileSummary, FinalShape, Outcome, RowCheck};
+use super::seen_hashes::SeenHashes;
 use crate::problem::{At, kinds};
 use crate::types::{Value, names_a_code};
 
@@ -27,9 +28,7 @@ const ROWS_KEPT: usize = 900_000;
 #[derive(Default)]
 struct RepeatedRows {
     are_references: Vec<bool>,
-    hashes: Vec<u64>,
-    /// The first place of each.
-    places: HashMap<u64, usize>,
+    hashes: SeenHashes,
     /// A row is kept if its hash has none of these bits.
     unsampled: u64,
     run: Option<Run>,
@@ -67,34 +66,33 @@ impl RowCheck for RepeatedRows {
 impl RepeatedRows {
     #[inline(never)]
     fn add(&mut self, hash: u64, data: &DataRow) {
-        let place = self.hashes.len();
-        let first = *self.places.entry(hash).or_insert(place);
-        let going_on = self.run.take().filter(|run| self.hashes[place - run.distance] == hash);
-        self.hashes.push(hash);
-        self.run = going_on.or_else(|| {
-            (first < place).then(|| Run {
+        let place = self.hashes.in_order().len();
+        let first = self.hashes.push(hash);
+        self.run.take_if(|run| self.hashes.in_order()[place - run.distance] != hash);
+        if self.run.is_none()
+            && let Some(first) = first
+        {
+            self.run = Some(Run {
                 start: data.at,
                 distance: place - first,
                 rows: HashSet::default(),
                 occasions: BTreeMap::new(),
-            })
-        });
+            });
+        }
         if let Some(run) = &mut self.run {
             run.add(hash, data, &self.are_references);
             self.found = run.is_convincing().then_some(run.start);
         }
-        if self.hashes.len() == ROWS_KEPT {
+        if place + 1 == ROWS_KEPT {
             self.thin_out();
         }
     }
 
     fn thin_out(&mut self) {
         self.unsampled = self.unsampled << 2 | 3;
-        self.hashes.retain(|hash| hash & self.unsampled == 0);
+        let kept = self.hashes.in_order().iter().filter(|hash| *hash & self.unsampled == 0);
         // One row that fills the file would otherwise fill the sample too.
-        self.hashes.truncate(ROWS_KEPT / 2);
-        self.places =
-            self.hashes.iter().copied().enumerate().rev().map(|(at, hash)| (hash, at)).collect();
+        self.hashes = kept.copied().take(ROWS_KEPT / 2).collect();
         self.run = None;
     }
 }

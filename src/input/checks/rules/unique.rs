@@ -1,11 +1,9 @@
 //! The values that one unique key has had in a file.
 
-use std::collections::hash_map::Entry;
-
-use foldhash::HashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::input::cells::{KeyHashes, MAX_UNIQUE_VALUES};
+use crate::input::checks::seen_hashes::SeenHashes;
 use crate::mask_key::MaskKey;
 use crate::types::{DateOrder, NumberForm, Value};
 
@@ -13,8 +11,9 @@ use crate::types::{DateOrder, NumberForm, Value};
 pub(super) type KeyPart<'c> = (&'c str, Option<Value>);
 
 pub(super) struct UniqueValues<'a> {
-    /// The line of each, by its hash.
-    lines: HashMap<u64, u32>,
+    hashes: SeenHashes,
+    /// One for each hash.
+    lines: Vec<u32>,
     is_masked: bool,
     secret: Option<&'a MaskKey>,
     dates: Option<DateOrder>,
@@ -29,7 +28,8 @@ impl<'a> UniqueValues<'a> {
         dates: Option<DateOrder>,
     ) -> Self {
         Self {
-            lines: HashMap::default(),
+            hashes: SeenHashes::default(),
+            lines: Vec::new(),
             is_masked,
             secret: secret.filter(|_| is_masked),
             dates,
@@ -52,11 +52,8 @@ impl<'a> UniqueValues<'a> {
         let hash = self
             .secret
             .map_or_else(|| xxh3_64(&self.bytes), |secret| secret.short_hash(&self.bytes));
-        match self.lines.entry(hash) {
-            Entry::Vacant(entry) => _ = entry.insert(line as u32),
-            Entry::Occupied(_) => return false,
-        }
-        true
+        self.lines.push(line as u32);
+        self.hashes.push(hash).is_none()
     }
 
     /// Equal values give equal bytes, however they are written. No text has the bytes that mark the others.
@@ -86,6 +83,7 @@ impl<'a> UniqueValues<'a> {
     }
 
     pub(super) fn into_hashes(self) -> KeyHashes {
-        KeyHashes::new(self.lines.into_iter(), !self.is_masked || self.secret.is_some())
+        let hashes = self.hashes.in_order().iter().copied();
+        KeyHashes::new(hashes.zip(self.lines), !self.is_masked || self.secret.is_some())
     }
 }
