@@ -14,7 +14,7 @@ pub(crate) use privacy::Privacy;
 pub(crate) use read_plan::{
     HeaderRow, Quote, ReadPlan, RowPlan, SCANNER_VERSION, Sheets, Totals, UpsertColumns,
 };
-pub(super) use record_place::KEYS_KEPT;
+pub(super) use record_place::{KEYS_KEPT, Neighbours};
 pub(crate) use record_place::{RecordPlace, usual_places, with_every_list};
 pub(super) use registry::{Book, Contents, Records};
 pub(crate) use registry::{Format, OptIns, is_of_unknown_type};

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 
 const PLACES_KEPT: usize = 8;
 pub(in crate::input) const KEYS_KEPT: usize = 40;
@@ -18,14 +19,40 @@ pub(crate) struct RecordPlace {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(in crate::input) is_empty: bool,
     /// The names that stand beside the path or, where that is empty, the records' own keys.
-    /// Every file has these, so they take no spare room.
-    pub(in crate::input) neighbours: Box<[Box<str>]>,
+    pub(in crate::input) neighbours: Neighbours,
     /// The paths of the lists in a JSON document that have nothing in them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(in crate::input) empty_lists: Vec<Vec<String>>,
     /// The children of an XML record that repeat.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lists: Vec<String>,
+}
+
+/// The first of some names. Every file has such a list and few are ever looked at, so it is held as
+/// the JSON that the cache stores.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(in crate::input) struct Neighbours(Box<RawValue>);
+
+impl Neighbours {
+    pub(in crate::input) fn new(names: impl Iterator<Item = impl Serialize>) -> Self {
+        Self(to_raw_value(&Vec::from_iter(names.take(KEYS_KEPT))).unwrap_or_default())
+    }
+
+    pub(in crate::input) fn names(&self) -> BTreeSet<String> {
+        serde_json::from_str(self.0.get()).unwrap_or_default()
+    }
+}
+
+impl Default for Neighbours {
+    fn default() -> Self {
+        Self::new(std::iter::empty::<&str>())
+    }
+}
+
+impl PartialEq for Neighbours {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
+    }
 }
 
 impl RecordPlace {
@@ -39,10 +66,6 @@ impl RecordPlace {
                 place.path == self.path
                     && (self.is_empty || place.lists.iter().all(|list| self.lists.contains(list)))
             })
-    }
-
-    pub(in crate::input) fn has_neighbour(&self, name: &str) -> bool {
-        self.neighbours.iter().any(|neighbour| **neighbour == *name)
     }
 
     /// The lists that this file shows the records at `usual` to have. In a file with one record,

@@ -5,7 +5,7 @@ use super::survey::{Entry, Holds, Survey};
 use crate::input::formats::records::failure::{
     List, WRAPPING_BYTES, content_outside, several_lists,
 };
-use crate::input::plan::{KEYS_KEPT, RecordPlace};
+use crate::input::plan::{KEYS_KEPT, Neighbours, RecordPlace};
 use crate::problem::Problem;
 
 impl Survey {
@@ -38,16 +38,17 @@ impl Survey {
 
     /// Whether this document is like those that keep their records at `place`.
     fn suits(&self, place: &RecordPlace) -> bool {
+        let neighbours = place.neighbours.names();
         if place.path.is_empty() {
-            let known = self.inside(&[]).filter(|entry| place.has_neighbour(entry.key())).count();
-            let has_a_records_list = self.tables().any(|entry| place.has_neighbour(&entry.path[0]));
+            let known = self.inside(&[]).filter(|entry| neighbours.contains(entry.key())).count();
+            let has_a_records_list = self.tables().any(|entry| neighbours.contains(&entry.path[0]));
             return has_a_records_list || known * 2 > self.inside(&[]).count();
         }
         let has_no_list = self.tables().next().is_none();
         match self.0.iter().find(|entry| entry.path == place.path).map(|entry| entry.holds) {
             Some(Holds::Other | Holds::Values | Holds::Arrays { .. }) => false,
             Some(_) => has_no_list,
-            None => has_no_list && self.keys().all(|key| place.has_neighbour(key)),
+            None => has_no_list && self.keys().all(|key| neighbours.contains(key)),
         }
     }
 
@@ -70,7 +71,7 @@ impl Survey {
         Ok(RecordPlace {
             is_evident: path.is_some_and(|path| tables.contains(&path)),
             path: path.cloned().unwrap_or_default(),
-            neighbours: self.keys().take(KEYS_KEPT).map(|key| key.as_str().into()).collect(),
+            neighbours: Neighbours::new(self.keys()),
             empty_lists: self
                 .empty_lists()
                 .take(KEYS_KEPT)

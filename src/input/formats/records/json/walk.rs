@@ -16,7 +16,7 @@ use crate::input::formats::records::failure::{
 };
 use crate::input::formats::records::flatten::{Field, Flattener};
 use crate::input::formats::spool::UnpackError;
-use crate::input::plan::{KEYS_KEPT, ReadPlan, RecordPlace};
+use crate::input::plan::{Neighbours, ReadPlan, RecordPlace};
 use crate::naming::shorten;
 use crate::problem::Problem;
 
@@ -68,8 +68,7 @@ pub(in crate::input::formats::records) async fn read(
     };
     if place.path.is_empty() {
         place.is_evident = survey.is_none() && rows.rows() > 0;
-        place.neighbours =
-            rows.top_keys().take(KEYS_KEPT).map(|key| shorten(key, 256).into()).collect();
+        place.neighbours = Neighbours::new(rows.top_keys().map(|key| shorten(key, 256)));
     }
     Ok((place, doubt))
 }

@@ -9,7 +9,7 @@ use crate::input::formats::records::failure::{
     BESIDE_BYTES, List, TOO_WIDE, no_such_records, several_lists,
 };
 use crate::input::formats::spool::UnpackError;
-use crate::input::plan::{KEYS_KEPT, ReadPlan, RecordPlace};
+use crate::input::plan::{KEYS_KEPT, Neighbours, ReadPlan, RecordPlace};
 use crate::naming::{cut, shorten};
 use crate::problem::Problem;
 
@@ -156,7 +156,7 @@ impl Survey {
     }
 
     fn place(&self, path: &[String], is_evident: bool) -> RecordPlace {
-        let neighbours = self.beside(path).take(KEYS_KEPT).map(|kind| kind.name().into()).collect();
+        let neighbours = Neighbours::new(self.beside(path).map(|kind| kind.name()));
         RecordPlace { path: path.to_vec(), is_evident, neighbours, ..RecordPlace::default() }
     }
 
@@ -220,8 +220,9 @@ impl Survey {
     /// Whether this document has records at `place`, or is the usual wrapping with none.
     fn suits(&self, place: &RecordPlace, nothing_repeats: bool) -> bool {
         let has_the_root = place.path.first().is_some_and(|root| self.0[0].child(root).is_some());
+        let neighbours = place.neighbours.names();
         let is_only_wrapping =
-            self.beside(&place.path).all(|kind| place.has_neighbour(kind.name()));
+            self.beside(&place.path).all(|kind| neighbours.contains(kind.name()));
         has_the_root
             && (self.0.iter().any(|kind| kind.path == place.path)
                 || (nothing_repeats && is_only_wrapping))
