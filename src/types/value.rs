@@ -137,6 +137,7 @@ const fn slot(start: [u8; 3]) -> usize {
 }
 
 /// What a cell means in a column that is known to be boolean, where `y` and `1` are true as well.
+#[inline]
 pub(crate) fn truth(cell: &str) -> Option<bool> {
     let text = trimmed(cell);
     if is_among(&TRUE_WORDS, text) {
@@ -147,6 +148,7 @@ pub(crate) fn truth(cell: &str) -> Option<bool> {
 }
 
 /// Whether the cell is one of `texts`, whatever its case and padding.
+#[inline]
 pub(crate) fn is_listed(texts: &[String], cell: &str) -> bool {
     texts.iter().any(|text| text.eq_ignore_ascii_case(trimmed(cell)))
 }
@@ -155,7 +157,7 @@ pub(crate) fn is_listed(texts: &[String], cell: &str) -> bool {
 pub(crate) fn is_blank_among_values(cell: &str) -> bool {
     let text = trimmed(cell);
     let is_a_mask =
-        text.matches('/').count() == 2 && text.bytes().all(|byte| b"/ ".contains(&byte));
+        text.bytes().all(|byte| matches!(byte, b'/' | b' ')) && text.matches('/').count() == 2;
     is_a_mask || is_among(&["na", "none", "#div/0!", "00:00:00", "00/01/1900"], text)
 }
 
