@@ -95,7 +95,11 @@ pub(super) fn without_unrelated(files: Selection, stored: Option<&StoredSchema>)
         known_before = known.len();
         let related: Vec<_> =
             headers.extract_if(.., |source| shares_a_name(source, &known)).collect();
-        known.extend(related.into_iter().flat_map(|source| source.column_names()).cloned());
+        for name in related.into_iter().flat_map(|source| source.column_names()) {
+            if !known.contains(name) {
+                known.insert(name.clone());
+            }
+        }
     }
     files.leave_out(|source| {
         (source.scan.header != first.scan.header
