@@ -1,5 +1,7 @@
 //! A column of a table: where its values come from, and whether they may be seen.
 
+use std::rc::Rc;
+
 use crate::naming::FILE_COLUMNS;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -7,7 +9,7 @@ pub(crate) struct Column {
     /// Its identity, which files, masks and types are matched by.
     pub name: String,
     /// Its SQL name.
-    pub catalog_name: String,
+    pub catalog_name: Rc<str>,
     pub origin: Origin,
     pub mask: Mask,
     pub is_partition_key: bool,

@@ -95,6 +95,15 @@ impl ColumnChunk {
         write_plain(value, is_text, &mut self.plain);
     }
 
+    /// Gives a column that has had only one value that value in all `rows`.
+    pub(super) fn repeat_to(&mut self, rows: usize) {
+        if let [is_present] = self.present[..] {
+            self.present.resize(rows, is_present);
+            self.places = self.places.repeat(rows);
+            self.plain = self.plain.repeat(rows);
+        }
+    }
+
     /// The chunk's bytes, and what the footer says of them. The next row group starts empty.
     pub(super) fn finish(
         &mut self,

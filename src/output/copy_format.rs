@@ -31,9 +31,11 @@ pub(crate) struct CopyColumn {
     /// Its place in the table, which a new column can change.
     #[serde(skip)]
     pub place: usize,
-    pub name: String,
+    pub name: Rc<str>,
     pub(super) cell: Cell,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_hashed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) conversion: Option<Conversion>,
 }
 

@@ -71,7 +71,7 @@ impl<'a> LatestTally<'a> {
     /// `summed` are the identities of the columns to add up.
     pub(crate) fn new(format: &'a CopyFormat, view: &'a Latest, summed: &'a [String]) -> Self {
         let place_of = |name: &str| {
-            format.schema.columns.iter().position(|column| column.catalog_name == name)
+            format.schema.columns.iter().position(|column| *column.catalog_name == *name)
         };
         Self {
             format,

@@ -18,6 +18,8 @@ use super::pages::Packer;
 use crate::types::{ColumnType, Type, Typed};
 
 const ROW_GROUP_BYTES: usize = 24 << 20;
+/// A column that never changes takes no room until its row group is written, so rows are counted too.
+const ROW_GROUP_ROWS: usize = 1 << 22;
 /// The file's index holds about 500 bytes for each column of each row group until the end, so a
 /// wide table has larger groups.
 const ROW_GROUP_BYTES_A_COLUMN: usize = 64 << 10;
@@ -34,6 +36,8 @@ pub(crate) struct ParquetWriter {
     columns: Vec<ColumnChunk>,
     packer: Packer,
     buffered_bytes: usize,
+    /// Those of the present row group.
+    rows: usize,
 }
 
 impl ParquetWriter {
@@ -52,19 +56,28 @@ impl ParquetWriter {
             columns: buffers,
             packer: Packer::new()?,
             buffered_bytes: 0,
+            rows: 0,
         })
     }
 
-    /// Each row gives one value to each column, of that column's type.
-    #[inline]
-    pub(crate) fn push(&mut self, column: usize, value: Typed) {
-        self.buffered_bytes += 1 + self.columns[column].push(value);
+    /// Whether the next row is the first of a row group.
+    pub(crate) fn starts_a_row_group(&self) -> bool {
+        self.rows == 0
     }
 
-    /// Writes the rows so far, if they make a row group. It is called between rows.
+    /// Each row gives one value to each column, of that column's type. A column that never changes
+    /// needs its value only in the first row of each row group.
     #[inline]
-    pub(crate) fn write_if_full(&mut self) -> Result<()> {
-        if self.buffered_bytes < row_group_bytes(self.columns.len()) {
+    pub(crate) fn push(&mut self, column: usize, value: Typed) {
+        self.buffered_bytes += self.columns[column].push(value);
+    }
+
+    /// Writes the rows so far, if they now make a row group.
+    #[inline]
+    pub(crate) fn end_row(&mut self) -> Result<()> {
+        self.rows += 1;
+        self.buffered_bytes += self.columns.len();
+        if self.buffered_bytes < row_group_bytes(self.columns.len()) && self.rows < ROW_GROUP_ROWS {
             Ok(())
         } else {
             self.write_row_group()
@@ -78,7 +91,7 @@ impl ParquetWriter {
 
     /// The rest of the file.
     pub(crate) fn finish(mut self) -> Result<Vec<u8>> {
-        if self.buffered_bytes > 0 {
+        if self.rows > 0 {
             self.write_row_group()?;
         }
         let mut bytes = self.file.into_inner()?;
@@ -89,10 +102,12 @@ impl ParquetWriter {
     fn write_row_group(&mut self) -> Result<()> {
         let mut group = self.file.next_row_group()?;
         for (at, column) in self.columns.iter_mut().enumerate() {
+            column.repeat_to(self.rows);
             let (bytes, summary) = column.finish(self.schema.column(at), &mut self.packer)?;
             group.append_column(&bytes, summary)?;
         }
         self.buffered_bytes = 0;
+        self.rows = 0;
         group.close().map(drop)
     }
 }
@@ -149,6 +164,29 @@ mod tests {
 
     use super::*;
 
+    #[test]
+    fn value_given_once_in_each_row_group_is_in_every_row() {
+        let types = [Type::Text, Type::Text, Type::Boolean, Type::Date].map(Into::into);
+        let mut writer = ParquetWriter::new(["a", "b", "c", "d"].into_iter().zip(types)).unwrap();
+        let long = "x".repeat(ROW_GROUP_BYTES / 3);
+        for _ in 0..7 {
+            writer.push(0, Typed::Text(&long));
+            if writer.starts_a_row_group() {
+                writer.push(1, Typed::Text("a.csv"));
+                writer.push(2, Typed::Bool(true));
+                writer.push(3, Typed::Null);
+            }
+            writer.end_row().unwrap();
+        }
+        let reader = SerializedFileReader::new(Bytes::from(writer.finish().unwrap())).unwrap();
+        assert_eq!(reader.num_row_groups(), 3);
+        let rows = reader.get_row_iter(None).unwrap().map(|row| {
+            Vec::from_iter(row.unwrap().into_columns().into_iter().skip(1).map(|(_, cell)| cell))
+        });
+        let expected = [Read::Str("a.csv".to_owned()), Read::Bool(true), Read::Null];
+        assert_eq!(Vec::from_iter(rows), vec![expected; 7]);
+    }
+
     /// The library reads back what was written, whether a column keeps its dictionary or not.
     #[test]
     fn every_value_is_read_back_with_its_extremes() {
@@ -177,6 +215,7 @@ mod tests {
                 writer.push(2, number.map_or(Typed::Null, |number| Typed::Bool(number < 0)));
                 writer.push(3, Typed::Double(number.unwrap_or(0) as f64));
                 writer.push(4, Typed::Null);
+                writer.end_row().unwrap();
             }
             let reader = SerializedFileReader::new(Bytes::from(writer.finish().unwrap())).unwrap();
             let read = Vec::from_iter(reader.get_row_iter(None).unwrap().map(Result::unwrap));

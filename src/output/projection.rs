@@ -2,9 +2,11 @@
 
 use std::fmt::Write;
 
+use parquet::errors::ParquetError;
 use serde::Serialize;
 
 use super::copy_format::{Cell, CopyColumn, CopyFormat};
+use super::parquet::ParquetWriter;
 use crate::input::Row;
 use crate::mask_key::MaskKey;
 use crate::model::Source;
@@ -33,7 +35,7 @@ impl Projection {
         columns.sort_by_key(|column| column.place);
         if columns.is_empty() {
             // A record with no keys is still a row, and Parquet can hold none without a column.
-            let name = "_none".to_owned();
+            let name = "_none".into();
             columns.push(CopyColumn {
                 place: usize::MAX,
                 name,
@@ -52,10 +54,25 @@ impl Projection {
         }
     }
 
-    /// Gives `each` the position and the value of every one of its columns.
+    /// Adds the row to `writer`, which has these columns.
     #[inline]
-    pub(crate) fn apply(&mut self, row: &Row, mut each: impl FnMut(usize, Typed)) {
+    pub(crate) fn write(
+        &mut self,
+        row: &Row,
+        writer: &mut ParquetWriter,
+    ) -> Result<(), ParquetError> {
+        self.apply(row, writer.starts_a_row_group(), |column, value| writer.push(column, value));
+        writer.end_row()
+    }
+
+    /// Gives `each` the position and the value of its columns. Those that are the same in every row
+    /// are left out, unless `with_constants`.
+    #[inline]
+    fn apply(&mut self, row: &Row, with_constants: bool, mut each: impl FnMut(usize, Typed)) {
         for (at, column) in self.columns.iter().enumerate() {
+            if !with_constants && matches!(column.cell, Cell::Fixed(_) | Cell::Null) {
+                continue;
+            }
             let Some((mut text, known)) = text_of(&column.cell, row, &mut self.made) else {
                 each(at, Typed::Null);
                 continue;
@@ -75,7 +92,7 @@ impl Projection {
     /// The row as a query shows it, in a table of `width` columns. NULL is empty.
     pub(crate) fn shown(&mut self, row: &Row, width: usize) -> Vec<String> {
         let mut values = Vec::with_capacity(self.columns.len());
-        self.apply(row, |_, value| values.push(value.to_string()));
+        self.apply(row, true, |_, value| values.push(value.to_string()));
         let mut cells = vec![String::new(); width];
         for (column, value) in
             self.columns.iter().zip(values).filter(|(column, _)| column.place < width)

@@ -49,7 +49,7 @@ impl OutputSchema {
                 None
             };
             let catalog_name =
-                adopted.map_or(stored.sql_names.name_of(&name), |column| &column.name).to_owned();
+                adopted.map_or(stored.sql_names.name_of(&name), |column| &column.name).into();
             Column { name, catalog_name, origin, mask, is_partition_key: false }
         });
         let columns = with_partition_keys_last(columns.collect(), settings);
@@ -74,7 +74,7 @@ impl OutputSchema {
                 self.places.insert(name.clone(), self.columns.len());
                 self.places_of_added.push(self.columns.len());
                 self.columns.push(Column {
-                    catalog_name: name.clone(),
+                    catalog_name: name.as_str().into(),
                     name,
                     origin: Origin::Added(added),
                     mask: Mask::Shown,
@@ -89,7 +89,7 @@ impl OutputSchema {
     pub(crate) fn identity(&self) -> impl Serialize {
         let columns = self.columns.iter();
         let special = columns
-            .filter(|column| column.origin != Origin::File || column.catalog_name != column.name);
+            .filter(|column| column.origin != Origin::File || *column.catalog_name != column.name);
         Vec::from_iter(special.map(|column| (&column.catalog_name, column.is_partition_key)))
     }
 

@@ -251,8 +251,7 @@ impl<'a> Uploads<'a> {
         'a: 'o,
     {
         let projection = Projection::new(format, source);
-        let columns =
-            projection.columns.iter().map(|column| (column.name.as_str(), column.column_type()));
+        let columns = projection.columns.iter().map(|column| (&*column.name, column.column_type()));
         let writer = ParquetWriter::new(columns).map_err(writer_fault)?;
         let copying = Copying { feed: self.rows(source).await?, projection, writer };
         Ok(stream::try_unfold(Some(copying), Copying::next_bytes).boxed_local())
@@ -274,8 +273,7 @@ impl Copying<'_, '_> {
         let mut written = Ok(());
         let stepped = feed.step(|row| {
             if written.is_ok() {
-                projection.apply(row, |column, value| writer.push(column, value));
-                written = writer.write_if_full();
+                written = projection.write(row, &mut writer);
             }
         });
         let has_more = stepped.await?;

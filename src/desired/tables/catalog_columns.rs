@@ -33,7 +33,7 @@ pub(super) fn describe(
     let contents = Contents::of(sources);
     let key = settings.combine.upsert().map_or(&[][..], |upsert| &upsert.key);
     let described = schema.columns.iter().map(|column| DescribedColumn {
-        name: column.catalog_name.clone(),
+        name: column.catalog_name.to_string(),
         heading: headings.get(&column.name).map(|&heading| heading.clone()),
         description: settings.column(&column.name).and_then(|listed| listed.description.clone()),
         mask: column.mask,

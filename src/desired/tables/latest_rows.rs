@@ -86,7 +86,7 @@ impl WantedTally {
         for (receipt, file) in receipts.iter_mut().zip(tally) {
             receipt.rows = file.rows;
             for (name, sum) in &mut receipt.sums {
-                let place = names.iter().position(|summed| **summed == **name);
+                let place = names.iter().position(|summed| summed.as_ref() == name.as_str());
                 *sum = place.and_then(|at| file.sums.get(at)).copied().unwrap_or_default();
             }
         }

@@ -136,7 +136,7 @@ impl<'a> Typer<'a> {
         resolve: fn(&[&Profile], TypeContext) -> Resolved,
         warnings: &mut Warnings,
     ) -> Resolved {
-        let previous = self.previous.get(column.catalog_name.as_str()).copied();
+        let previous = self.previous.get(&*column.catalog_name).copied();
         let from_names: Vec<Cow<Profile>>;
         let profiles: Vec<&Profile> = match column.origin {
             _ if column.mask.is_on() => return Resolved::plain(Type::Text),

@@ -35,10 +35,13 @@ pub(in crate::desired) fn latest(
     let key = upsert
         .key
         .iter()
-        .map(|name| Some(schema.columns[schema.place_of(name)?].catalog_name.clone()));
+        .map(|name| Some(schema.columns[schema.place_of(name)?].catalog_name.to_string()));
     let tests = upsert.delete_when.iter().map(|(name, values)| {
         let place = schema.place_of(name)?;
-        Some((schema.columns[place].catalog_name.clone(), as_shown(values, place, format, mark)))
+        Some((
+            schema.columns[place].catalog_name.to_string(),
+            as_shown(values, place, format, mark),
+        ))
     });
     Some(Latest {
         key: key.collect::<Option<_>>()?,

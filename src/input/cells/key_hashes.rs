@@ -39,7 +39,7 @@ impl KeyHashes {
         }
     }
 
-    /// Each value's hash and line, in no order.
+    /// Each value's hash and line.
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
         let entries: &[Entry] = match self {
             Self::Storable(entries) | Self::OnlyInMemory(entries) => entries,
