@@ -28,10 +28,14 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
                 continue;
             }
             let Some(before) = reconciler.masked_folder(folder).await? else { continue };
-            if before.uploads == 0 && !arguments.dry_run {
+            let tables_before = listed(&before.tables);
+            let after = if before.uploads == 0 && !arguments.dry_run {
                 reconciler.reconcile(&place, Occasion::default(), &mut RunLog::default()).await?;
-            }
-            let line = match reconciler.masked_folder(folder).await? {
+                reconciler.masked_folder(folder).await?
+            } else {
+                Some(before)
+            };
+            let line = match after {
                 Some(MaskedFolder { uploads, tables }) => {
                     left += 1;
                     format!(
@@ -41,7 +45,7 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
                         listed(&tables)
                     )
                 }
-                None => format!("removed  {}: {}", folder.prefix(), listed(&before.tables)),
+                None => format!("removed  {}: {tables_before}", folder.prefix()),
             };
             writeln!(out, "{}", printable(&line))?;
         }
