@@ -51,6 +51,11 @@ impl FolderSnapshot {
         self.objects.iter().find(|object| self.folder.path(object) == path)
     }
 
+    /// Whether an earlier run has written the folder a page, of either colour.
+    pub(crate) fn has_a_page(&self) -> bool {
+        self.objects.iter().any(|object| is_page(self.folder.path(object)))
+    }
+
     pub(crate) fn settings_object(&self, file: SettingsFile) -> Option<&Object> {
         match file {
             SettingsFile::Table | SettingsFile::Columns => self.object(file.name()),

@@ -14,7 +14,7 @@ use crate::desired::{DesiredFolder, Offers};
 use crate::model::{
     FileReport, FolderSnapshot, LoadLog, Status, StoredSchema, has_room_for_copies, upload_id_of,
 };
-use crate::naming::{ATTENTION_PAGE, MAX_NAME_BYTES, Object, TableFolder, is_page};
+use crate::naming::{ATTENTION_PAGE, MAX_NAME_BYTES, Object, TableFolder};
 use crate::plan::{MirrorRecord, Plan, plan};
 use crate::report::{LastAlerted, Question, load_list, questions, status};
 use crate::service_error::ServiceError;
@@ -97,7 +97,7 @@ async fn show(
 ) -> Result<(), ServiceError> {
     let (folder, desired) = (&snapshot.folder, &log.desired);
     update_folder_page(run, desired, offers, snapshot, settings).await?;
-    if !snapshot.objects.iter().any(|object| is_page(folder.path(object))) {
+    if !snapshot.has_a_page() {
         run.status.note_new_place();
         run.load_list.note_new_place();
     }
@@ -234,9 +234,7 @@ async fn observe(
         let was_red = was_red(run, &snapshot).await?;
         run.state.history().last_alerted = Some(LastAlerted::inferred(&snapshot, was_red));
     }
-    if run.state.history().loads.uploads.is_empty()
-        && snapshot.objects.iter().any(|object| is_page(folder.path(object)))
-    {
+    if run.state.history().loads.uploads.is_empty() && snapshot.has_a_page() {
         run.state.history().loads = stored_loads(run, folder).await?;
     }
     Ok(snapshot)
