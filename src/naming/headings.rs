@@ -21,11 +21,21 @@ const SIGNS: [char; 6] = ['<', '>', '≤', '≥', '+', '%'];
 pub(crate) fn heading_key(text: &str) -> String {
     // Normalising is slow, and a folder of records may have a million headings that need none.
     if text.chars().all(|letter| letter.is_ascii() && !SIGNS.contains(&letter)) {
-        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric());
-        let mut key = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
-        key.make_ascii_lowercase();
-        return key;
+        key_of_plain_text(text)
+    } else {
+        key_of_any_text(text)
     }
+}
+
+/// A short cut for ASCII with no signs. A test holds it to [`key_of_any_text`].
+fn key_of_plain_text(text: &str) -> String {
+    let words = text.split(|letter: char| !letter.is_ascii_alphanumeric());
+    let mut key = Vec::from_iter(words.filter(|word| !word.is_empty())).join("_");
+    key.make_ascii_lowercase();
+    key
+}
+
+fn key_of_any_text(text: &str) -> String {
     let mut spaced = String::with_capacity(text.len());
     for letter in text.nfkd().flat_map(char::to_lowercase) {
         let follows_another_script = spaced.ends_with(|last: char| !last.is_ascii());
@@ -108,6 +118,15 @@ pub(crate) fn next_free_name(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_cut_for_ascii_gives_the_same_key() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5_000 {
+            let text = String::from_iter((0..rng.usize(..8)).map(|_| char::from(rng.u8(..128))));
+            assert_eq!(heading_key(&text), key_of_any_text(&text), "{text:?}");
+        }
+    }
 
     #[test]
     fn headings_are_alike_less_case_spacing_punctuation_and_unicode_form() {
