@@ -24,12 +24,11 @@ pub(crate) fn desired_folder(
 ) -> DesiredFolder {
     let inputs = Inputs { snapshot, settings, findings };
     let refusal = snapshot.own_tables().find_map(|table| findings.refused.get(&table.name));
-    let Assembled { tables, mut files, mut problems, results, pairs, wanted_values, tallies } =
-        match refusal {
-            // A table that cannot be updated is better left as it is than emptied.
-            Some(detail) => frozen_folder(inputs, vec![CHANGE_REFUSED.with("detail", detail)], &[]),
-            None => run_stages(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
-        };
+    let Assembled { tables, mut files, mut problems, results, wanted } = match refusal {
+        // A table that cannot be updated is better left as it is than emptied.
+        Some(detail) => frozen_folder(inputs, vec![CHANGE_REFUSED.with("detail", detail)], &[]),
+        None => run_stages(inputs).unwrap_or_else(|mistakes| with_mistakes(mistakes, inputs)),
+    };
     problems.extend(notes_on_the_settings(inputs));
     problems.extend(overdue(&files, inputs));
     problems.extend(marker_overdue(&files, inputs));
@@ -37,9 +36,7 @@ pub(crate) fn desired_folder(
 
     DesiredFolder {
         loads: loads_after(&files, &tables, inputs),
-        tallies,
-        pairs,
-        wanted_values,
+        wanted,
         tables,
         files,
         problems,

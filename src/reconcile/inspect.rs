@@ -164,9 +164,12 @@ pub(super) async fn work_out(
             readings.extend(scan(run, admitted).await?);
             continue;
         }
-        let has_compared = compare(run, &desired.pairs).await?;
-        let has_tallied = tally(run, &desired.tallies).await?;
-        if !read_first_values(run, &desired.wanted_values).await? && !has_compared && !has_tallied {
+        let has_compared = compare(run, &desired.wanted.pairs).await?;
+        let has_tallied = tally(run, &desired.wanted.tallies).await?;
+        if !read_first_values(run, &desired.wanted.first_values).await?
+            && !has_compared
+            && !has_tallied
+        {
             return Ok(desired);
         }
     }

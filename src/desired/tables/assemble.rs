@@ -39,8 +39,12 @@ impl Assembler<'_> {
         Matched { name, mut files, readable, shape, history: snapshots }: Matched,
     ) -> Assembled {
         let mut assembled = Assembled::default();
-        let reworded =
-            ask_about_headings(&mut files, &readable, self.inputs, &mut assembled.wanted_values);
+        let reworded = ask_about_headings(
+            &mut files,
+            &readable,
+            self.inputs,
+            &mut assembled.wanted.first_values,
+        );
         if let Some(shape) = shape {
             let mut maker = TableMaker {
                 assembler: self,
@@ -67,7 +71,12 @@ impl Assembler<'_> {
             let money = table
                 .money(&Receipt::of_all(receipts.iter()))
                 .map(|at| &shape.schema.columns[at].name);
-            maker.warnings.extend(overlaps(&files.kept, money, self.inputs, &mut assembled.pairs));
+            maker.warnings.extend(overlaps(
+                &files.kept,
+                money,
+                self.inputs,
+                &mut assembled.wanted.pairs,
+            ));
             if settings.combine.upsert().is_none() && settings.read.totals != Totals::Keep {
                 maker.warnings.extend(money.and_then(|column| summaries(&files.kept, column)));
             }
@@ -82,7 +91,7 @@ impl Assembler<'_> {
                 }
                 None => table.counts_every_version = settings.combine.upsert().is_some(),
             }
-            assembled.tallies.extend(wanted);
+            assembled.wanted.tallies.extend(wanted);
             assembled.tables.push(table);
             assembled.problems = maker.problems;
             let mut doubts = vec![Vec::new(); files.kept.len()];

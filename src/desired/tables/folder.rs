@@ -24,17 +24,23 @@ pub(crate) struct DesiredFolder {
     pub problems: Vec<Problem>,
     /// What the next pass is to know of each file, by its id.
     pub results: BTreeMap<String, LastResult>,
-    /// The files whose comparisons it goes by, or would if they had been made.
-    pub pairs: Vec<Pair>,
-    /// The columns whose first values it goes by, or would if they had been read.
-    pub wanted_values: Vec<WantedValues>,
-    /// The tallies of latest rows that it goes by, or would if they had been made.
-    pub tallies: Vec<WantedTally>,
+    pub wanted: WantedReadings,
     /// What has been loaded and when, up to and including this pass.
     pub loads: LoadLog,
     pub has_masks: bool,
     /// Whether a marker releases its files, which must then reach the table together.
     pub comes_in_batches: bool,
+}
+
+/// The further readings of files that a desired folder goes by, or would if they had been made.
+#[derive(Default)]
+pub(crate) struct WantedReadings {
+    /// The files to compare row by row.
+    pub pairs: Vec<Pair>,
+    /// The columns whose first values show whether a heading was reworded.
+    pub first_values: Vec<WantedValues>,
+    /// The tables whose latest rows are to be counted.
+    pub tallies: Vec<WantedTally>,
 }
 
 /// What the stages make of some of a folder's files.
@@ -44,9 +50,7 @@ pub(in crate::desired) struct Assembled {
     pub files: Vec<FileReport>,
     pub problems: Vec<Problem>,
     pub results: BTreeMap<String, LastResult>,
-    pub pairs: Vec<Pair>,
-    pub wanted_values: Vec<WantedValues>,
-    pub tallies: Vec<WantedTally>,
+    pub wanted: WantedReadings,
 }
 
 impl Assembled {
@@ -55,9 +59,9 @@ impl Assembled {
         self.files.append(&mut other.files);
         self.problems.append(&mut other.problems);
         self.results.append(&mut other.results);
-        self.pairs.append(&mut other.pairs);
-        self.tallies.append(&mut other.tallies);
-        self.wanted_values.append(&mut other.wanted_values);
+        self.wanted.pairs.append(&mut other.wanted.pairs);
+        self.wanted.first_values.append(&mut other.wanted.first_values);
+        self.wanted.tallies.append(&mut other.wanted.tallies);
     }
 }
 
