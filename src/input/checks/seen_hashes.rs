@@ -20,6 +20,10 @@ impl SeenHashes {
     #[inline]
     pub(super) fn push(&mut self, hash: u64) -> Option<usize> {
         let Self { in_order, first_places } = self;
+        if first_places.len() == first_places.capacity() {
+            // Moving the entries is slow, so the table grows in large steps.
+            first_places.reserve(3 * first_places.len(), |&place| bucket(in_order[place as usize]));
+        }
         let new_place = in_order.len() as u32;
         in_order.push(hash);
         let entry = first_places.entry(
