@@ -30,6 +30,6 @@ pub(crate) use load_log::{
 pub(crate) use partition::{Partition, PartitionWrite};
 pub(crate) use receipt::Receipt;
 pub(crate) use snapshot::{FolderSnapshot, is_upload};
-pub(crate) use source::{FilePart, Source, distinct_headers};
+pub(crate) use source::{FilePart, Source, distinct_columns, distinct_headers};
 pub(crate) use stored_schema::StoredSchema;
 pub(crate) use table::{CatalogColumn, Counts, Storage, TYPE_HISTORY, Table};

@@ -1,8 +1,10 @@
 //! The things that rows come from.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::ptr;
 use std::rc::Rc;
+
+use foldhash::HashSet;
 
 use super::mirror::file_id;
 use super::{Column, Origin};
@@ -147,6 +149,17 @@ impl Source {
 
 /// Thousands of files may share one header, which is then held in memory once.
 pub(crate) fn distinct_headers(sources: &[Rc<Source>]) -> impl Iterator<Item = &SharedHeader> {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     sources.iter().map(|source| &source.scan.header).filter(move |header| seen.insert(header.id()))
+}
+
+/// Each heading of `headers` with its column's name. The many headers of a folder of records share
+/// their texts, and such a pair is given once.
+pub(crate) fn distinct_columns<'a>(
+    headers: impl Iterator<Item = &'a SharedHeader>,
+) -> impl Iterator<Item = (&'a String, &'a String)> {
+    let mut seen = HashSet::default();
+    headers
+        .flat_map(|header| header.headings.iter().zip(&header.names))
+        .filter(move |&(heading, name)| seen.insert((ptr::from_ref(heading), ptr::from_ref(name))))
 }

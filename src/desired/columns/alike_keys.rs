@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::desired::shared::Selection;
 use crate::input::{Header, SharedHeader};
-use crate::model::{Source, distinct_headers};
+use crate::model::{Source, distinct_columns, distinct_headers};
 use crate::naming::{column_id, free_name, heading_key};
 
 /// By the name that they share. A key is listed twice if some record has it twice.
@@ -38,12 +38,7 @@ pub(in crate::desired) fn find(files: &Selection, mut known: AlikeKeys) -> Alike
 
 /// A quick test: where every key has its plain name, none had to be told from another.
 fn may_have_alike_keys(sources: &[Rc<Source>]) -> bool {
-    let columns =
-        distinct_headers(sources).flat_map(|header| header.headings.0.iter().zip(&header.names.0));
-    let mut seen = HashSet::default();
-    let mut distinct =
-        columns.filter(|(key, name)| seen.insert((Rc::as_ptr(key), Rc::as_ptr(name))));
-    distinct.any(|(key, name)| heading_key(key) != **name)
+    distinct_columns(distinct_headers(sources)).any(|(key, name)| heading_key(key) != *name)
 }
 
 /// Gives the files' columns the names that `alike` settles.

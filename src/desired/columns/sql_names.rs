@@ -6,8 +6,7 @@ use std::rc::Rc;
 
 use crate::desired::select::{group, select};
 use crate::desired::shared::{Findings, Inputs};
-use crate::input::Header;
-use crate::model::{FolderSnapshot, Source, StoredSchema, distinct_headers};
+use crate::model::{FolderSnapshot, Source, StoredSchema, distinct_columns, distinct_headers};
 use crate::naming::{
     SqlNames, SqlNamesByTable, column_id, column_ids, column_name, column_names, free_name,
     is_an_sql_name, next_free_name, normalise,
@@ -31,11 +30,10 @@ pub(crate) fn sql_names(
     findings: &Findings,
 ) -> SqlNamesByTable {
     let mut all = stored_sql_names(snapshot);
-    let mut seen = HashSet::new();
     let parts = findings.verdicts.values().copied().flatten();
     let scans = parts.filter_map(|part| part.verdict.as_ref().ok());
-    let mut headers = scans.map(|scan| &scan.header).filter(|header| seen.insert(header.id()));
-    if all.is_empty() && !headers.any(|header| needs_sql_names(header)) {
+    let headers = scans.map(|scan| &scan.header);
+    if all.is_empty() && !distinct_columns(headers).any(needs_an_sql_name) {
         return all;
     }
     let inputs = Inputs { snapshot, settings, findings };
@@ -52,9 +50,8 @@ pub(crate) fn sql_names(
     all
 }
 
-fn needs_sql_names(header: &Header) -> bool {
-    let mut columns = header.headings.iter().zip(&header.names);
-    columns.any(|(heading, id)| !is_an_sql_name(id) || !is_an_sql_name(&column_id(heading, 0)))
+fn needs_an_sql_name((heading, id): (&String, &String)) -> bool {
+    !is_an_sql_name(id) || !is_an_sql_name(&column_id(heading, 0))
 }
 
 fn named(sources: &[Rc<Source>], stored: Option<StoredSchema>) -> SqlNames {
