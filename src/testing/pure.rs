@@ -37,9 +37,9 @@ pub(crate) fn work_out(files: Files, tables: Vec<Table>) -> WorkedOut {
         markers_seen: &Default::default(),
         loads: &Default::default(),
         refused: &BTreeMap::new(),
-        samples: &BTreeMap::new(),
-        tallies: &BTreeMap::new(),
-        comparisons: &BTreeMap::new(),
+        samples: &Default::default(),
+        tallies: &Default::default(),
+        comparisons: &Default::default(),
         now: 0,
     };
     let desired = desired_folder(&snapshot, &settings, &findings);

@@ -1,6 +1,8 @@
 //! What is known about a folder beyond its listings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::markers_seen::MarkersSeen;
 use crate::input::{Comparison, PartVerdict};
@@ -18,11 +20,11 @@ pub(crate) struct Findings<'a> {
     pub markers_seen: &'a MarkersSeen,
     pub loads: &'a LoadLog,
     /// By the id of their pair.
-    pub comparisons: &'a BTreeMap<String, Comparison>,
+    pub comparisons: &'a HashMap<String, Comparison>,
     /// By the id of the request for them, the first values of each of its columns.
-    pub samples: &'a BTreeMap<String, Vec<Vec<String>>>,
+    pub samples: &'a HashMap<String, Vec<Vec<String>>>,
     /// By the id of the request for them, what each file gives a view of the latest rows.
-    pub tallies: &'a BTreeMap<String, Vec<LatestOfFile>>,
+    pub tallies: &'a HashMap<String, Vec<LatestOfFile>>,
     /// Tables that the catalog refused, with its reason.
     pub refused: &'a BTreeMap<String, String>,
     /// Seconds since 1970.

@@ -1,7 +1,9 @@
 //! A table's columns as the catalog shows them: their names, comments and marks.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::receipts::Contents;
 use crate::desired::shared::DescribedColumn;
@@ -21,7 +23,7 @@ pub(super) fn describe(
     settings: &Settings,
 ) -> Vec<DescribedColumn> {
     let own_columns = schema.columns.iter().filter(|column| column.origin == Origin::File).count();
-    let mut headings: HashMap<&String, &String> = HashMap::new();
+    let mut headings: HashMap<&String, &String> = HashMap::default();
     for header in sources.iter().map(|source| &source.scan.header) {
         if headings.len() >= own_columns {
             break;

@@ -1,10 +1,11 @@
 //! The type of each column of a typed table, and the values that do not fit it.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use chrono::{DateTime, Datelike};
+use foldhash::{HashMap, HashSet};
 
 use crate::desired::shared::{Inputs, Warnings};
 use crate::input::Content;
@@ -236,8 +237,8 @@ impl<'a> Typer<'a> {
 
 /// Equal profiles are nearly always one value in memory, so their addresses tell them apart.
 fn distinct_profiles(sources: &[Rc<Source>]) -> HashMap<&String, Vec<&Profile>> {
-    let mut by_name: HashMap<&String, Vec<&Profile>> = HashMap::new();
-    let mut lists = HashSet::new();
+    let mut by_name: HashMap<&String, Vec<&Profile>> = HashMap::default();
+    let mut lists = HashSet::default();
     for alike in sources.chunk_by(|a, b| a.scan.header == b.scan.header) {
         let header = &alike[0].scan.header;
         let mut columns = vec![Vec::new(); header.names.len()];

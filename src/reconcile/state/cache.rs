@@ -2,8 +2,9 @@
 //! damaged or of another version, it is rebuilt. Department users can write there, so it holds
 //! digests of keys and never a key.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::kept::Kept;
@@ -115,10 +116,10 @@ impl Cache {
             self.settings.by_id.keys().filter(|id| ids.contains(*id)).cloned().collect(),
         );
         self.fingerprints.want_only(ids);
-        self.verdicts.want_only(HashSet::new());
-        self.samples.want_only(HashSet::new());
-        self.tallies.want_only(HashSet::new());
-        self.comparisons.want_only(HashSet::new());
+        self.verdicts.want_only(HashSet::default());
+        self.samples.want_only(HashSet::default());
+        self.tallies.want_only(HashSet::default());
+        self.comparisons.want_only(HashSet::default());
     }
 
     /// Forgets whatever the pass had no use for.
@@ -173,14 +174,14 @@ impl Cache {
             tallies,
             has_costly_news: _,
         } = self;
-        let ids = Vec::from_iter(verdicts.by_id.keys());
+        let ids = Vec::from_iter(verdicts.in_order().into_keys());
         digest(&(history, ids, fingerprints, settings, comparisons, samples, tallies), 16)
     }
 
     /// Valid JSON whose first string is a digest of the rest, so that damage shows.
     pub(super) fn encode(&self) -> String {
-        let scans =
-            self.verdicts.by_id.values().flatten().filter_map(|part| part.verdict.as_ref().ok());
+        let parts = self.verdicts.in_order().into_values().flatten();
+        let scans = parts.filter_map(|part| part.verdict.as_ref().ok());
         let mut json =
             to_json(&Stored { format: FORMAT, cache: self, shared: SharedParts::of(scans) });
         // The seal is put round it in place, since a second copy may take tens of megabytes.
@@ -199,14 +200,8 @@ impl Cache {
         else {
             return Self::without_verdicts(json);
         };
-        shared.restore(
-            cache
-                .verdicts
-                .by_id
-                .values_mut()
-                .flatten()
-                .filter_map(|part| part.verdict.as_mut().ok()),
-        )?;
+        let parts = cache.verdicts.in_order_mut().into_values().flatten();
+        shared.restore(parts.filter_map(|part| part.verdict.as_mut().ok()))?;
         pool.extend(shared);
         cache.verdicts.by_id.retain(|_, parts| {
             parts.iter().all(|part| !part.keys().contains(&KeyHashes::Forgotten))

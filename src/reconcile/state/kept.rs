@@ -1,13 +1,14 @@
 //! What is known of each version of something, for as long as a pass still asks for it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize, Serializer};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(transparent)]
 pub(in crate::reconcile) struct Kept<T> {
-    pub by_id: BTreeMap<String, T>,
+    pub by_id: HashMap<String, T>,
     /// The ids that the present pass has asked for.
     #[serde(skip)]
     wanted: HashSet<String>,
@@ -18,11 +19,26 @@ pub(in crate::reconcile) struct Kept<T> {
 
 impl<T> Default for Kept<T> {
     fn default() -> Self {
-        Self { by_id: BTreeMap::new(), wanted: HashSet::new(), is_unsaved: false }
+        Self { by_id: HashMap::default(), wanted: HashSet::default(), is_unsaved: false }
+    }
+}
+
+impl<T: Serialize> Serialize for Kept<T> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.in_order().serialize(out)
     }
 }
 
 impl<T> Kept<T> {
+    /// It is stored in the order of its ids, so that two workers write the same bytes.
+    pub(super) fn in_order(&self) -> BTreeMap<&String, &T> {
+        self.by_id.iter().collect()
+    }
+
+    pub(super) fn in_order_mut(&mut self) -> BTreeMap<&String, &mut T> {
+        self.by_id.iter_mut().collect()
+    }
+
     /// Marks `id` as needed in this pass, and says whether it is there already.
     pub(in crate::reconcile) fn want(&mut self, id: &str) -> bool {
         self.wanted.insert(id.to_owned());
@@ -50,7 +66,7 @@ impl<T> Kept<T> {
 
     /// Takes in what another worker has stored. Facts about a version never change, so none is lost.
     pub(super) fn absorb(&mut self, mut stored: Self) {
-        stored.by_id.append(&mut self.by_id);
+        stored.by_id.extend(self.by_id.drain());
         self.by_id = stored.by_id;
     }
 
