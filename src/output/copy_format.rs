@@ -60,19 +60,16 @@ impl CopyColumn {
 }
 
 impl CopyFormat {
-    /// Those that come from the file's own cells. They depend only on its header and its profiles.
-    pub(crate) fn own_columns(&self, source: &Source) -> Vec<CopyColumn> {
-        let names = source.column_names().iter().enumerate();
-        let placed = names.filter_map(|(at, name)| Some((at, self.schema.place_of_own(name)?)));
-        let shown = placed.filter(|&(_, place)| self.schema.columns[place].mask != Mask::Hidden);
-        let columns = shown.map(|(at, place)| {
-            let profile = source.scan.profiles.get(at).map(|profile| Cow::Borrowed(&**profile));
-            self.column(place, Cell::Own(at), source, || profile)
-        });
-        columns.collect()
+    /// The one that comes from the file's own cells at `at`, unless the table hides it. It depends only
+    /// on that column's name and profile, and on the file's decimal mark.
+    pub(super) fn own_column(&self, source: &Source, at: usize) -> Option<CopyColumn> {
+        let place = self.schema.place_of_own(&source.column_names()[at])?;
+        let profile = source.scan.profiles.get(at).map(|profile| Cow::Borrowed(&**profile));
+        (self.schema.columns[place].mask != Mask::Hidden)
+            .then(|| self.column(place, Cell::Own(at), source, || profile))
     }
 
-    /// The rest, which every copy has.
+    /// The columns that every copy has, whatever its file holds.
     pub(crate) fn added_columns(&self, source: &Source) -> Vec<CopyColumn> {
         let places = self.schema.places_of_added().iter();
         let columns = places.map(|&place| {

@@ -20,5 +20,5 @@ pub(crate) use schema::OutputSchema;
 pub(crate) use views::{HISTORY, LATEST, LATEST_TYPED, Latest, TYPED, identifier};
 
 pub(crate) use self::parquet::{ParquetWriter, row_group_bytes};
-pub(crate) use copy_spec::{CopySpec, SharedSpec, WayOfReading};
+pub(crate) use copy_spec::{Fingerprinter, WayOfReading};
 pub(crate) use latest_tally::{KeyFault, LatestOfFile, LatestTally};

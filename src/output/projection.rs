@@ -30,7 +30,8 @@ pub(crate) struct Projection {
 
 impl Projection {
     pub(crate) fn new(format: &CopyFormat, source: &Source) -> Self {
-        let mut columns = format.own_columns(source);
+        let places = 0..source.column_names().len();
+        let mut columns = Vec::from_iter(places.filter_map(|at| format.own_column(source, at)));
         columns.extend(format.added_columns(source));
         columns.sort_by_key(|column| column.place);
         if columns.is_empty() {

@@ -1,6 +1,6 @@
 //! Whether a table can read its folder, and if not, what its mirror must hold.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use regex::Regex;
@@ -9,7 +9,7 @@ use crate::desired::shared::Inputs;
 use crate::input::{Delimiter, Totals};
 use crate::model::{Lineage, PLACEHOLDER, Partition, Source, copy_name, distinct_headers};
 use crate::naming::{file_name, is_hidden};
-use crate::output::{CopyFormat, CopySpec, OutputSchema, SharedSpec, WayOfReading};
+use crate::output::{CopyFormat, Fingerprinter, OutputSchema, WayOfReading};
 
 pub(crate) enum Location {
     Folder,
@@ -121,20 +121,10 @@ pub(in crate::desired) fn copies(
     format: &Rc<CopyFormat>,
     sources: &[Rc<Source>],
 ) -> Vec<MirrorFile> {
-    // Thousands of files may share a header and profiles, which are then one value in memory.
-    let mut alike = HashMap::new();
+    let mut fingerprinter = Fingerprinter::new(format);
     let copies = sources.iter().map(|source| {
-        let scan = &source.scan;
-        let shared = alike
-            .entry((
-                Rc::as_ptr(&source.plan),
-                scan.header.id(),
-                scan.profiles.as_ptr(),
-                scan.settled.has_decimal_commas,
-            ))
-            .or_insert_with(|| SharedSpec::new(&source.plan, &format.own_columns(source)));
         let added = format.added_columns(source);
-        let fingerprint = CopySpec::new(source, shared, &added).fingerprint();
+        let fingerprint = fingerprinter.fingerprint(source, &added);
         let partition = format.partition_of(&added);
         MirrorFile {
             name: Partition::folder_for(&partition) + &copy_name(&source.file.id),
