@@ -100,7 +100,7 @@ impl Measure {
         if rows > 0 || columns > 0 {
             let start = (self.passed.0.saturating_sub(self.repeats.0) as u32, self.passed.1 as u32);
             let end = (start.0.saturating_add(rows), start.1.saturating_add(columns));
-            let merges = &mut self.survey.entry(self.sheet.clone()).or_default().merges;
+            let merges = &mut self.survey.by_sheet.entry(self.sheet.clone()).or_default().merges;
             merges.extend((merges.len() < MAX_MERGES).then_some(Dimensions { start, end }));
         }
     }

@@ -32,6 +32,8 @@ static TABLE_LINK: LazyLock<Regex> =
 
 static MERGE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?-u)mergeCell ref="([\w:]+)""#).expect("the pattern is fixed"));
+static FORMULA_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?-u)[<:]f[\s/>]").expect("the pattern is fixed"));
 static RESULT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)</f><v>[^<]+").expect("the pattern is fixed"));
 /// A formula that is only a number, and has 0 for its result.
@@ -41,8 +43,12 @@ static LOST_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
 static ON_OPENING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"fullCalcOnLoad="(1|true)""#).expect("the pattern is fixed"));
 
-/// By sheet name.
-pub(super) type Survey = HashMap<String, SheetNotes>;
+#[derive(Default)]
+pub(super) struct Survey {
+    pub by_sheet: HashMap<String, SheetNotes>,
+    /// Where this is false, no empty cell can be a formula whose result was not saved.
+    pub may_have_formulas: bool,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct SheetNotes {
@@ -63,6 +69,7 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
     let mut tables = HashMap::new();
     let mut links = Vec::new();
     let mut is_worked_out_on_opening = false;
+    let mut may_have_formulas = false;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_ascii_lowercase();
@@ -85,6 +92,7 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
                 if length == 0 { text.len() } else { memchr::memrchr(b'<', &text).unwrap_or(0) };
             rows.add(&text[..whole]);
             held.add(&name, &text[..whole])?;
+            may_have_formulas = may_have_formulas || FORMULA_TAG.is_match(&text[..whole]);
             is_worked_out_on_opening |=
                 name == "xl/workbook.xml" && ON_OPENING.is_match(&text[..whole]);
             if name.starts_with("xl/tables/") {
@@ -135,7 +143,7 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
             .inspect(|&&line| by_part.entry(sheet).or_default().marked_totals.push(line));
     }
     if by_part.is_empty() {
-        return Ok(Survey::new());
+        return Ok(Survey { may_have_formulas, ..Survey::default() });
     }
     let targets = pairs(
         BufReader::new(archive.by_name("xl/_rels/workbook.xml.rels").map_err(damaged)?),
@@ -148,7 +156,7 @@ pub(super) async fn survey(file: &File) -> Result<Survey, Problem> {
         let part = targets.get(&id)?.to_ascii_lowercase();
         Some((sheet, by_part.get(&format!("xl/{}", part.trim_start_matches("/xl/")))?.clone()))
     });
-    Ok(notes.collect())
+    Ok(Survey { by_sheet: notes.collect(), may_have_formulas })
 }
 
 /// The last line of a table that has a total row.

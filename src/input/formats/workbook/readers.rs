@@ -45,7 +45,7 @@ impl Workbook {
         // A protected workbook is not a zip; the library recognises it.
         let notes = match signature {
             _ if is_a_zip => survey(&file).await?,
-            [0xD0, 0xCF] => Survey::new(),
+            [0xD0, 0xCF] => Survey::default(),
             _ => return Err(WORKBOOK_DAMAGED.problem().into()),
         };
         let notes = if kind == Book::Ods { ods::measure(&file)? } else { notes };

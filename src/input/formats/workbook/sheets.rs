@@ -10,7 +10,7 @@ use futures::FutureExt;
 
 use super::cell::{CellFormat, cell_text, known};
 use super::merges::Merges;
-use super::package::SheetNotes;
+use super::package::Survey;
 use super::readers::Workbook;
 use super::sheet_rows::SheetRows;
 use crate::input::cells::rejections::{EMPTY_FILE, NO_SUCH_SHEET, WORKBOOK_DAMAGED};
@@ -74,10 +74,8 @@ async fn convert_sheets(
     for name in chosen {
         let part = Part { member: member.map(str::to_owned), sheet: Some(name.clone()) };
         let is_an_alternative = *wanted == Sheets::First && !pieces.is_empty();
-        let notes = survey.get(name).cloned().unwrap_or_default();
-        match convert_sheet(&mut book, name, part, &notes, plan, spool).await {
-            Ok(Some(mut piece)) => {
-                piece.problems.extend(notes.hidden_rows);
+        match convert_sheet(&mut book, name, part, &survey, plan, spool).await {
+            Ok(Some(piece)) => {
                 pieces.push(UnpackedPart {
                     role: if is_an_alternative { Role::Alternative } else { Role::Read },
                     ..piece
@@ -111,11 +109,12 @@ async fn convert_sheet(
     book: &mut Workbook,
     name: &str,
     part: Part,
-    notes: &SheetNotes,
+    survey: &Survey,
     plan: &ReadPlan,
     spool: &mut Spool,
 ) -> Result<Option<UnpackedPart>, UnpackError> {
-    let merges = Merges::new([notes.merges.clone(), book.merges(name)].concat());
+    let notes = survey.by_sheet.get(name).cloned().unwrap_or_default();
+    let merges = Merges::new([notes.merges, book.merges(name)].concat());
     let (formats, mut cells) = book.cells(name)?;
     let start = spool.written;
     let mut sheet = SheetRows::new(merges);
@@ -157,11 +156,11 @@ async fn convert_sheet(
     spool.write(&sheet.encoder.bytes).await?;
     drop(cells);
     let (true, Some(columns)) = (sheet.has_data, sheet.columns) else { return Ok(None) };
-    if has_blanks {
+    if has_blanks && survey.may_have_formulas {
         book.note_unsaved_formulas(name, &mut sheet).await?;
     }
-    let layout =
-        Body::Sheet(Rc::new(SheetLayout { columns, marked_totals: notes.marked_totals.clone() }));
+    sheet.problems.0.extend(notes.hidden_rows);
+    let layout = Body::Sheet(Rc::new(SheetLayout { columns, marked_totals: notes.marked_totals }));
     Ok(Some(UnpackedPart {
         problems: sheet.problems.0,
         ..UnpackedPart::new(part, Ok((start..spool.written, layout)))
