@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import os
 import random
 import shutil
@@ -24,7 +25,7 @@ NOTES = ["", "", "Renewed online", "Paid at the counter by card", "Second vehicl
 
 
 def write_file(path: Path, megabytes: int, style: str) -> float:
-    """Ten columns of about nine bytes. Gives the exact size in MB."""
+    """Ten columns of about nine bytes. No row comes twice, which would end the search for repeats. Gives its MB."""
     chance, block = random.Random(1), io.StringIO()
     writer = csv.writer(block, quoting=csv.QUOTE_ALL if style == "quoted" else csv.QUOTE_MINIMAL)
     for row in range(50_000):
@@ -32,13 +33,14 @@ def write_file(path: Path, megabytes: int, style: str) -> float:
         note = "See D:\\scans\nand the letter" if style == "messy" and row % 100 == 0 else pick(NOTES)
         place = [chance.randint(1, 300), pick(STREETS), f"E{chance.randint(1, 20)} {chance.randint(1, 9)}AB"]
         fee = f"{chance.uniform(5, 2000):.2f}"
-        writer.writerow([f"P{chance.randrange(10**7)}", day, *place, pick("NSEW"), fee, pick(["Yes", "No"]), row, note])
+        permit = f"P@@@{chance.randrange(10**4):04}"
+        writer.writerow([permit, day, *place, pick("NSEW"), fee, pick(["Yes", "No"]), row, note])
     data = block.getvalue().encode()
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.write(b"permit,issued,number,street,postcode,zone,fee,paid,line,note\r\n")
-        while file.tell() < megabytes * 10**6:
-            file.write(data)
+        for number in range(math.ceil(megabytes * 10**6 / len(data))):
+            file.write(data.replace(b"@@@", b"%03d" % (number % 1000)))
     return path.stat().st_size / 10**6
 
 

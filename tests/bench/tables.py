@@ -1,5 +1,6 @@
 """A CSV and a workbook to both tables under the example defaults, beside peers that write the same two files."""
 
+import codecs
 import csv
 import shutil
 import subprocess
@@ -40,12 +41,14 @@ def compare(scratch: Path, binary: Path, python: Path) -> Iterator[Row]:
         shutil.copy(ROOT / "examples/_defaults.toml", bucket)
         if ending == "csv":
             write_file(file, MEGABYTES, "plain")
+            # Excel marks its UTF-8 so. With no mark, the defaults would take it for another encoding.
+            file.write_bytes(codecs.BOM_UTF8 + file.read_bytes())
         else:
             write_workbook(file, scratch)
         peer: list[str | Path] = [python, Path(__file__).with_name("tables_peer.py"), file, scratch]
         runs = [(sync_afresh(binary, bucket)[0], float(subprocess.check_output(peer))) for _ in range(RUNS)]
-        if len(list((bucket / COPIES).rglob("*.parquet"))) != 2:
-            raise RuntimeError("the file did not reach both tables")
+        if len(list((bucket / COPIES).rglob("*.parquet"))) != 2 or not file.with_name("_TABLE_READY.html").exists():
+            raise RuntimeError("the file did not reach both tables under a green page")
         seconds, peer_seconds = (median(column) for column in zip(*runs, strict=True))
         yield f"{label} to both tables", f"{seconds:.2f} s", f"{peer_seconds:.2f} s", f"{peer_seconds / seconds:.1f}x"
         shutil.rmtree(bucket)
