@@ -70,7 +70,7 @@ fn damage(
 
 fn columns_file(rng: &mut Rng, heading: &str) -> (String, String) {
     let top = "Header Name,Header Type,Header Format,Header Desc,PII Data";
-    let text = match rng.u8(..10) {
+    let text = match rng.u8(..14) {
         0 => format!("{top}\n{heading},,,,Y\nEmial,,,,Y\n"),
         1 => format!("{top}\nJob,Money,,,N\n{heading},,,,Y\n"),
         2 => format!("{top}\n{heading},,,Y\n"),
@@ -130,7 +130,7 @@ fn no_masked_value_is_written_anywhere() {
         masked_tables += u64::from(written(&rig).contains("***"));
     }
     // Damage, mistakes in the settings and broken rules keep most folders from having rows.
-    assert!(masked_tables > SEEDS / 7, "only {masked_tables} folders had rows to search");
+    assert!(masked_tables > SEEDS / 5, "only {masked_tables} folders had rows to search");
 }
 
 /// The ways past a mask that need no damage to the file.
