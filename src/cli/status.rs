@@ -45,7 +45,9 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
     }
     let mut rows: Vec<_> = all
         .iter()
-        .flat_map(|(department, own)| own.iter().map(move |status| (*department, status)))
+        .flat_map(|(department, in_department)| {
+            in_department.iter().map(move |status| (*department, status))
+        })
         .collect();
     rows.sort_by_key(|&(department, status)| {
         (status.problem.is_none(), department, &status.folder)
@@ -58,8 +60,8 @@ pub(super) async fn run(arguments: Arguments) -> Result<ExitCode, CommandError> 
         writeln!(out, "{}", printable_json(&format!("{report:#}")))?;
     } else {
         rows.into_iter().try_for_each(|row| print(&mut out, row))?;
-        all.iter().try_for_each(|(department, own)| {
-            writeln!(out, "{} {}", department.prefix(), summary(own))
+        all.iter().try_for_each(|(department, in_department)| {
+            writeln!(out, "{} {}", department.prefix(), summary(in_department))
         })?;
     }
     Ok(ExitCode::from(u8::from(needs_attention)))

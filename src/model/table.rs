@@ -154,9 +154,9 @@ impl Table {
     }
 
     pub(crate) fn has_the_partition_keys_of(&self, other: &Self) -> bool {
-        let [own, others] = [self, other]
+        let [these, others] = [self, other]
             .map(|table| table.storage.partition_keys.iter().map(|key| (&key.name, &key.kind)));
-        own.eq(others)
+        these.eq(others)
     }
 
     pub(crate) fn is_offline(&self) -> bool {

@@ -42,7 +42,8 @@ pub(crate) struct CopyColumn {
 /// Where one value comes from.
 #[derive(Serialize)]
 pub(super) enum Cell {
-    Own(usize),
+    /// The file's cell at this place.
+    InFile(usize),
     Fixed(String),
     Null,
     Line,
@@ -66,7 +67,7 @@ impl CopyFormat {
         let place = self.schema.place_of_own(&source.column_names()[at])?;
         let profile = source.scan.profiles.get(at).map(|profile| Cow::Borrowed(&**profile));
         (self.schema.columns[place].mask != Mask::Hidden)
-            .then(|| self.column(place, Cell::Own(at), source, || profile))
+            .then(|| self.column(place, Cell::InFile(at), source, || profile))
     }
 
     /// The columns that every copy has, whatever its file holds.
@@ -116,7 +117,7 @@ impl CopyFormat {
         let column = &self.schema.columns[place];
         match column.origin {
             _ if column.mask == Mask::Hidden => Cell::Fixed(MASK.to_owned()),
-            Origin::File => source.place_of(&column.name).map_or(Cell::Null, Cell::Own),
+            Origin::File => source.place_of(&column.name).map_or(Cell::Null, Cell::InFile),
             Origin::Added(FileColumn::Line) => Cell::Line,
             Origin::Added(FileColumn::Order) => self.order(source),
             origin => match self.schema.fixed_value(origin, source) {

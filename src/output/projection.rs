@@ -108,7 +108,7 @@ impl Projection {
 #[inline(always)]
 fn text_of<'a>(cell: &'a Cell, row: &'a Row, made: &'a mut String) -> Option<(&'a str, Known)> {
     match cell {
-        Cell::Own(at) => return Some((row.get(*at)?, row.known(*at))),
+        Cell::InFile(at) => return Some((row.get(*at)?, row.known(*at))),
         Cell::Fixed(text) => return Some((text, Known::Nothing)),
         Cell::Null => return None,
         Cell::Line => {

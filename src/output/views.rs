@@ -66,7 +66,7 @@ impl Latest {
         let mut is_shown = format!("\"_rank\" = 1 OR {} = ''", key.join(" || "));
         if !self.deleted_when.is_empty() {
             let tests: Vec<String> =
-                self.deleted_when.iter().map(|(name, own)| is_among(name, own)).collect();
+                self.deleted_when.iter().map(|(name, marks)| is_among(name, marks)).collect();
             is_shown = format!("({is_shown}) AND NOT ({})", tests.join(" AND "));
         }
         format!(

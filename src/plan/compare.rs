@@ -107,9 +107,9 @@ impl Planner<'_> {
     }
 
     fn write_tables(&mut self, wanted: Vec<Table>) {
-        let own = self.snapshot.own_tables_and_views();
+        let existing = self.snapshot.own_tables_and_views();
         let mut unwanted: BTreeMap<&str, &Table> =
-            own.map(|table| (table.name.as_str(), table)).collect();
+            existing.map(|table| (table.name.as_str(), table)).collect();
         let writes = &mut self.plan.tables;
         for table in wanted {
             match unwanted.remove(table.name.as_str()) {

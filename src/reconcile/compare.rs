@@ -67,10 +67,12 @@ async fn compare_batch<'p>(
         batch.iter().map(|pair| &pair.larger).filter(|source| read.insert(&source.file.id))
     {
         let pairs = comparers.iter_mut().zip(batch);
-        let mut own: Vec<_> =
+        let mut its_comparers: Vec<_> =
             pairs.filter(|(_, pair)| pair.larger.file.id == larger.file.id).collect();
         let reading = uploads.read_rows(larger, |row| {
-            own.iter_mut().for_each(|((comparer, side), _)| comparer.add_of_larger(row, side));
+            its_comparers
+                .iter_mut()
+                .for_each(|((comparer, side), _)| comparer.add_of_larger(row, side));
             true
         });
         reading.await?;

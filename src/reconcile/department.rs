@@ -113,8 +113,8 @@ async fn defaults(
     objects: &[Object],
 ) -> Result<Above, ServiceError> {
     let key = department.prefix() + DEFAULT_SETTINGS;
-    let own = objects.iter().filter(|object| object.key == key).cloned().collect();
-    let mut above = Above { department: own, ..Above::default() };
+    let its_defaults = objects.iter().filter(|object| object.key == key).cloned().collect();
+    let mut above = Above { department: its_defaults, ..Above::default() };
     if services.policy.first_department.as_ref() == Some(department) {
         above.bucket = services.list_level(DEFAULT_SETTINGS).await?.objects;
     }

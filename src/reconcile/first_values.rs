@@ -43,11 +43,12 @@ async fn first_values(
     let mut values = vec![Vec::new(); names.len()];
     let mut rows = 0;
     let reading = uploads.read_rows(source, |row| {
-        for (own, place) in values.iter_mut().zip(&places) {
+        for (of_a_column, place) in values.iter_mut().zip(&places) {
             let value =
                 shorten(place.and_then(|at| row.get(at)).unwrap_or_default().trim(), VALUE_BYTES);
-            if !value.is_empty() && own.len() < VALUES_KEPT && !own.contains(&value) {
-                own.push(value);
+            if !value.is_empty() && of_a_column.len() < VALUES_KEPT && !of_a_column.contains(&value)
+            {
+                of_a_column.push(value);
             }
         }
         rows += 1;

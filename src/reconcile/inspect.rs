@@ -247,7 +247,7 @@ fn with_unusual_headers<'s>(
     let mut counts: Vec<(&Names, usize)> = Vec::new();
     for names in ids.iter().flat_map(|(_, id)| run.state.cache.verdicts.found_headers(id)).flatten()
     {
-        match counts.iter().position(|(own, _)| *own == names) {
+        match counts.iter().position(|(counted, _)| *counted == names) {
             Some(at) => counts[at].1 += 1,
             None if counts.len() < HEADERS_COUNTED => counts.push((names, 1)),
             None => {}
@@ -259,8 +259,8 @@ fn with_unusual_headers<'s>(
     // Two files cannot outvote each other, so each is held against the other.
     for (usual, _) in counts.iter().take(2).filter(|(_, count)| *count == most).rev() {
         let unusual = files.iter().zip(ids).filter(|(_, (_, id))| {
-            run.state.cache.verdicts.found_headers(id).any(|own| {
-                own.is_none_or(|own| own != *usual && shared(own, usual) * 2 < usual.len())
+            run.state.cache.verdicts.found_headers(id).any(|found| {
+                found.is_none_or(|found| found != *usual && shared(found, usual) * 2 < usual.len())
             })
         });
         readings.extend(with_a_hint(unusual.map(|(file, _)| file), |plan| {
@@ -270,8 +270,8 @@ fn with_unusual_headers<'s>(
     readings
 }
 
-fn shared(own: &Names, other: &Names) -> usize {
-    let spellings: HashSet<String> = own.iter().map(|name| spelling(name)).collect();
+fn shared(names: &Names, other: &Names) -> usize {
+    let spellings: HashSet<String> = names.iter().map(|name| spelling(name)).collect();
     other.iter().filter(|name| spellings.contains(&spelling(name))).count()
 }
 

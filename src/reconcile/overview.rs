@@ -166,16 +166,18 @@ impl<'a> OverviewKeeper<'a> {
         for table in status_tables(self.department, &self.services.bucket_uri()) {
             let write = match existing.iter().find(|other| other.name == table.name) {
                 None if are_wanted => TableWrite::Create(table),
-                Some(own) if !are_wanted && own.storage.location == table.storage.location => {
-                    TableWrite::Delete(own.clone())
+                Some(in_the_catalog)
+                    if !are_wanted && in_the_catalog.storage.location == table.storage.location =>
+                {
+                    TableWrite::Delete(in_the_catalog.clone())
                 }
-                Some(own)
-                    if own.storage.location == table.storage.location
-                        && own.columns.len() < table.columns.len() =>
+                Some(in_the_catalog)
+                    if in_the_catalog.storage.location == table.storage.location
+                        && in_the_catalog.columns.len() < table.columns.len() =>
                 {
                     TableWrite::Update {
-                        before: Box::new(own.clone()),
-                        after: Table { columns: table.columns, ..own.clone() },
+                        before: Box::new(in_the_catalog.clone()),
+                        after: Table { columns: table.columns, ..in_the_catalog.clone() },
                     }
                 }
                 _ => continue,

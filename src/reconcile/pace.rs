@@ -130,9 +130,9 @@ impl<'a> Pace<'a> {
             while let Some(result) = results.next().await {
                 match result {
                     Ok(value) => done(value),
-                    Err(own @ (ServiceError::Locked { .. } | ServiceError::TooSlow { .. })) => {
-                        unreadable.push(own)
-                    }
+                    Err(
+                        of_one_file @ (ServiceError::Locked { .. } | ServiceError::TooSlow { .. }),
+                    ) => unreadable.push(of_one_file),
                     // A real fault matters more than a change or the time.
                     Err(ServiceError::Changed { .. }) if halt.borrow().is_some() => {}
                     Err(fault) => _ = halt.replace(Some(fault.into())),

@@ -43,7 +43,7 @@ impl<'a> StatusKeeper<'a> {
         };
         let fingerprint = digest_bytes(text.as_bytes(), 16);
         let mut there = match record.take() {
-            Some(own) if self.written.as_ref() == Some(&own) => Some(own),
+            Some(remembered) if self.written.as_ref() == Some(&remembered) => Some(remembered),
             // A conditional write shows whether the record was right, which saves a look.
             Some(other) if other.fingerprint != fingerprint && !self.has_tried_to_write => {
                 Some(other)

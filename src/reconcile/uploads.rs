@@ -351,7 +351,9 @@ async fn verdict_of_one(
             ));
         }
         (chosen, doubt) = choose_sheet(&sheets, &plan.usual_header);
-        known = sheets.swap_remove(chosen).1.filter(|_| !plan.privacy.is_on());
+        if !plan.privacy.is_on() {
+            known = sheets.swap_remove(chosen).1;
+        }
     }
     let mut verdict = match known {
         Some(scan) => Ok(scan),

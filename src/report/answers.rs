@@ -118,7 +118,9 @@ impl<'a> Answerer<'a> {
             Some((column + &file.name, file.entry_to_check(problem)?))
         });
         let doubts: Vec<_> = doubts.collect();
-        answers.extend(together_and_singly(&doubts).filter_map(|own| self.checked(own)));
+        answers.extend(
+            together_and_singly(&doubts).filter_map(|some_doubts| self.checked(some_doubts)),
+        );
         answers
     }
 

@@ -99,10 +99,13 @@ impl Entry {
 
 /// Counts folders. The statuses of one folder are together.
 pub(crate) fn summary(statuses: &[TableStatus]) -> String {
-    let folders =
-        statuses.chunk_by(|a, b| a.folder == b.folder).filter(|own| own[0].folder.is_some());
-    let broken =
-        folders.clone().filter(|own| own.iter().any(|status| status.problem.is_some())).count();
+    let folders = statuses
+        .chunk_by(|a, b| a.folder == b.folder)
+        .filter(|of_a_folder| of_a_folder[0].folder.is_some());
+    let broken = folders
+        .clone()
+        .filter(|of_a_folder| of_a_folder.iter().any(|status| status.problem.is_some()))
+        .count();
     let loose: usize = statuses
         .iter()
         .filter(|status| status.folder.is_none())

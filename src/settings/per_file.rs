@@ -29,13 +29,14 @@ pub(super) fn read(value: &Value, set: Setter) -> Result<Vec<FileSettings>, Advi
     const FORM: &str = "must be a line like [file.\"old*.csv\"], with its settings under it.";
     let mut all = Vec::new();
     for (pattern, keys) in value.as_table().ok_or(FORM)? {
-        let own = FileSettings {
+        let section = FileSettings {
             pattern: values::wildcard(pattern)?,
             keys: keys.as_table().ok_or(FORM)?.clone(),
         };
-        own.apply_to(&mut Settings::default(), set)
+        section
+            .apply_to(&mut Settings::default(), set)
             .map_err(|cure| format!("\"{}\": {cure}", shorten(pattern, 80)))?;
-        all.push(own);
+        all.push(section);
     }
     all.sort_by_key(|settings| settings.pattern.as_str().replace(['*', '?'], "").len());
     Ok(all)
@@ -89,9 +90,10 @@ impl Settings {
 
     /// Every old and new name that `rename` gives, for the folder or for any file.
     pub(crate) fn all_renames(&self) -> Vec<(String, String)> {
-        let own =
+        let for_the_file =
             self.files.iter().filter_map(|file| values::renames(file.keys.get("rename")?).ok());
-        let own = own.map(|renames| translated_renames(&renames, &self.sql_names));
-        own.flatten().chain(self.read.rows.rename.clone()).collect()
+        let for_the_file =
+            for_the_file.map(|renames| translated_renames(&renames, &self.sql_names));
+        for_the_file.flatten().chain(self.read.rows.rename.clone()).collect()
     }
 }

@@ -22,14 +22,14 @@ impl<'a> PlansByFile<'a> {
         let Settings { read, files, sql_names, .. } = self.settings;
         let matching = (0..files.len()).filter(|&at| files[at].pattern.matches(path));
         let plan = self.made.entry(matching.collect()).or_insert_with_key(|places| {
-            let mut own = Settings {
+            let mut for_the_file = Settings {
                 read: read.clone(),
                 sql_names: sql_names.clone(),
                 ..Settings::default()
             };
             // Their mistakes were found as they were read.
-            places.iter().for_each(|&at| _ = files[at].apply_to(&mut own, keys::set));
-            Rc::new(own.read)
+            places.iter().for_each(|&at| _ = files[at].apply_to(&mut for_the_file, keys::set));
+            Rc::new(for_the_file.read)
         });
         plan.clone()
     }

@@ -43,7 +43,7 @@ pub(crate) struct Conversion {
     /// The marks that have no clear meaning in this file.
     pub(super) unclear: NumberForm,
     /// The files themselves give the column this type, so any number that it has room for fits.
-    pub(super) is_own: bool,
+    pub(super) is_from_a_schema: bool,
     /// `_columns.csv` gives the type.
     pub(super) is_declared: bool,
     /// The one in which times with an offset are given, in place of UTC.
@@ -79,7 +79,7 @@ impl Conversion {
     #[inline]
     fn number(&self, number: Number) -> Option<Typed<'static>> {
         let ColumnType { of, scale } = self.to;
-        if number.has(self.unclear) || !(self.is_own || of.holds(number)) {
+        if number.has(self.unclear) || !(self.is_from_a_schema || of.holds(number)) {
             return None;
         }
         Some(match of {
@@ -97,11 +97,11 @@ impl Conversion {
         let day = moment.date.in_order(self.order)?;
         let clock = midnight(day) + i64::from(moment.time.unwrap_or(0));
         let in_utc = clock - i64::from(moment.offset.unwrap_or(0)) * 60_000;
-        let local = match self.zone.filter(|_| moment.offset.is_some()) {
-            Some(zone) => {
+        let local = match (self.zone, moment.offset) {
+            (Some(zone), Some(_)) => {
                 Some(DateTime::from_timestamp_millis(in_utc)?.with_timezone(&zone).naive_local())
             }
-            None => None,
+            _ => None,
         };
         match self.to.of {
             Type::Date => Some(Typed::Date(local.map_or(day, |local| local.date()))),

@@ -115,7 +115,7 @@ impl Date {
             (Orders::Either, Some(DateOrder::MonthFirst)) => {
                 Some(Self { month: self.day, day: self.month, ..self }.likeliest())
             }
-            (Orders::Only(own), Some(order)) if own == order => Some(self.likeliest()),
+            (Orders::Only(shown), Some(order)) if shown == order => Some(self.likeliest()),
             _ => None,
         }
     }
@@ -143,8 +143,15 @@ impl Date {
     #[inline]
     pub(crate) fn both_ways(self) -> [u32; 2] {
         let [year, month, day] = [self.year.into(), self.month.into(), u32::from(self.day)];
-        let own = year * 10_000 + month * 100 + day;
-        [own, if self.orders == Orders::Either { year * 10_000 + day * 100 + month } else { own }]
+        let day_first = year * 10_000 + month * 100 + day;
+        [
+            day_first,
+            if self.orders == Orders::Either {
+                year * 10_000 + day * 100 + month
+            } else {
+                day_first
+            },
+        ]
     }
 
     /// The same as [`Self::key`], if its day and its short year could be meant the other way round.

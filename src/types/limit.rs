@@ -15,11 +15,11 @@ pub(crate) fn compare_to_limit(value: &Value, limit: &Value, order: DateOrder) -
             compare_numbers(*value, *limit)
         }
         (Value::Moment(value), Value::Moment(limit)) => {
-            let [own, other] = [value, limit]
+            let [day, other] = [value, limit]
                 .map(|moment| moment.date.both_ways()[usize::from(order == DateOrder::MonthFirst)]);
             let by_time =
                 limit.time.map_or(Ordering::Equal, |time| value.time.unwrap_or(0).cmp(&time));
-            Some(own.cmp(&other).then(by_time))
+            Some(day.cmp(&other).then(by_time))
         }
         (Value::Time(value), Value::Time(limit)) => Some(value.cmp(limit)),
         _ => None,

@@ -172,7 +172,7 @@ impl Profile {
     }
 
     pub(super) fn partly_fits(&self, reading: Reading) -> bool {
-        self.fits(reading) || self.misfits.iter().any(|(own, _)| *own == reading)
+        self.fits(reading) || self.misfits.iter().any(|(counted_as, _)| *counted_as == reading)
     }
 
     pub(super) fn misfits(&self, reading: Reading) -> Option<Misfits> {
@@ -180,7 +180,7 @@ impl Profile {
             return None;
         }
         let line = self.first_line?;
-        let counted = self.misfits.iter().find(|(own, _)| *own == reading);
+        let counted = self.misfits.iter().find(|(counted_as, _)| *counted_as == reading);
         Some(
             counted
                 .map_or(Misfits { count: None, lines: vec![line] }, |(_, misfits)| misfits.clone()),

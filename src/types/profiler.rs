@@ -80,7 +80,7 @@ impl<'a> FileProfiler<'a> {
                 column.forms.has(Seen::NUMERIC_DATE) && column.forms.order().is_none();
             Profile {
                 given_order: self.typing.dates,
-                order_of_its_file: shown.order().filter(|_| needs_an_order),
+                order_of_its_file: if needs_an_order { shown.order() } else { None },
                 ..column.finish(unclear)
             }
         })

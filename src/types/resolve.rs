@@ -26,7 +26,7 @@ pub(crate) struct Resolved {
     /// It stays text because its dates could be day-first or month-first.
     pub is_either_way: bool,
     format: Option<MomentFormat>,
-    is_own: bool,
+    is_from_a_schema: bool,
     is_declared: bool,
     /// The one in which times with an offset are given.
     pub zone: Option<Tz>,
@@ -77,7 +77,7 @@ impl Resolved {
             to: to.into(),
             is_either_way: false,
             format: None,
-            is_own: false,
+            is_from_a_schema: false,
             is_declared: false,
             zone: None,
             orders: DateOrders::default(),
@@ -93,7 +93,7 @@ impl Resolved {
             mark,
             order: self.order_in(profile),
             unclear: profile.forms.numbers & NumberForm::UNCLEAR,
-            is_own: self.is_own,
+            is_from_a_schema: self.is_from_a_schema,
             is_declared: self.is_declared,
             zone: self.zone,
             no_value: self.no_value.clone(),
@@ -124,7 +124,7 @@ impl Resolved {
             Type::Boolean => Reading::Boolean,
             Type::Time => Reading::Time,
             Type::Date | Type::Timestamp => Reading::of_dates(self.order_in(profile)),
-            _ if self.is_own => Reading::AnyNumber,
+            _ if self.is_from_a_schema => Reading::AnyNumber,
             _ => Reading::Number,
         })
     }
@@ -156,7 +156,7 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
     let column = Column::new(profiles, context);
     match context.declared {
         Some(declared) => column.declared(declared),
-        None => (column.own().or_else(|| column.detected()).or_else(|| column.kept()))
+        None => (column.from_schemas().or_else(|| column.detected()).or_else(|| column.kept()))
             .unwrap_or_else(|| column.text()),
     }
 }
@@ -168,7 +168,7 @@ pub(crate) fn resolve_despite(
     context: TypeContext,
 ) -> Option<Resolved> {
     let column = Column::new(profiles, context);
-    if column.own().is_some() {
+    if column.from_schemas().is_some() {
         None
     } else if strays.is_nearly_all_dates()? {
         (!column.forms.has(Seen::UNCLEAR_YEAR) && !column.lacks_an_order())
@@ -207,7 +207,7 @@ pub(crate) fn resolve_order(profiles: &[&Profile], context: TypeContext) -> Reso
     match context.declared {
         Some(declared) => column.declared(declared),
         None => column
-            .own()
+            .from_schemas()
             .filter(|resolved| resolved.to.of != Type::Text)
             .unwrap_or_else(|| column.ordered()),
     }
@@ -293,14 +293,15 @@ impl<'a> Column<'a> {
 
     /// The type that the files themselves give it. If some give none, only text is settled that
     /// way.
-    fn own(&self) -> Option<Resolved> {
+    fn from_schemas(&self) -> Option<Resolved> {
         let has_values = self.with_values().next().is_some();
         let voices =
             self.profiles.iter().filter(|profile| profile.first_line.is_some() || !has_values);
-        let own = voices.filter_map(|profile| profile.own_type).reduce(OwnType::widened)?;
+        let given = voices.filter_map(|profile| profile.own_type).reduce(OwnType::widened)?;
         let is_unanimous = self.with_values().all(|profile| profile.own_type.is_some());
-        let resolved = Resolved::plain(ColumnType { of: own.of, scale: own.scale });
-        (is_unanimous || own.of == Type::Text).then_some(Resolved { is_own: true, ..resolved })
+        let resolved = Resolved::plain(ColumnType { of: given.of, scale: given.scale });
+        (is_unanimous || given.of == Type::Text)
+            .then_some(Resolved { is_from_a_schema: true, ..resolved })
     }
 
     /// The type that every value plainly has.

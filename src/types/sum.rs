@@ -26,9 +26,9 @@ impl Sum {
     #[inline(never)]
     fn add_at_another_scale(&mut self, number: &Number) {
         let places = self.1.max(number.scale.clamp(0, MOST_PLACES.into()) as u8);
-        let [own, other] =
+        let [so_far, other] =
             [self.number(), *number].map(|number| number.at_scale(places).unwrap_or(0));
-        *self = Self(own.saturating_add(other), places);
+        *self = Self(so_far.saturating_add(other), places);
     }
 
     pub(crate) fn plus(mut self, other: Self) -> Self {

@@ -49,7 +49,7 @@ pub(crate) struct Scope {
 
 /// A message from the function to itself. A queue may hold these across an upgrade.
 #[derive(Serialize, Deserialize)]
-struct OwnMessage {
+struct FollowOnMessage {
     upload_catalog: Continuation,
 }
 
@@ -73,7 +73,7 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
 
 pub(crate) fn continuation(place: &Place, trail: Trail) -> String {
     let Trail { hop, woken_for_name, is_sweep: sweep, .. } = trail;
-    to_json(&OwnMessage {
+    to_json(&FollowOnMessage {
         upload_catalog: Continuation { prefix: place.to_string(), hop, woken_for_name, sweep },
     })
 }
@@ -162,8 +162,10 @@ impl Scope {
             requests.dedup();
             return requests;
         }
-        if let Ok(OwnMessage { upload_catalog: own }) = OwnMessage::deserialize(value) {
-            let Continuation { prefix, hop, woken_for_name, sweep } = own;
+        if let Ok(FollowOnMessage { upload_catalog: continuation }) =
+            FollowOnMessage::deserialize(value)
+        {
+            let Continuation { prefix, hop, woken_for_name, sweep } = continuation;
             return self
                 .place(&prefix, Trail { hop, woken_for_name, resumed: hop > 0, is_sweep: sweep });
         }

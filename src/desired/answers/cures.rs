@@ -78,12 +78,13 @@ pub(crate) fn for_files_that_need_it(
     if !cure.is_about_reading() || suits_all {
         return cure.clone();
     }
-    let alike = files.iter().filter(|own| {
-        own.problems
+    let alike = files.iter().filter(|report| {
+        report
+            .problems
             .iter()
             .flat_map(Problem::cures)
-            .chain(own.cures_of_reading())
-            .any(|own| own == cure)
+            .chain(report.cures_of_reading())
+            .any(|offered| offered == cure)
     });
     let paths = alike.take(MOST_FILES_NAMED).chain([file]).map(|file| file.file.path.clone());
     Cure::ForFiles(BTreeSet::from_iter(paths).into_iter().collect(), Box::new(cure.clone()))

@@ -79,8 +79,8 @@ fn renamed(
             }));
         }
         for (at, &(column, _)) in keys.iter().enumerate() {
-            let own = &names[position(order, &keys[..=at]).unwrap_or(0)];
-            header_now.names.0[column] = Rc::new(rename.get(own).unwrap_or(own).clone());
+            let settled = &names[position(order, &keys[..=at]).unwrap_or(0)];
+            header_now.names.0[column] = Rc::new(rename.get(settled).unwrap_or(settled).clone());
         }
     }
     header_now

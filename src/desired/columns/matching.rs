@@ -171,19 +171,19 @@ impl MatchedHeader {
     }
 
     fn other_extension(&self, source: &Source) -> Option<Problem> {
-        let (own, table) = source.plain_extension().zip(self.extension.as_deref())?;
-        (own != table).then(|| {
-            EXTENSION_MISMATCH.with("own", own).with("table", table).cured_by([Cure::ByName])
+        let (found, table) = source.plain_extension().zip(self.extension.as_deref())?;
+        (found != table).then(|| {
+            EXTENSION_MISMATCH.with("own", found).with("table", table).cured_by([Cure::ByName])
         })
     }
 
     fn other_dialect(&self, source: &Source) -> Option<Problem> {
-        let (own, table) = (source.scan.delimiter, self.delimiter);
+        let (found, table) = (source.scan.delimiter, self.delimiter);
         let differs = source.plain_extension().is_some()
             && self.extension.is_some()
-            && own.for_athena() != table;
+            && found.for_athena() != table;
         self.other_extension(source).or(differs.then(|| {
-            DELIMITER_MISMATCH.with("own", own).with("table", table).cured_by([Cure::ByName])
+            DELIMITER_MISMATCH.with("own", found).with("table", table).cured_by([Cure::ByName])
         }))
     }
 }
@@ -199,12 +199,12 @@ fn fitting_headers(files: &Selection, names: &[String]) -> HashSet<HeaderId> {
         distinct_headers(&files.kept).filter(|header| header.filled_names().next().is_some())
     {
         let columns = header.names.iter().enumerate();
-        let own = columns
+        let that_count = columns
             .filter(|&(at, name)| header.content(at) != Content::Empty || names.contains(name));
         let wanted = names.iter().filter(|name| {
             filled.is_empty() || filled.contains(name) || header.names.contains(name)
         });
-        if !fitting.contains(&header.id()) && own.map(|(_, name)| name).eq(wanted) {
+        if !fitting.contains(&header.id()) && that_count.map(|(_, name)| name).eq(wanted) {
             fitting.insert(header.id());
         }
     }

@@ -22,15 +22,15 @@ pub(super) fn without_swapped_headings(files: Selection) -> Selection {
         if source.has_keys() || last_header.as_ref() == Some(header) {
             return None;
         }
-        let own = header.names_by_heading();
-        for (heading, &now) in &own {
+        let by_heading = header.names_by_heading();
+        for (heading, &now) in &by_heading {
             if let Some(before) = earlier.get(heading).filter(|before| *before != now)
                 && (taken.contains(now) || header.names.contains(before))
             {
                 return Some(HEADINGS_SWAPPED.in_column(before).with("now", now));
             }
         }
-        earlier.extend(own.into_iter().map(|(heading, name)| (heading, name.clone())));
+        earlier.extend(by_heading.into_iter().map(|(heading, name)| (heading, name.clone())));
         taken.extend(header.names.iter().cloned());
         last_header = Some(header.clone());
         None

@@ -42,8 +42,8 @@ pub(in crate::desired) fn whole_snapshot(
         NameOrder::new(parts.filter_map(|file| value(file, name, settings)), settings.dates);
     let (mut snapshots, mut result) = (BTreeMap::<_, Selection>::new(), Selection::default());
     for source in files.kept {
-        let own = value(&source.file, name, settings).unwrap_or_default();
-        snapshots.entry(order.key(&own)).or_default().kept.push(source);
+        let in_its_name = value(&source.file, name, settings).unwrap_or_default();
+        snapshots.entry(order.key(&in_its_name)).or_default().kept.push(source);
     }
     for report in files.left_out {
         match value(&report.file, name, settings) {

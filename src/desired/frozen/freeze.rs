@@ -103,8 +103,11 @@ impl Freezer<'_> {
     /// Less those of deleted uploads. `None` for a table that reads its folder.
     fn copies_it_has(&self, table: &Table) -> Option<(Lineage, Vec<MirrorFile>)> {
         let generation = self.snapshot.generation_of(table)?;
-        let names =
-            self.snapshot.copies().filter(|(own, ..)| *own == generation).map(|(_, name, _)| name);
+        let names = self
+            .snapshot
+            .copies()
+            .filter(|(holder, ..)| *holder == generation)
+            .map(|(_, name, _)| name);
         let kept = names.filter(|name| self.uploads.contains_key(upload_id_of(name)));
         Some((generation.lineage(), kept.map(MirrorFile::kept).collect()))
     }

@@ -134,11 +134,11 @@ impl MaskedHeader {
     }
 }
 
-/// Whether a column with the content `own` could be one that had the content `hidden`.
-fn could_hold(own: Content, hidden: Content) -> bool {
+/// Whether a column with the content `shown` could be one that had the content `hidden`.
+fn could_hold(shown: Content, hidden: Content) -> bool {
     use Content::*;
     !matches!(
-        (own, hidden),
+        (shown, hidden),
         (Empty, _) | (Quantity, Text | Date | Personal) | (Date, Text | Quantity | Code)
     )
 }

@@ -94,7 +94,7 @@ fn existing_groups(destinations: &[Destination], inputs: Inputs) -> BTreeMap<Str
     for table in inputs.snapshot.own_tables() {
         let Some(StoredSchema { label, .. }) = StoredSchema::of(table) else { continue };
         let may_have_files = destinations.iter().any(|destination| match destination {
-            Destination::Table(own) => is_same_label(own, &label, inputs),
+            Destination::Table(wanted) => is_same_label(wanted, &label, inputs),
             Destination::Unknown => label.is_some(),
             Destination::Nowhere => false,
         });
@@ -152,8 +152,8 @@ impl Grouper<'_> {
                 if !is_same_label(other, &label, self.inputs)
                     || (twice_in_a_workbook && *other != label) =>
             {
-                let [own, other] = [&label, other].map(|label| label.clone().unwrap_or_default());
-                Err(TABLE_NAME_CLASH.with("own", own).with("other", other).with("table", name))
+                let [this, other] = [&label, other].map(|label| label.clone().unwrap_or_default());
+                Err(TABLE_NAME_CLASH.with("own", this).with("other", other).with("table", name))
             }
             None if self.groups.len() >= MAX_TABLES => Err(TOO_MANY_TABLES.problem()),
             _ => {

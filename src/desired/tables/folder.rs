@@ -207,10 +207,11 @@ impl DesiredFolder {
     /// Each file in `table` with its receipt, by their first dates. `None` while the table holds rows
     /// that no file here accounts for.
     pub(crate) fn receipts(&self, table: &DesiredTable) -> Option<Vec<(&str, &Receipt)>> {
-        let own =
+        let in_the_table =
             self.files.iter().filter(|file| file.table.as_ref() == Some(&table.definition.name));
-        let mut receipts: Vec<_> =
-            own.filter_map(|file| Some((file.name.as_str(), file.receipt.as_ref()?))).collect();
+        let mut receipts: Vec<_> = in_the_table
+            .filter_map(|file| Some((file.name.as_str(), file.receipt.as_ref()?)))
+            .collect();
         receipts.sort_by_key(|(_, receipt)| (receipt.days.is_none(), receipt.days));
         (receipts.len() == table.counts.files && !receipts.is_empty()).then_some(receipts)
     }

@@ -113,13 +113,13 @@ fn has_a_hidden_character(restored: &str) -> bool {
 }
 
 /// `CAFÉ’S` and `“UMEÅ”` make one character of UTF-8 each, but not one that belongs where it is.
-fn may_be_chance(before: char, own: char, after: char) -> bool {
+fn may_be_chance(before: char, decoded: char, after: char) -> bool {
     let mut buffer = [0; 4];
-    let later_bytes = &own.encode_utf8(&mut buffer).as_bytes()[1..];
+    let later_bytes = &decoded.encode_utf8(&mut buffer).as_bytes()[1..];
     let shown = WINDOWS_1252.decode_without_bom_handling(later_bytes).0;
     let ends_a_word =
         !after.is_lowercase() && shown.chars().all(|sign| AFTER_A_WORD.contains(sign));
-    let suits_latin_text = matches!(own, 'Ā'..='\u{24f}' | '\u{1e00}'..='\u{2bff}' | '\u{feff}' | '\u{fffd}' | '\u{1f000}'..);
+    let suits_latin_text = matches!(decoded, 'Ā'..='\u{24f}' | '\u{1e00}'..='\u{2bff}' | '\u{feff}' | '\u{fffd}' | '\u{1f000}'..);
     let is_among_latin = before.is_ascii_alphanumeric() || after.is_ascii_alphanumeric();
     ends_a_word || (is_among_latin && !suits_latin_text)
 }

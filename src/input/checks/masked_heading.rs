@@ -64,11 +64,11 @@ impl RowCheck for MaskedHeading<'_> {
 impl MaskedHeading<'_> {
     /// Beside a masked column of phone numbers, `Phone` may well be how someone likes to be contacted.
     fn is_a_heading(&self, at: usize, name: &String, data: &DataRow) -> bool {
-        let Some(own) = self.names.iter().position(|text| text == name) else { return true };
-        let is_a_value = data.row.get(own).is_some_and(|cell| {
+        let Some(masked_at) = self.names.iter().position(|text| text == name) else { return true };
+        let is_a_value = data.row.get(masked_at).is_some_and(|cell| {
             cell.trim().is_empty() || cell.contains(|c: char| c.is_ascii_digit() || c == '@')
         });
-        own != at
+        masked_at != at
             && !is_a_value
             && data.values.iter().all(|value| *value == Value::Text || value.is_nothing())
     }

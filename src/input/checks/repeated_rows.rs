@@ -110,6 +110,6 @@ impl Run {
 
     fn is_convincing(&self) -> bool {
         self.rows.len() >= FEWEST_ROWS
-            && self.occasions.values().any(|own| own.len() >= FEWEST_OCCASIONS)
+            && self.occasions.values().any(|distinct| distinct.len() >= FEWEST_OCCASIONS)
     }
 }

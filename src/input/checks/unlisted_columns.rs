@@ -161,11 +161,11 @@ impl UnlistedColumns<'_> {
 
 /// Whether `name` is `masked` with another number at its end, as `name2` is `name`.
 fn is_numbered_after(name: &str, masked: &str) -> bool {
-    let [own, other] = [name, masked]
+    let [stem, other] = [name, masked]
         .map(|id| spelling(id.trim_end_matches(|c: char| c.is_ascii_digit() || c == '_')));
     name.ends_with(|c: char| c.is_ascii_digit())
-        && own == other
-        && !["", "column", "unnamed"].contains(&own.as_str())
+        && stem == other
+        && !["", "column", "unnamed"].contains(&stem.as_str())
 }
 
 impl Column {
@@ -193,7 +193,7 @@ impl Column {
     /// For two columns that no row fills together. Two rare keys may well never meet.
     fn takes_over_from(&self, masked: &Self, rows: u64) -> bool {
         let spans = self.lines.zip(masked.lines);
-        spans.is_some_and(|(own, other)| own[0] > other[1] || other[0] > own[1])
+        spans.is_some_and(|(span, other)| span[0] > other[1] || other[0] > span[1])
             || (self.values + masked.values) * 2 >= rows
     }
 }

@@ -145,10 +145,10 @@ impl Unpacker<'_> {
         from: &mut dyn Read,
         damaged: Problem,
     ) -> Result<File, UnpackError> {
-        let mut own = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
-        own.copy(from, damaged).await?;
-        self.spool.spend(own.written)?;
-        Ok(own.file)
+        let mut member_spool = Spool::new(self.spool.allowance).map_err(UnpackError::Disk)?;
+        member_spool.copy(from, damaged).await?;
+        self.spool.spend(member_spool.written)?;
+        Ok(member_spool.file)
     }
 
     /// Adds a file that was packed in the upload. `damaged` is the error if `from` cannot be read.

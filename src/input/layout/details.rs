@@ -25,8 +25,9 @@ pub(in crate::input) fn details_in(row: &Row) -> Vec<Detail> {
                 (split.map_or(cell, |(label, _)| label), cells.next_if(|next| !next.ends_with(':')))
             }
         };
-        if let Some(value) =
-            value.filter(|_| label.len() <= LONGEST_LABEL && label.contains(char::is_alphabetic))
+        if let Some(value) = value
+            && label.len() <= LONGEST_LABEL
+            && label.contains(char::is_alphabetic)
         {
             details
                 .push(Detail { label: column_id(label, 0), value: shorten(value, LONGEST_VALUE) });

@@ -60,9 +60,10 @@ impl HeaderRepeats {
         {
             return Some(Repeat::Exact);
         }
-        let own: HashSet<String> = row.cells().map(|cell| cell.trim().to_lowercase()).collect();
+        let in_this_row: HashSet<String> =
+            row.cells().map(|cell| cell.trim().to_lowercase()).collect();
         // Years and other numbers head columns, but fill them too.
-        let shared = own
+        let shared = in_this_row
             .intersection(&self.lowercase)
             .filter(|heading| Value::of(heading).number().is_none())
             .count();

@@ -156,18 +156,19 @@ impl Stack {
         header: &Header,
         kinds: &ColumnKinds,
     ) -> Option<TableSpan> {
-        if let Some(own) = heads_another_table(row, header, kinds) {
-            return Some(TableSpan::new(first_line, &own));
+        if let Some(candidate) = heads_another_table(row, header, kinds) {
+            return Some(TableSpan::new(first_line, &candidate));
         }
-        let own = SampleRow::new(row, 0, true);
+        let candidate = SampleRow::new(row, 0, true);
         let is_under_a_summary =
             matches!(&self.tables[..], [only] if (1..=MAX_SUMMARY_ROWS).contains(&only.rows));
-        let is_narrower =
-            own.filled >= 2 && own.filled == own.extent() && own.extent() + 2 <= header.names.len();
-        let is_words = !own.has_values() && !own.is_labelled();
+        let is_narrower = candidate.filled >= 2
+            && candidate.filled == candidate.extent()
+            && candidate.extent() + 2 <= header.names.len();
+        let is_words = !candidate.has_values() && !candidate.is_labelled();
         (is_under_a_summary && is_narrower && is_words).then(|| TableSpan {
-            only_narrower: Some(own.extent()),
-            ..TableSpan::new(first_line, &own)
+            only_narrower: Some(candidate.extent()),
+            ..TableSpan::new(first_line, &candidate)
         })
     }
 
@@ -203,21 +204,24 @@ impl Stack {
 /// For a row after a gap. One word among numbers, such as `waived`, is not enough.
 #[cold]
 fn heads_another_table(row: &Row, header: &Header, kinds: &ColumnKinds) -> Option<SampleRow> {
-    let own = SampleRow::new(row, 0, true);
-    if own.filled < 2 || own.is_labelled() || (own.has_values() && !own.has_numbered_headings()) {
+    let candidate = SampleRow::new(row, 0, true);
+    if candidate.filled < 2
+        || candidate.is_labelled()
+        || (candidate.has_values() && !candidate.has_numbered_headings())
+    {
         return None;
     }
     let starts_alike = header
         .headings
         .iter()
         .next()
-        .is_some_and(|heading| heading.trim().eq_ignore_ascii_case(own.first()));
+        .is_some_and(|heading| heading.trim().eq_ignore_ascii_case(candidate.first()));
     let misfits = kinds.misfits(row.cells());
-    let is_wider = own.extent() > header.names.len() && !own.reads_as_prose;
-    let is_worded_so =
-        Contrast::of(&own, &[]).named || (misfits > 0 && own.filled_cells().any(is_heading_word));
-    let is_unlike = misfits >= 2 && !own.has_repeats();
-    (starts_alike || is_wider || is_worded_so || is_unlike).then_some(own)
+    let is_wider = candidate.extent() > header.names.len() && !candidate.reads_as_prose;
+    let is_worded_so = Contrast::of(&candidate, &[]).named
+        || (misfits > 0 && candidate.filled_cells().any(is_heading_word));
+    let is_unlike = misfits >= 2 && !candidate.has_repeats();
+    (starts_alike || is_wider || is_worded_so || is_unlike).then_some(candidate)
 }
 
 /// Whether a row has a day, and beside it a reference such as `I17` or `20417`.

@@ -30,8 +30,8 @@ impl Privacy {
         let heading = heading_key(&header.headings[at]);
         // The settings may call it by its SQL name, before any table has given it that.
         let sql_name = column_name(&header.headings[at], at);
-        let own = [&header.names[at], &heading, &sql_name].map(|name| spelling(name));
-        self.masked.iter().any(|name| own.contains(&spelling(name)))
+        let spellings = [&header.names[at], &heading, &sql_name].map(|name| spelling(name));
+        self.masked.iter().any(|name| spellings.contains(&spelling(name)))
             || holders.contains_key(&heading)
     }
 

@@ -78,8 +78,12 @@ impl RecordPlace {
         if !self.is_evident || !self.is_inside(usual) || usual.path.is_empty() {
             return Vec::new();
         }
-        let own = self.path[usual.path.len()..].join(".");
-        self.lists.iter().map(|list| format!("{own}.{list}")).chain([own.clone()]).collect()
+        let inner_path = self.path[usual.path.len()..].join(".");
+        self.lists
+            .iter()
+            .map(|list| format!("{inner_path}.{list}"))
+            .chain([inner_path.clone()])
+            .collect()
     }
 
     fn is_among(&self, places: &[Self]) -> bool {

@@ -14,11 +14,11 @@ pub(crate) enum Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(pass: Pass<'a>, layout: &Body) -> Self {
-        match layout {
+    pub(super) fn new(pass: Pass<'a>, body: &Body) -> Self {
+        match body {
             Body::Text(delimiter) => Self::Text(TextReader::new(pass, *delimiter).into()),
-            Body::Sheet(own) => Self::Spooled(SpooledReader::of_sheet(pass, own).into()),
-            Body::Records(own) => Self::Spooled(SpooledReader::of_records(pass, own).into()),
+            Body::Sheet(layout) => Self::Spooled(SpooledReader::of_sheet(pass, layout).into()),
+            Body::Records(layout) => Self::Spooled(SpooledReader::of_records(pass, layout).into()),
         }
     }
 

@@ -27,7 +27,7 @@ pub(crate) fn choose_sheet(
     let has_tables = !tables.is_empty();
     let candidates = if has_tables { tables } else { readable.clone().collect() };
     // A first sheet that cannot be read may well be the table, and its uploader must hear why.
-    let first = candidates.first().filter(|_| sheets[0].1.is_some());
+    let first = if sheets[0].1.is_some() { candidates.first() } else { None };
     let is_usual = |scan: &Scan| {
         has_the_columns(scan, usual)
             && first.is_none_or(|(_, first)| has_sums(scan) || !has_sums(first))
@@ -90,10 +90,10 @@ fn cells(scan: &Scan) -> u64 {
 
 /// Whether it has mostly the same headings, or the same kinds of value in the same places.
 fn is_alike(read: &Scan, other: &Scan) -> bool {
-    let [own, others] = [read, other].map(|scan| &scan.header);
-    let shared = own.names.iter().filter(|name| others.names.contains(name)).count();
-    let has_its_shape = own.contents == others.contents
-        && own.contents.len() > 1
-        && own.contents.iter().any(|content| content.is_number_or_date());
-    other.rows > 0 && (shared * 2 > own.names.len().max(others.names.len()) || has_its_shape)
+    let [chosen, others] = [read, other].map(|scan| &scan.header);
+    let shared = chosen.names.iter().filter(|name| others.names.contains(name)).count();
+    let has_its_shape = chosen.contents == others.contents
+        && chosen.contents.len() > 1
+        && chosen.contents.iter().any(|content| content.is_number_or_date());
+    other.rows > 0 && (shared * 2 > chosen.names.len().max(others.names.len()) || has_its_shape)
 }

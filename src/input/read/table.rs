@@ -329,10 +329,11 @@ impl<'a> Table<'a> {
         let mut checks = Vec::from_iter(OF_TEXT);
         match settled.own_columns {
             Some(width) => {
-                let own = header_of(header.headings.iter().take(width).cloned().collect(), plan)?;
+                let before_reshaping =
+                    header_of(header.headings.iter().take(width).cloned().collect(), plan)?;
                 let reshaper = Reshaper::new(
                     &plan.rows.reshape,
-                    &own,
+                    &before_reshaping,
                     &self.start.details,
                     settled.across.as_ref(),
                 );
@@ -356,6 +357,9 @@ impl<'a> Table<'a> {
         header: &Header,
     ) -> Inspection<'a> {
         let Pass { plan, settled, aim } = self.pass;
+        if let Aim::Rows = aim {
+            return Inspection::default();
+        }
         let context = CheckContext {
             plan,
             header,
@@ -363,11 +367,11 @@ impl<'a> Table<'a> {
             delimiter: self.delimiter,
             kinds: &self.start.kinds,
             // Once they are unpivoted, the columns are no longer those of the records.
-            records: self.records.as_ref().filter(|_| settled.across.is_none()),
+            records: if settled.across.is_none() { self.records.as_ref() } else { None },
             marked_totals: &self.start.marked_totals,
             is_last_reading: !settled.dropped_lines.is_empty() || settled.across.is_some(),
         };
-        Inspection::new(checks.filter(|_| matches!(aim, Aim::Verdict)), &context)
+        Inspection::new(checks, &context)
     }
 
     /// Makes room for a value under an empty heading, or records that the row has too many.

@@ -24,10 +24,13 @@ impl Pair {
     /// table's main column of amounts.
     pub(super) fn new(a: &Rc<Source>, b: &Rc<Source>, money: Option<&String>) -> Option<Self> {
         let (smaller, larger) = if a.scan.rows < b.scan.rows { (a, b) } else { (b, a) };
-        let own = smaller.column_names();
-        let names: Vec<String> =
-            own.iter().filter(|name| larger.column_names().contains(name)).cloned().collect();
-        if names.len() * 4 < own.len().min(larger.column_names().len()).max(1) * 3 {
+        let of_the_smaller = smaller.column_names();
+        let names: Vec<String> = of_the_smaller
+            .iter()
+            .filter(|name| larger.column_names().contains(name))
+            .cloned()
+            .collect();
+        if names.len() * 4 < of_the_smaller.len().min(larger.column_names().len()).max(1) * 3 {
             return None;
         }
         let focus = focus([smaller, larger], &names, money);

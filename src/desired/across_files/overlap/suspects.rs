@@ -41,11 +41,11 @@ pub(super) fn mostly_overlap(a: &Source, b: &Source) -> bool {
 
 /// Small files need not be read again to rule that out.
 fn may_share_dated_rows(a: &Source, b: &Source) -> bool {
-    let [own, other] = [&a.scan.sketch, &b.scan.sketch];
-    let is_settled = own.is_whole() && other.is_whole() && a.column_names() == b.column_names();
+    let [sketch, other] = [&a.scan.sketch, &b.scan.sketch];
+    let is_settled = sketch.is_whole() && other.is_whole() && a.column_names() == b.column_names();
     a.scan.overlap_signs.days_shared(&b.scan.overlap_signs).is_some()
         && a.scan.rows.min(b.scan.rows) >= FEWEST_DATED_ROWS as u64
-        && (!is_settled || own.figures_shared_with(other) >= FEWEST_DATED_ROWS)
+        && (!is_settled || sketch.figures_shared_with(other) >= FEWEST_DATED_ROWS)
 }
 
 /// Pairs each file with the earlier ones that have most of its keys, the likeliest first.
@@ -105,8 +105,8 @@ fn sharing_days(positions: &[usize], sources: &[Rc<Source>]) -> Vec<(usize, usiz
                     .days_shared(&sources[other].scan.overlap_signs)
                     .unwrap_or(0),
             );
-            for (own, partner) in [(at, other), (other, at)] {
-                let best = likeliest.entry(own).or_default();
+            for (file, partner) in [(at, other), (other, at)] {
+                let best = likeliest.entry(file).or_default();
                 best.insert(
                     best.partition_point(|entry| *entry < (shared, partner)),
                     (shared, partner),

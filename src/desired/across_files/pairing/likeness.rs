@@ -26,7 +26,7 @@ pub(super) fn likeness(a: &Candidate, b: &Candidate, are_in_step: bool) -> Optio
     }
     let names = strsim::sorensen_dice(&spelling(a.name), &spelling(b.name));
     let kinds = match (a.content, b.content) {
-        (own, other) if own == other => 4.0,
+        (one, other) if one == other => 4.0,
         (Quantity, Code) | (Code, Quantity) | (Text, Personal) | (Personal, Text) => 0.0,
         _ => return None,
     };

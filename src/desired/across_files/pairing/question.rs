@@ -43,12 +43,13 @@ pub(in crate::desired) fn ask_about_headings(
         changes.iter().map(|change| pairs(change, &sources, inputs)).collect();
     let all = by_change.concat();
     let mut warnings = Warnings::new();
-    for (Change { new, .. }, own) in
-        changes.iter().zip(&by_change).filter(|(_, own)| !own.is_empty())
+    for (Change { new, .. }, renamings) in
+        changes.iter().zip(&by_change).filter(|(_, renamings)| !renamings.is_empty())
     {
         if let Some(at) = files.kept.iter().position(|source| source.file.id == new.source.file.id)
         {
-            let pairs = own.iter().map(|pair| format!("{} in place of {}", pair.from, pair.to));
+            let pairs =
+                renamings.iter().map(|pair| format!("{} in place of {}", pair.from, pair.to));
             let problem = HEADING_CHANGED.with("pairs", listed(&Vec::from_iter(pairs)));
             warnings.push((at, problem.cured_by(answers(&all, true, true))));
         }

@@ -31,7 +31,7 @@ impl<'a> UniqueValues<'a> {
             hashes: SeenHashes::default(),
             lines: Vec::new(),
             is_masked,
-            secret: secret.filter(|_| is_masked),
+            secret: if is_masked { secret } else { None },
             dates,
             bytes: Vec::new(),
         }

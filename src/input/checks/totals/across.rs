@@ -38,7 +38,10 @@ struct Columns<'a> {
 
 fn start<'a>(context: &CheckContext<'a, '_>) -> Option<Box<dyn RowCheck + 'a>> {
     let (plan, header) = (context.plan, context.header);
-    let unpivot = plan.rows.reshape.unpivot.as_ref().filter(|_| !context.is_last_reading)?;
+    if context.is_last_reading {
+        return None;
+    }
+    let unpivot = plan.rows.reshape.unpivot.as_ref()?;
     let named =
         unpivot.keep.iter().chain(&plan.rows.reshape.from_above).chain(&plan.privacy.masked);
     let kept = Vec::from_iter(named.map(|name| spelling(name)));
@@ -65,15 +68,16 @@ impl RowCheck for Columns<'_> {
             u64::from(self.others.iter().filter(|(at, _)| amount(*at) != 0).count() >= 3);
         let mut run = 0;
         for (&(at, is_labelled), adds_up) in self.others.iter().zip(&mut self.adds_up) {
-            let own = amount(at);
-            let rest = if is_labelled { whole } else { whole - own };
+            let in_this_column = amount(at);
+            let rest = if is_labelled { whole } else { whole - in_this_column };
             // Each of the parts may have been rounded.
-            let slack = if is_labelled { (own.abs() / 200).min(i128::from(ONE) * 6) } else { 0 };
+            let slack =
+                if is_labelled { (in_this_column.abs() / 200).min(i128::from(ONE) * 6) } else { 0 };
             *adds_up = [
-                adds_up[0] && (own - rest).abs() <= slack,
-                adds_up[1] && is_labelled && (own - run).abs() <= slack,
+                adds_up[0] && (in_this_column - rest).abs() <= slack,
+                adds_up[1] && is_labelled && (in_this_column - run).abs() <= slack,
             ];
-            run = if is_labelled { 0 } else { run + own };
+            run = if is_labelled { 0 } else { run + in_this_column };
         }
     }
 

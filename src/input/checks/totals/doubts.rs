@@ -165,20 +165,20 @@ impl<'a> Records<'a> {
         let mut odds = 1.0;
         for (sums, &(step, most)) in agreeing {
             let amount = sums[at + 1].wrapping_sub(sums[at]) as f64;
-            let own: Vec<f64> = run
+            let row_shares: Vec<f64> = run
                 .clone()
                 .take(50)
                 .map(|row| sums[row + 1].wrapping_sub(sums[row]) as f64 / amount)
                 .collect();
             // A payment and its reversal cancel in every column, and VAT follows its net amount.
-            let is_a_split = own.iter().all(|share| (0.0..1.0).contains(share));
+            let is_a_split = row_shares.iter().all(|share| (0.0..1.0).contains(share));
             if is_a_split
                 && shares.iter().all(|other| {
-                    own.iter().zip(other).any(|(a, b)| (a - b).abs() > 0.01 * a.max(*b))
+                    row_shares.iter().zip(other).any(|(a, b)| (a - b).abs() > 0.01 * a.max(*b))
                 })
             {
                 odds *= (amount.abs() / step as f64 / run.len() as f64).clamp(1.0, most.max(1.0));
-                shares.push(own);
+                shares.push(row_shares);
             }
         }
         let pairs = self.amounts.len() * (self.amounts.len() - 1) / 2;

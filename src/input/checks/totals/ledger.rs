@@ -180,7 +180,7 @@ impl Ledger {
                 }
                 value => {
                     column.has_shares |=
-                        matches!(value, Value::Number(own) if own.has(NumberForm::PERCENTAGE));
+                        matches!(value, Value::Number(share) if share.has(NumberForm::PERCENTAGE));
                     let hash = xxh3_64(text.trim().as_bytes());
                     if *value == Value::Text && text.len() <= LONGEST_LABEL && is_worded(text) {
                         self.texts.entry(hash).or_insert_with(|| text.trim().into());

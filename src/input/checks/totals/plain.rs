@@ -28,7 +28,7 @@ struct Proof {
     /// The columns of identity that the run fills and the row does not.
     lacks: Vec<usize>,
     /// Whether the row has a date, reference or name that the run does not share.
-    has_its_own: bool,
+    has_a_value_of_its_own: bool,
     /// Whether it repeats a value that the whole run has, as a group's subtotal does.
     names_the_group: bool,
     is_long: bool,
@@ -106,7 +106,8 @@ impl Search<'_> {
 
     /// Other totals are left out of the sums.
     fn is_counted(&self, entry: usize) -> bool {
-        let is_a_total = self.proofs[entry].as_ref().is_some_and(|proof| !proof.has_its_own);
+        let is_a_total =
+            self.proofs[entry].as_ref().is_some_and(|proof| !proof.has_a_value_of_its_own);
         !is_a_total && !is_labelled_alone(self.ledger, entry)
     }
 
@@ -218,13 +219,13 @@ impl Search<'_> {
         let lacks: Vec<usize> = self
             .gaps(entry)
             .filter(|&at| {
-                kept.iter().filter(|own| own[at] == Cell::Empty).count() * 10 <= kept.len()
+                kept.iter().filter(|record| record[at] == Cell::Empty).count() * 10 <= kept.len()
             })
             .collect();
         let is_long = adding.iter().any(|&at| is_long(row[at].amount()));
         let mut proof = Proof {
             lacks,
-            has_its_own: false,
+            has_a_value_of_its_own: false,
             names_the_group: false,
             is_long,
             is_of_one_row: false,
@@ -241,7 +242,7 @@ impl Search<'_> {
         for at in
             (0..row.len()).filter(|&at| self.roles[at] != Role::Amount && !adding.contains(&at))
         {
-            let is_shared = kept.iter().all(|own| own[at] == row[at]);
+            let is_shared = kept.iter().all(|record| record[at] == row[at]);
             match row[at] {
                 Cell::Empty => {}
                 _ if is_shared && !kept.is_empty() => proof.names_the_group = true,
@@ -257,7 +258,7 @@ impl Search<'_> {
                         || amount == ledger.sum(at, run.iter().copied()) => {}
                 Cell::Amount(..)
                     if self.roles[at] == Role::Number && ledger.label(entry) >= Label::Clear => {}
-                _ => proof.has_its_own = true,
+                _ => proof.has_a_value_of_its_own = true,
             }
         }
         proof
@@ -284,7 +285,7 @@ impl Search<'_> {
             .proofs
             .iter()
             .flatten()
-            .filter(|proof| !proof.is_of_one_row && !proof.has_its_own)
+            .filter(|proof| !proof.is_of_one_row && !proof.has_a_value_of_its_own)
             .count();
         let standings = self.proofs.iter().enumerate().map(|(entry, proof)| {
             let Some(proof) = proof else { return Standing::Record };
@@ -299,12 +300,12 @@ impl Search<'_> {
             let is_one_optional_cell =
                 lacks == 1 && proof.names_the_group && !proof.is_long && sums < 2;
             if proof.is_of_one_row {
-                if is_labelled && sums > 0 && !proof.has_its_own {
+                if is_labelled && sums > 0 && !proof.has_a_value_of_its_own {
                     Standing::Total
                 } else {
                     Standing::Record
                 }
-            } else if proof.has_its_own {
+            } else if proof.has_a_value_of_its_own {
                 let lacks_much = proof.is_long && (lacks >= 2 || (is_labelled && lacks >= 1));
                 if lacks_much || ledger.label(entry) == Label::Alone {
                     Standing::Doubtful

@@ -66,12 +66,12 @@ pub(in crate::input) fn open_zip(
 /// Gives a member's own header the time that the index has. Real workbooks differ there, and the
 /// library refuses them.
 fn align_time(mut file: &File, in_index: u64, in_member: u64) -> io::Result<()> {
-    let (mut indexed, mut own) = ([0; 16], [0; 14]);
-    for (start, header) in [(in_index, &mut indexed[..]), (in_member, &mut own)] {
+    let (mut indexed, mut local_header) = ([0; 16], [0; 14]);
+    for (start, header) in [(in_index, &mut indexed[..]), (in_member, &mut local_header)] {
         file.seek(SeekFrom::Start(start))?;
         file.read_exact(header)?;
     }
-    if own.starts_with(b"PK\x03\x04") && own[10..] != indexed[12..] {
+    if local_header.starts_with(b"PK\x03\x04") && local_header[10..] != indexed[12..] {
         file.seek(SeekFrom::Current(-4))?;
         file.write_all(&indexed[12..])?;
     }

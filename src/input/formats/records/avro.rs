@@ -141,9 +141,9 @@ impl<'a> Names<'a> {
                 // A record that holds itself gets further columns only as far as its values go.
                 Schema::Record(_) if outer.iter().any(|other| other.name() == option.name()) => {}
                 Schema::Record(record) if field == Field::RECORD || !record.fields.is_empty() => {
-                    for own in &record.fields {
-                        let child = rows.field(field, &own.name)?;
-                        self.declare(child, &own.schema, &[outer, &[option]].concat(), rows)?;
+                    for member in &record.fields {
+                        let child = rows.field(field, &member.name)?;
+                        self.declare(child, &member.schema, &[outer, &[option]].concat(), rows)?;
                     }
                 }
                 _ => rows.declare(

@@ -131,19 +131,19 @@ fn joined(upper: &SampleRow, lower: &SampleRow) -> Vec<String> {
     let mut group = "";
     let mut cells = Vec::new();
     for at in 0..upper.extent().max(lower.extent()) {
-        let own = lower.cell(at);
+        let lower_heading = lower.cell(at);
         let stands_alone = lower.has_repeats()
             && !lower.is_all_years()
-            && lower.filled_cells().filter(|other| *other == own).count() == 1;
-        if !upper.cell(at).is_empty() || own.is_empty() || stands_alone {
+            && lower.filled_cells().filter(|other| *other == lower_heading).count() == 1;
+        if !upper.cell(at).is_empty() || lower_heading.is_empty() || stands_alone {
             group = upper.cell(at);
         }
-        cells.push(if group == own {
-            own.to_owned()
+        cells.push(if group == lower_heading {
+            lower_heading.to_owned()
         } else {
-            format!("{group} {own}").trim().to_owned()
+            format!("{group} {lower_heading}").trim().to_owned()
         });
-        group = if own.is_empty() || group == own { "" } else { group };
+        group = if lower_heading.is_empty() || group == lower_heading { "" } else { group };
     }
     cells
 }

@@ -21,7 +21,7 @@ pub(in crate::input) struct Doubts {
 
 pub(in crate::input) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> Doubts {
     let Some((header, body)) = rows.split_first() else { return Doubts::default() };
-    let own = Contrast::of(header, body);
+    let of_header = Contrast::of(header, body);
     let next = body.split_first().map(|(next, rest)| (next, Contrast::of(next, rest)));
     let second_header = next.filter(|(next, contrast)| {
         contrast.says_header() && contrast.alike == 0 && !next.has_values()
@@ -38,11 +38,11 @@ pub(in crate::input) fn doubts(above: &[SampleRow], rows: &[SampleRow]) -> Doubt
         || next.is_some_and(|(next, contrast)| next.filled > 1 && !contrast.says_data())
         || (header.is_worded_as_a_title() && body.first().is_some_and(|next| next.after_blank));
     let over_a_fuller_header =
-        second_header.is_some_and(|(next, _)| is_fuller(next, header)) && !own.named;
+        second_header.is_some_and(|(next, _)| is_fuller(next, header)) && !of_header.named;
     Doubts {
-        looks_like_data: own.says_data()
-            && own.unlike == 0
-            && (own.alike > 1
+        looks_like_data: of_header.says_data()
+            && of_header.unlike == 0
+            && (of_header.alike > 1
                 || header.filled_cells().any(|c| CellKind::of(c) != Some(CellKind::Words))),
         looks_like_title: over_a_wide_table || (lone_title && over_a_table) || over_a_fuller_header,
         has_upper_row: above.last().is_some_and(|upper| completes(upper, header)),

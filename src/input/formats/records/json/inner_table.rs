@@ -25,8 +25,8 @@ impl InnerTable {
         let (key, json) = record.iter().find(|(_, json)| json.len() * 5 > bytes * 4)?;
         let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
         let first = items.first()?.get();
-        let is_of_arrays =
-            serde_json::from_str::<Vec<&RawValue>>(first).is_ok_and(|own| headings(&own).is_some());
+        let is_of_arrays = serde_json::from_str::<Vec<&RawValue>>(first)
+            .is_ok_and(|first_row| headings(&first_row).is_some());
         (items.len() >= FEWEST_ITEMS && (is_of_arrays || first.starts_with('{'))).then(|| Self {
             key: shorten(key, 256),
             count: items.len() as u64,

@@ -136,9 +136,10 @@ impl Walk<'_, '_> {
             _ if path.is_empty() => self.record().await?,
             Some(b'{') => {
                 let outer = self.beside.len();
-                let own = self.plain_values(done)?;
-                self.beside
-                    .extend(own.into_iter().filter(|(key, _)| after_key(path, key).is_none()));
+                let values_here = self.plain_values(done)?;
+                self.beside.extend(
+                    values_here.into_iter().filter(|(key, _)| after_key(path, key).is_none()),
+                );
                 self.cursor.open();
                 while let Some(key) = self.cursor.next_key()? {
                     match after_key(path, &key) {
@@ -196,7 +197,7 @@ impl Walk<'_, '_> {
                 let (values, length) = parse::<Vec<&RawValue>>(text)?;
                 let put = match &mut headings {
                     Some(headings) => headings.put(&values, self.rows),
-                    None => Headings::new(&values, self.rows).map(|own| headings = Some(own)),
+                    None => Headings::new(&values, self.rows).map(|found| headings = Some(found)),
                 };
                 Ok((put, length))
             })??;

@@ -99,7 +99,7 @@ fn declare<'s>(
     cells: &mut Vec<(Field, &'s Shape)>,
     rows: &mut Flattener,
 ) -> Result<(), Problem> {
-    let own = match &shape.form {
+    let declared_type = match &shape.form {
         Form::Object(fields) => {
             for (name, inner) in fields.iter().filter(|(name, inner)| {
                 field != Field::RECORD || !is_row_numbers(name, inner, types)
@@ -113,7 +113,7 @@ fn declare<'s>(
         Form::List { .. } => Some(OwnType::new(Type::Text)),
     };
     cells.push((field, shape));
-    rows.declare(field, own)
+    rows.declare(field, declared_type)
 }
 
 async fn read_group(

@@ -107,10 +107,10 @@ impl Shape {
 
     #[inline]
     fn skip_below(&self, level: i16, columns: &mut [Column]) -> bool {
-        let own = &mut columns[self.columns.clone()];
-        let is_absent = own.first().is_none_or(|first| first.definition() < level);
+        let leaves = &mut columns[self.columns.clone()];
+        let is_absent = leaves.first().is_none_or(|first| first.definition() < level);
         if is_absent {
-            own.iter_mut().for_each(Column::skip_null);
+            leaves.iter_mut().for_each(Column::skip_null);
         }
         is_absent
     }

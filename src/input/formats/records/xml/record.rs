@@ -120,7 +120,7 @@ impl Element {
     /// Text with elements inside it, as in `Fix <b>the</b> door`, is kept whole.
     fn sentence(&self, survey: &Survey) -> Cow<'_, str> {
         match self.own_text(survey) {
-            own if own.is_empty() || self.children.is_empty() => own.into(),
+            direct_text if direct_text.is_empty() || self.children.is_empty() => direct_text.into(),
             _ => self.all_text().trim().to_owned().into(),
         }
     }

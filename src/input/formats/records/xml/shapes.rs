@@ -97,17 +97,17 @@ pub(super) fn doubt(survey: &Survey, is_a_record: &[bool]) -> Option<Problem> {
     let (mut outside, mut has_a_rival, mut largest) = (0, false, None::<Branch>);
     let width = branch(survey, first).kinds;
     for (at, kind) in others {
-        let own = branch(survey, kind);
+        let this_branch = branch(survey, kind);
         // What follows the records may be a list of one, if it is as rich as one of them, or if
         // they are few and it has some of their fields.
         let follows = kind.parent == first.parent && at > place;
         let shared = kind.children.keys().filter(|name| first.children.contains_key(*name));
-        let may_be_rows = own.likeliest.repeats || (follows && own.kinds >= width);
-        has_a_rival |= may_be_rows && own.bytes * 2 >= inside;
+        let may_be_rows = this_branch.likeliest.repeats || (follows && this_branch.kinds >= width);
+        has_a_rival |= may_be_rows && this_branch.bytes * 2 >= inside;
         has_a_rival |= follows && first.count <= FEW_RECORDS && shared.count() > 1;
-        outside += own.bytes;
-        if largest.as_ref().is_none_or(|other| own.bytes > other.bytes) {
-            largest = Some(own);
+        outside += this_branch.bytes;
+        if largest.as_ref().is_none_or(|other| this_branch.bytes > other.bytes) {
+            largest = Some(this_branch);
         }
     }
     let other = largest?.likeliest;
