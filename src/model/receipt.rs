@@ -4,6 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 
 use chrono::NaiveDate;
+use foldhash::HashMap;
 
 use crate::types::Sum;
 
@@ -23,6 +24,7 @@ impl Receipt {
 
     pub(crate) fn of_all<'a>(receipts: impl Iterator<Item = &'a Self>) -> Self {
         let mut all = Self::default();
+        let mut places = HashMap::default();
         for receipt in receipts {
             all.rows += receipt.rows;
             all.days = all
@@ -31,7 +33,8 @@ impl Receipt {
                 .chain(receipt.days)
                 .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             for (column, sum) in &receipt.sums {
-                match all.sums.iter_mut().find(|(sum, _)| sum == column) {
+                let place = *places.entry(column).or_insert(all.sums.len());
+                match all.sums.get_mut(place) {
                     Some((_, total)) => *total = total.plus(*sum),
                     None => all.sums.push((column.clone(), *sum)),
                 }

@@ -3,10 +3,12 @@
 
 use std::rc::Rc;
 
+use foldhash::HashSet;
+
 use crate::desired::shared::{DescribedColumn, Warnings};
 use crate::input::{Amounts, Content};
-use crate::model::Source;
 use crate::model::problems::doubts::{EMPTY_COLUMN, NO_ROWS, ODD_SIZE, OTHER_SIGN};
+use crate::model::{Source, distinct_headers};
 use crate::naming::grouped;
 use crate::output::OutputSchema;
 
@@ -27,22 +29,45 @@ pub(in crate::desired) fn odd_files(
         let without_rows = sources.iter().enumerate().filter(|(_, source)| source.scan.rows == 0);
         warnings.extend(without_rows.map(|(at, _)| (at, NO_ROWS.problem())));
     }
-    for (column, described) in schema.columns.iter().zip(columns) {
+    let ever_empty = ever_empty(sources);
+    let all = schema.columns.iter().zip(columns).zip(sized_amounts(sources, schema));
+    for ((column, described), mut by_size) in all {
         if described.is_summed() {
-            let all = sources
-                .iter()
-                .enumerate()
-                .filter_map(|(at, source)| Some((at, source.amounts(&column.name)?)));
-            let mut by_size = Vec::from_iter(all.filter(|(_, amounts)| amounts.median > 0.0));
             by_size.sort_by(|a, b| a.1.median.total_cmp(&b.1.median));
             warnings.extend(odd_sizes(&by_size, sources, &column.name));
             warnings.extend(odd_signs(&by_size, sources, &column.name));
         }
-        if described.may_be_shown() && described.content.is_number_or_date() {
+        if described.may_be_shown()
+            && described.content.is_number_or_date()
+            && ever_empty.contains(&column.name)
+        {
             warnings.extend(left_empty(sources, &column.name));
         }
     }
     warnings
+}
+
+/// For each of the table's columns, the figures that have a median, each with its file's position.
+fn sized_amounts<'a>(
+    sources: &'a [Rc<Source>],
+    schema: &OutputSchema,
+) -> Vec<Vec<(usize, &'a Amounts)>> {
+    let mut by_column = vec![Vec::new(); schema.columns.len()];
+    for (at, source) in sources.iter().enumerate() {
+        for amounts in source.scan.figures.amounts.iter().filter(|amounts| amounts.median > 0.0) {
+            if let Some(place) = schema.place_of(&source.column_names()[amounts.column]) {
+                by_column[place].push((at, amounts));
+            }
+        }
+    }
+    by_column
+}
+
+/// The names of the columns that some file has, with no value in them.
+fn ever_empty(sources: &[Rc<Source>]) -> HashSet<&String> {
+    let columns =
+        distinct_headers(sources).flat_map(|header| header.names.iter().zip(&header.contents));
+    columns.filter(|(_, content)| **content == Content::Empty).map(|(name, _)| name).collect()
 }
 
 fn is_full(source: &Source) -> bool {
