@@ -16,6 +16,7 @@ mod layout;
 mod plan;
 mod read;
 
+pub(crate) use cells::most_sums_a_file;
 pub(crate) use cells::{
     Amounts, Content, Delimiter, Figures, Header, HeaderId, KeyHashes, MAX_COLUMNS, MAX_FILE_BYTES,
     MAX_UNIQUE_VALUES, Names, Row, SAMPLE_BYTES, SharedHeader,

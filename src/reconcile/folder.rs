@@ -230,6 +230,7 @@ async fn observe(
         objects,
         above,
     };
+    run.state.share_out_sums(snapshot.uploads().len());
     if run.state.history().last_alerted.is_none() {
         let was_red = was_red(run, &snapshot).await?;
         run.state.history().last_alerted = Some(LastAlerted::inferred(&snapshot, was_red));

@@ -20,4 +20,4 @@ pub(super) use overwrites::overwrites;
 pub(crate) use pairing::WantedValues;
 pub(super) use pairing::ask_about_headings;
 pub(super) use summaries::summaries;
-pub(super) use sums::check_sums;
+pub(super) use sums::{check_sums, note_on_missing_sums};

@@ -8,11 +8,18 @@ use crate::model::Source;
 use crate::model::problems::doubts::{
     LEFT_OUT_OF_SUM, ONLY_DEBITS, SECOND_CURRENCY, UNREAD_AMOUNT,
 };
+use crate::model::problems::folder::TOO_MANY_SUMS;
 use crate::output::OutputSchema;
-use crate::problem::At;
+use crate::problem::{At, Problem};
 use crate::types::NumberForm;
 
-/// A column in two currencies loses its sum.
+/// Says so if the folder has no room for every sum.
+pub(in crate::desired) fn note_on_missing_sums(sources: &[Rc<Source>]) -> Option<Problem> {
+    let is_any_missing = sources.iter().any(|source| source.scan.figures.unsummed_from.is_some());
+    is_any_missing.then(|| TOO_MANY_SUMS.problem())
+}
+
+/// A column loses its sum if it is in two currencies, or the folder has no room for it.
 pub(in crate::desired) fn check_sums(
     sources: &[Rc<Source>],
     schema: &OutputSchema,
@@ -30,9 +37,11 @@ pub(in crate::desired) fn check_sums(
             };
             let found = &mut found[column];
             let Some(amounts) = amounts else {
-                found
-                    .without_a_sum
-                    .extend(source.scan.header.content(place).is_number_or_date().then_some(at));
+                if source.scan.figures.unsummed_from.is_some_and(|from| place >= from) {
+                    found.has_no_room = true;
+                } else if source.scan.header.content(place).is_number_or_date() {
+                    found.without_a_sum.push(at);
+                }
                 continue;
             };
             found.has_a_sum = true;
@@ -40,11 +49,11 @@ pub(in crate::desired) fn check_sums(
                 let first = if source.has_keys() { At::Record(line) } else { At::Line(line) };
                 warnings.push((at, UNREAD_AMOUNT.at(first).on_rows(count).in_column(name)));
             }
-            if amounts.forms & (NumberForm::DEBIT | NumberForm::CREDIT) == NumberForm::DEBIT {
+            if amounts.has_only_debits() {
                 warnings.push((at, ONLY_DEBITS.in_column(name)));
             }
             let currencies = amounts.forms & NumberForm::CURRENCY;
-            if currencies.bits().count_ones() > 1
+            if amounts.mixes_currencies()
                 || !(found.currency.is_empty() || found.currency.contains(currencies))
             {
                 found.is_mixed = true;
@@ -63,7 +72,7 @@ pub(in crate::desired) fn check_sums(
                     .map(|at| (at, LEFT_OUT_OF_SUM.in_column(&column.name))),
             );
         }
-        if found.is_mixed {
+        if found.is_mixed || found.has_no_room {
             described.content = Content::Code;
         }
     }
@@ -78,4 +87,6 @@ struct Found {
     without_a_sum: Vec<usize>,
     currency: NumberForm,
     is_mixed: bool,
+    /// Whether the folder has no room for some file's sum.
+    has_no_room: bool,
 }

@@ -12,7 +12,8 @@ use super::receipts::receipts;
 use super::typed_columns::Typer;
 use super::{typed_table, views};
 use crate::desired::across_files::{
-    ask_about_headings, check_sums, doubts_across_files, odd_files, overlaps, overwrites, summaries,
+    ask_about_headings, check_sums, doubts_across_files, note_on_missing_sums, odd_files, overlaps,
+    overwrites, summaries,
 };
 use crate::desired::columns::{Matched, Shape};
 use crate::desired::combine::unclear_batch;
@@ -66,6 +67,7 @@ impl Assembler<'_> {
             maker.warnings.extend(overwrites(&files.kept, self.inputs));
             maker.warnings.extend(unclear_batch(&files.kept, self.inputs));
             maker.warnings.extend(check_sums(&files.kept, &shape.schema, &mut table.columns));
+            maker.problems.extend(note_on_missing_sums(&files.kept));
             maker.warnings.extend(odd_files(&files.kept, &shape.schema, &table.columns));
             let mut receipts = receipts(&files.kept, &shape.schema, &table.columns, settings.dates);
             let money = table

@@ -34,14 +34,45 @@ pub(crate) struct Figures {
     /// A masked column has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub amounts: Vec<Amounts>,
+    /// Set where its folder has no room for all its sums. See [`Self::keep_first_sums`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unsummed_from: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days: Option<Days>,
     /// Whether a column is mostly sentences. It is used only as a sheet is chosen.
     #[serde(skip)]
     pub has_prose: bool,
-
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub key_lengths: Vec<KeyLengths>,
+}
+
+impl Figures {
+    /// Forgets the figures of the columns after the first `most` that have any, except those that
+    /// show something wrong with the file.
+    pub(crate) fn keep_first_sums(&mut self, most: usize) {
+        let Some(first_to_go) = self.amounts.get(most).map(|amounts| amounts.column) else {
+            return;
+        };
+        let from = first_to_go.min(self.unsummed_from.unwrap_or(usize::MAX));
+        self.unsummed_from = Some(from);
+        self.amounts.retain(|amounts| amounts.column < from || amounts.shows_a_problem());
+        self.amounts.shrink_to_fit();
+    }
+
+    /// Whether the file would give more sums if it were read again with room for `most`.
+    pub(crate) fn has_fewer_sums_than(&self, most: usize) -> bool {
+        self.unsummed_from.is_some_and(|from| {
+            self.amounts.partition_point(|amounts| amounts.column < from) < most
+        })
+    }
+}
+
+/// How many sums each file may keep, in a folder of that many `files`. All are held in memory. The
+/// number changes only in large steps, since a rise has wide files read again.
+pub(crate) fn most_sums_a_file(files: usize) -> usize {
+    const SUMS_A_FOLDER: usize = 1 << 18;
+    const FEWEST: usize = 40;
+    (SUMS_A_FOLDER / files.next_power_of_two()).max(FEWEST)
 }
 
 /// The shortest values of a key column that are all digits.
@@ -66,6 +97,21 @@ pub(crate) struct Amounts {
     pub forms: NumberForm,
     /// The first line and the count of the values with digits that the sum cannot be trusted to have.
     pub unread: Option<Box<(u64, u64)>>,
+}
+
+impl Amounts {
+    /// Whether some amounts are marked `DR`, and none `CR`.
+    pub(crate) fn has_only_debits(&self) -> bool {
+        self.forms & (NumberForm::DEBIT | NumberForm::CREDIT) == NumberForm::DEBIT
+    }
+
+    pub(crate) fn mixes_currencies(&self) -> bool {
+        (self.forms & NumberForm::CURRENCY).bits().count_ones() > 1
+    }
+
+    fn shows_a_problem(&self) -> bool {
+        self.unread.is_some() || self.has_only_debits() || self.mixes_currencies()
+    }
 }
 
 type StoredAmounts = (usize, Sum, f32, u8, u16, Option<Box<(u64, u64)>>);
@@ -102,7 +148,7 @@ pub(crate) struct Days {
     pub column: usize,
     pub day_first: [u32; 2],
     pub month_first: [u32; 2],
-    /// The order that the file itself shows, or that its amounts settings give.
+    /// The order that the file itself shows, or that its settings give.
     pub order: Option<DateOrder>,
 }
 

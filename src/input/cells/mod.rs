@@ -12,7 +12,7 @@ pub(crate) mod remarks;
 mod row;
 
 pub(crate) use delimiter::Delimiter;
-pub(crate) use figures::{Amounts, Content, Figures};
+pub(crate) use figures::{Amounts, Content, Figures, most_sums_a_file};
 pub(super) use figures::{Days, KeyLengths};
 pub(super) use header::HeaderEvidence;
 pub(crate) use header::{Header, HeaderId, SharedHeader};

@@ -66,6 +66,9 @@ kinds! {
         "";
     ORDERED_AS_TEXT: Note(Safe), "latest_by compares {column} as text.",
         "If it holds dates, give it the type Date and their format in _columns.csv.";
+    TOO_MANY_SUMS: Note(Safe),
+        "There are so many files that only their first columns of numbers are added up and compared.",
+        "Every column is in the table. To have them all checked, move some files to another folder.";
     UNNAMED_GROUP: Note(Safe), "name_pattern has a group with no name, so it makes no column.",
         "To make one, name the group: write (?<year>...) in place of (...).";
     MISNAMED_DEFAULTS: Note(Safe), "{name} is not read.",

@@ -9,6 +9,7 @@ use tokio::sync::SemaphorePermit;
 use super::cache::{self, Cache, History, version_id};
 use super::obstacles::Obstacles;
 use super::shared::Pool;
+use super::verdicts::share_out_sums;
 use crate::desired::Findings;
 use crate::input::PartVerdict;
 use crate::model::Generation;
@@ -33,8 +34,9 @@ pub(in crate::reconcile) struct State<'a> {
     place: &'a Place,
     pub cache: Cache,
     stored: Option<StoredCache>,
-
     pool: Pool,
+    /// About how many files, members and sheets share the folder's room for sums.
+    files: usize,
     pub obstacles: Obstacles,
     /// Held while the folder is a large one.
     room: Option<SemaphorePermit<'a>>,
@@ -47,8 +49,8 @@ impl<'a> State<'a> {
             place,
             cache: Cache::default(),
             stored: None,
-
             pool: Pool::default(),
+            files: 0,
             obstacles: Obstacles::default(),
             room: None,
         }
@@ -189,7 +191,14 @@ impl<'a> State<'a> {
         Ok(())
     }
 
+    /// Shares the room for sums among that many `uploads`, or the parts that the last pass found in them.
+    pub(in crate::reconcile) fn share_out_sums(&mut self, uploads: usize) {
+        self.files = uploads.max(self.cache.history.last_results.len());
+        self.cache.verdicts.by_id.retain(|_, parts| share_out_sums(parts, self.files));
+    }
+
     pub(in crate::reconcile) fn add_verdict(&mut self, id: String, mut parts: Vec<PartVerdict>) {
+        share_out_sums(&mut parts, self.files);
         for scan in parts.iter_mut().filter_map(|part| part.verdict.as_mut().ok()) {
             self.pool.share(scan);
         }

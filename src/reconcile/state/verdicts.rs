@@ -2,7 +2,18 @@
 
 use super::kept::Kept;
 use crate::input::cells::rejections::{MASKED_RECORDS, TOO_MANY_VALUES};
-use crate::input::{Names, PartVerdict, RecordPlace};
+use crate::input::{Names, PartVerdict, RecordPlace, most_sums_a_file};
+
+/// Holds one upload's sums to its share, in a folder of that many `files`. False if it has fewer than
+/// that share allows, and so must be read again.
+pub(super) fn share_out_sums(parts: &mut [PartVerdict], files: usize) -> bool {
+    let most = most_sums_a_file(files.max(parts.len()));
+    let mut scans = parts.iter_mut().filter_map(|part| part.verdict.as_mut().ok());
+    scans.all(|scan| {
+        scan.figures.keep_first_sums(most);
+        !scan.figures.has_fewer_sums_than(most)
+    })
+}
 
 impl Kept<Vec<PartVerdict>> {
     /// How many members and sheets the file with this verdict has. Until it is read, that is one.

@@ -249,3 +249,38 @@ fn utf_8_under_the_windows_default_always_needs_attention() {
     rig.click("");
     assert_eq!(rig.query("t")[1], "UMEŒ|41");
 }
+
+/// Over 1,024 uploads leave room for 128 sums in each.
+#[test]
+fn crowded_folder_adds_up_only_its_first_columns_until_it_has_room_again() {
+    let wide = |first: u32, last_cell: &str| {
+        let headings = Vec::from_iter((0..130).map(|at| format!("cost_{at}")));
+        let rows = [first, first + 3, first + 10].map(|pounds| format!("{pounds}.25,").repeat(129));
+        format!(
+            "{}\n{}1.50\n{}2.75\n{}{last_cell}\n",
+            headings.join(","),
+            rows[0],
+            rows[1],
+            rows[2]
+        )
+    };
+    let rig = Rig::with(&[("_table.toml", "exclude = ['*.pdf']"), ("a.csv", &wide(1, "7.25"))]);
+    rig.deliver();
+    let sums = || rig.text("/parking/athena-copies/-/overview/files/of-t.tsv").unwrap();
+    assert!(sums().contains("cost_129"));
+
+    let others = Vec::from_iter((0..1_024).map(|number| format!("{number}.pdf")));
+    others.iter().for_each(|name| rig.put(name, "%PDF"));
+    rig.deliver();
+    rig.assert_ready(&["too_many_sums"]);
+    assert!(sums().contains("cost_127") && !sums().contains("cost_128"));
+
+    rig.upload("b.csv", wide(50, "£120 (est)"));
+    rig.assert_attention(&["unread_amount"]);
+    assert!(!sums().contains("\"cost_129\":"));
+
+    rig.delete("b.csv");
+    rig.delete(&others[0]);
+    rig.assert_ready(&[]);
+    assert!(sums().contains("cost_129"));
+}
