@@ -1,5 +1,7 @@
 //! What one file's columns add up to. The cache stores these, so they are kept short.
 
+use std::rc::Rc;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
@@ -31,9 +33,9 @@ impl Content {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Figures {
-    /// A masked column has none.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub amounts: Vec<Amounts>,
+    /// In the order of the columns. A masked column has none.
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub amounts: Rc<[Amounts]>,
     /// Set where its folder has no room for all its sums. See [`Self::keep_first_sums`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unsummed_from: Option<usize>,
@@ -55,8 +57,11 @@ impl Figures {
         };
         let from = first_to_go.min(self.unsummed_from.unwrap_or(usize::MAX));
         self.unsummed_from = Some(from);
-        self.amounts.retain(|amounts| amounts.column < from || amounts.shows_a_problem());
-        self.amounts.shrink_to_fit();
+        let kept = self
+            .amounts
+            .iter()
+            .filter(|amounts| amounts.column < from || amounts.shows_a_problem());
+        self.amounts = kept.cloned().collect();
     }
 
     /// Whether the file would give more sums if it were read again with room for `most`.
