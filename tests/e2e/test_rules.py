@@ -1,4 +1,4 @@
-"""The rules of _columns.csv against Frictionless. docs/settings.md lists the differences, which no file here has."""
+"""The rules of _columns.csv against Frictionless. docs/rules.md lists the differences, which no file here has."""
 
 import base64
 import csv
