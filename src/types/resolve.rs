@@ -156,7 +156,7 @@ pub(crate) fn resolve(profiles: &[&Profile], context: TypeContext) -> Resolved {
     let column = Column::new(profiles, context);
     match context.declared {
         Some(declared) => column.declared(declared),
-        None => (column.from_schemas().or_else(|| column.detected()).or_else(|| column.kept()))
+        None => (column.given_by_schemas().or_else(|| column.detected()).or_else(|| column.kept()))
             .unwrap_or_else(|| column.text()),
     }
 }
@@ -168,7 +168,7 @@ pub(crate) fn resolve_despite(
     context: TypeContext,
 ) -> Option<Resolved> {
     let column = Column::new(profiles, context);
-    if column.from_schemas().is_some() {
+    if column.given_by_schemas().is_some() {
         None
     } else if strays.is_nearly_all_dates()? {
         (!column.forms.has(Seen::UNCLEAR_YEAR) && !column.lacks_an_order())
@@ -207,7 +207,7 @@ pub(crate) fn resolve_order(profiles: &[&Profile], context: TypeContext) -> Reso
     match context.declared {
         Some(declared) => column.declared(declared),
         None => column
-            .from_schemas()
+            .given_by_schemas()
             .filter(|resolved| resolved.to.of != Type::Text)
             .unwrap_or_else(|| column.ordered()),
     }
@@ -293,7 +293,7 @@ impl<'a> Column<'a> {
 
     /// The type that the files themselves give it. If some give none, only text is settled that
     /// way.
-    fn from_schemas(&self) -> Option<Resolved> {
+    fn given_by_schemas(&self) -> Option<Resolved> {
         let has_values = self.with_values().next().is_some();
         let voices =
             self.profiles.iter().filter(|profile| profile.first_line.is_some() || !has_values);
