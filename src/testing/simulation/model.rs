@@ -323,7 +323,7 @@ impl Model {
     pub(super) fn check_settled(&self, world: &World) -> Result<(), String> {
         let tables = tables(world);
         for (prefix, folder) in self.folders().zip(&self.folders) {
-            let is_from_a_schema = |table: &&Table| {
+            let is_of_this_folder = |table: &&Table| {
                 table.parameters["upload_catalog.folder"] == format!("{BUCKET}{prefix}")
             };
             let pages = world
@@ -335,7 +335,7 @@ impl Model {
                 format!("{prefix} has {pages} pages")
             })?;
             if folder.is_held() {
-                for table in tables.iter().filter(is_from_a_schema) {
+                for table in tables.iter().filter(is_of_this_folder) {
                     let gone = |id: &String| !folder.uploads.contains_key(self.origins[id]);
                     ensure(table.storage.location.contains("/athena-copies/"), || {
                         "a held table reads its folder".into()
@@ -347,7 +347,7 @@ impl Model {
                 continue;
             }
             let mut groups = folder.groups();
-            for table in tables.iter().filter(is_from_a_schema) {
+            for table in tables.iter().filter(is_of_this_folder) {
                 if let Some(name) =
                     table.name.strip_suffix("__typed").or(table.name.strip_suffix("__history"))
                 {
