@@ -76,13 +76,7 @@ impl Extent {
     pub(crate) fn of<'a>(scans: impl Iterator<Item = &'a Scan>) -> Self {
         scans.fold(Self::default(), |all, scan| Self {
             rows: all.rows + scan.rows,
-            summed_columns: all.summed_columns.max(
-                scan.figures
-                    .amounts
-                    .iter()
-                    .filter(|amounts| scan.header.content(amounts.column).is_number_or_date())
-                    .count(),
-            ),
+            summed_columns: all.summed_columns.max(scan.summed_columns()),
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::types::NumberForm;
 
 /// Says so if the folder has no room for every sum.
 pub(in crate::desired) fn note_on_missing_sums(sources: &[Rc<Source>]) -> Option<Problem> {
-    let is_any_missing = sources.iter().any(|source| source.scan.figures.unsummed_from.is_some());
+    let is_any_missing = sources.iter().any(|source| source.scan.figures.trimmed.is_some());
     is_any_missing.then(|| TOO_MANY_SUMS.problem())
 }
 
@@ -37,7 +37,7 @@ pub(in crate::desired) fn check_sums(
             };
             let found = &mut found[column];
             let Some(amounts) = amounts else {
-                if source.scan.figures.unsummed_from.is_some_and(|from| place >= from) {
+                if source.scan.figures.trimmed.is_some_and(|trimmed| place >= trimmed.from) {
                     found.has_no_room = true;
                 } else if source.scan.header.content(place).is_number_or_date() {
                     found.without_a_sum.push(at);

@@ -38,7 +38,7 @@ pub(crate) struct Figures {
     pub amounts: Rc<[Amounts]>,
     /// Set where its folder has no room for all its sums. See [`Self::keep_first_sums`].
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unsummed_from: Option<usize>,
+    pub trimmed: Option<Trimmed>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days: Option<Days>,
     /// Whether a column is mostly sentences. It is used only as a sheet is chosen.
@@ -48,15 +48,24 @@ pub(crate) struct Figures {
     pub key_lengths: Vec<KeyLengths>,
 }
 
+/// What is remembered of the sums that a file had no room for.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Trimmed {
+    /// The place of the first column that lost its sum.
+    pub from: usize,
+    /// How many columns of amounts the file has in all.
+    pub summed_columns: usize,
+}
+
 impl Figures {
     /// Forgets the figures of the columns after the first `most` that have any, except those that
     /// show something wrong with the file.
-    pub(crate) fn keep_first_sums(&mut self, most: usize) {
+    pub(crate) fn keep_first_sums(&mut self, most: usize, summed_columns: usize) {
         let Some(first_to_go) = self.amounts.get(most).map(|amounts| amounts.column) else {
             return;
         };
-        let from = first_to_go.min(self.unsummed_from.unwrap_or(usize::MAX));
-        self.unsummed_from = Some(from);
+        let from = self.trimmed.map_or(first_to_go, |earlier| earlier.from.min(first_to_go));
+        self.trimmed = Some(Trimmed { from, summed_columns });
         let kept = self
             .amounts
             .iter()
@@ -66,7 +75,7 @@ impl Figures {
 
     /// Whether the file would give more sums if it were read again with room for `most`.
     pub(crate) fn has_fewer_sums_than(&self, most: usize) -> bool {
-        self.unsummed_from.is_some_and(|from| {
+        self.trimmed.is_some_and(|Trimmed { from, .. }| {
             self.amounts.partition_point(|amounts| amounts.column < from) < most
         })
     }

@@ -110,6 +110,16 @@ impl Scan {
             || self.settled.end_line.is_some_and(|end| end < u64::MAX)
     }
 
+    /// How many columns of amounts it has, whether or not its folder has room for their sums.
+    pub(crate) fn summed_columns(&self) -> usize {
+        if let Some(trimmed) = self.figures.trimmed {
+            return trimmed.summed_columns;
+        }
+        let contents =
+            self.figures.amounts.iter().map(|amounts| self.header.content(amounts.column));
+        contents.filter(|content| content.is_number_or_date()).count()
+    }
+
     pub(crate) fn has(&self, kind: &Kind) -> bool {
         self.problems.iter().any(|problem| problem.is(kind))
     }

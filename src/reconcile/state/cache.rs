@@ -162,7 +162,7 @@ impl Cache {
     }
 
     /// Differs whenever the contents do, and is far quicker than `encode`. An id settles its verdict,
-    /// so the ids stand for those.
+    /// but for the sums that it had no room for.
     pub(super) fn digest(&self) -> String {
         let Self {
             history,
@@ -174,7 +174,10 @@ impl Cache {
             tallies,
             has_costly_news: _,
         } = self;
-        let ids = Vec::from_iter(verdicts.in_order().into_keys());
+        let ids = Vec::from_iter(verdicts.in_order().into_iter().map(|(id, parts)| {
+            let scans = parts.iter().filter_map(|part| part.verdict.as_ref().ok());
+            (id, Vec::from_iter(scans.filter_map(|scan| scan.figures.trimmed)))
+        }));
         digest(&(history, ids, fingerprints, settings, comparisons, samples, tallies), 16)
     }
 

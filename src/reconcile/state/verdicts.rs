@@ -10,7 +10,7 @@ pub(super) fn share_out_sums(parts: &mut [PartVerdict], files: usize) -> bool {
     let most = most_sums_a_file(files.max(parts.len()));
     let mut scans = parts.iter_mut().filter_map(|part| part.verdict.as_mut().ok());
     scans.all(|scan| {
-        scan.figures.keep_first_sums(most);
+        scan.figures.keep_first_sums(most, scan.summed_columns());
         !scan.figures.has_fewer_sums_than(most)
     })
 }

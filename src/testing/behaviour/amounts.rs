@@ -250,27 +250,56 @@ fn utf_8_under_the_windows_default_always_needs_attention() {
     assert_eq!(rig.query("t")[1], "UMEŒ|41");
 }
 
+const NO_PDFS: (&str, &str) = ("_table.toml", "exclude = ['*.pdf']");
+
+/// Three rows of 130 amounts.
+fn wide(first: u32, last_cell: &str) -> String {
+    let headings = Vec::from_iter((0..130).map(|at| format!("cost_{at}"))).join(",");
+    let [a, b, c] =
+        [first, first + 3, first + 10].map(|pounds| format!("{pounds}.25,").repeat(129));
+    format!("{headings}\n{a}1.50\n{b}2.75\n{c}{last_cell}\n")
+}
+
 /// Over 1,024 uploads leave room for 128 sums in each.
+fn crowd(rig: &Rig, files: usize) {
+    (0..files).for_each(|number| rig.put(&format!("{number}.pdf"), "%PDF"));
+}
+
+#[test]
+fn overwrite_in_a_crowded_folder_is_judged_by_all_its_columns() {
+    let rig = Rig::with(&[NO_PDFS, ("a.csv", &wide(1, "7.25"))]);
+    rig.deliver();
+    crowd(&rig, 1_024);
+    rig.upload("a.csv", wide(2, "7.25"));
+    rig.assert_ready(&["too_many_sums"]);
+
+    let without_a_column =
+        wide(2, "7.25").replace("1.50", "").replace("2.75", "").replace("7.25", "");
+    rig.upload("a.csv", without_a_column);
+    rig.assert_attention(&["lost_a_sum"]);
+}
+
+#[test]
+fn file_that_regains_its_sums_is_stored_so_although_no_page_changes() {
+    let rig = Rig::with(&[NO_PDFS, ("a.csv", "id\n1\n")]);
+    rig.deliver();
+    crowd(&rig, 1_023);
+    rig.upload("unlike.csv", wide(1, "7.25"));
+    let is_trimmed =
+        || rig.text("/parking/athena-copies/t/_cache.json").unwrap().contains("trimmed");
+    assert!(is_trimmed());
+    rig.delete("0.pdf");
+    assert!(!is_trimmed());
+}
+
 #[test]
 fn crowded_folder_adds_up_only_its_first_columns_until_it_has_room_again() {
-    let wide = |first: u32, last_cell: &str| {
-        let headings = Vec::from_iter((0..130).map(|at| format!("cost_{at}")));
-        let rows = [first, first + 3, first + 10].map(|pounds| format!("{pounds}.25,").repeat(129));
-        format!(
-            "{}\n{}1.50\n{}2.75\n{}{last_cell}\n",
-            headings.join(","),
-            rows[0],
-            rows[1],
-            rows[2]
-        )
-    };
-    let rig = Rig::with(&[("_table.toml", "exclude = ['*.pdf']"), ("a.csv", &wide(1, "7.25"))]);
+    let rig = Rig::with(&[NO_PDFS, ("a.csv", &wide(1, "7.25"))]);
     rig.deliver();
     let sums = || rig.text("/parking/athena-copies/-/overview/files/of-t.tsv").unwrap();
     assert!(sums().contains("cost_129"));
 
-    let others = Vec::from_iter((0..1_024).map(|number| format!("{number}.pdf")));
-    others.iter().for_each(|name| rig.put(name, "%PDF"));
+    crowd(&rig, 1_024);
     rig.deliver();
     rig.assert_ready(&["too_many_sums"]);
     assert!(sums().contains("cost_127") && !sums().contains("cost_128"));
@@ -280,7 +309,7 @@ fn crowded_folder_adds_up_only_its_first_columns_until_it_has_room_again() {
     assert!(!sums().contains("\"cost_129\":"));
 
     rig.delete("b.csv");
-    rig.delete(&others[0]);
+    rig.delete("0.pdf");
     rig.assert_ready(&[]);
     assert!(sums().contains("cost_129"));
 }
