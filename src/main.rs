@@ -3,10 +3,6 @@
 // Some of the core is there only for the function. The full build still reports what nothing uses.
 #![cfg_attr(not(feature = "aws"), allow(dead_code, unused_imports))]
 
-// A library may panic on a damaged upload. That must reject the one file, and not end its whole batch.
-#[cfg(not(any(panic = "unwind", fuzzing)))]
-compile_error!("upload-catalog catches panics, so it must be built with panic = \"unwind\".");
-
 #[cfg(feature = "aws")]
 mod aws;
 mod catalog;
@@ -40,6 +36,10 @@ mod types;
 mod worker;
 
 use std::process::ExitCode;
+
+// A library may panic on a damaged upload. That must reject the one file, and not end its whole batch.
+#[cfg(not(panic = "unwind"))]
+compile_error!("upload-catalog catches panics, so it must be built with panic = \"unwind\".");
 
 // Our own work runs on the main thread; the others move bytes to and from the network meanwhile.
 #[tokio::main(worker_threads = 2)]
