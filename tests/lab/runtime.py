@@ -1,6 +1,7 @@
 """Runs a Lambda bootstrap behind the Runtime API, so that a caller decides which events it gets."""
 
 import json
+import select
 import socket
 import subprocess
 import time
@@ -38,9 +39,8 @@ class Function:
 
     def __init__(self, command: Sequence[str | Path], env: dict[str, str]) -> None:
         self._listener = socket.create_server(("127.0.0.1", 0))
-        self._listener.settimeout(60)
         self._log = TemporaryFile()  # noqa: SIM115 (closed on exit)
-        self._peer: tuple[socket.socket, BinaryIO] | None = None
+        self._peers: dict[socket.socket, BinaryIO] = {}
         runtime = {
             "AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{self._listener.getsockname()[1]}",
             "AWS_LAMBDA_FUNCTION_NAME": "upload-catalog",
@@ -50,19 +50,22 @@ class Function:
         self.process = subprocess.Popen(command, env=env | runtime, stdout=self._log, stderr=self._log)
 
     def _request(self) -> tuple[socket.socket, bytes, bytes]:
-        """The connection, the request line and the body."""
+        """The connection, the request line and the body. The runtime's pool may use any of several connections."""
         while True:
-            if self._peer is None:
+            ready, _, _ = select.select([*self._peers, self._listener], [], [], 1)
+            if not ready:
+                if self.process.poll() is not None:
+                    raise ConnectionError("the function has exited")
+            elif ready[0] is self._listener:
                 connection, _ = self._listener.accept()
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self._peer = connection, connection.makefile("rb")
-            try:
-                head, body = read_message(self._peer[1])
-                return self._peer[0], head[0], body
-            except ConnectionError:
-                self._peer = None
-                if self.process.poll() is not None:
-                    raise
+                self._peers[connection] = connection.makefile("rb")
+            else:
+                try:
+                    head, body = read_message(self._peers[ready[0]])
+                    return ready[0], head[0], body
+                except ConnectionError:
+                    del self._peers[ready[0]]
 
     def invoke(self, event: Any, seconds: float = 600) -> Any:
         """The reply, or the error's `errorMessage` and `errorType`."""
