@@ -16,7 +16,7 @@ from bench.function import Row
 from lab.services import aws_environment
 from lab.stack import NOWHERE
 
-RUNS = 3
+RUNS = 7
 WIDEST = 1500
 COPIES = "parking/athena-copies"
 ONE_CORE = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
