@@ -6,7 +6,7 @@ use parquet::basic::{Compression, Encoding};
 use parquet::column::page::{CompressedPage, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
-use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::metadata::{ColumnChunkMetaData, PageEncodingStats};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
@@ -114,7 +114,9 @@ impl ColumnChunk {
         let mut out = TrackedWrite::new(Vec::new());
         let mut writer = SerializedPageWriter::new(&mut out);
         let mut written = Vec::new();
-        for page in chunk.pages(packer)? {
+        let pages = chunk.pages(packer)?;
+        let page_counts = count_by_encoding(&pages);
+        for page in pages {
             written.push(writer.write_page(page)?);
         }
         let has_a_dictionary = chunk.dictionary.is_some() && !chunk.places.is_empty();
@@ -125,6 +127,7 @@ impl ColumnChunk {
         let metadata = ColumnChunkMetaData::builder(column)
             .set_compression(Compression::ZSTD(Default::default()))
             .set_encodings(encodings)
+            .set_page_encoding_stats(page_counts)
             .set_num_values(rows as i64)
             .set_total_compressed_size(bytes.len() as i64)
             .set_total_uncompressed_size(
@@ -195,6 +198,19 @@ impl ColumnChunk {
         }
         Ok(pages)
     }
+}
+
+/// Only these counts show Trino that every value is in the dictionary. It then works out an
+/// expression once for each different value, and not for each row.
+fn count_by_encoding(pages: &[CompressedPage]) -> Vec<PageEncodingStats> {
+    let runs =
+        pages.chunk_by(|a, b| (a.page_type(), a.encoding()) == (b.page_type(), b.encoding()));
+    let counts = runs.map(|run| PageEncodingStats {
+        page_type: run[0].page_type(),
+        encoding: run[0].encoding(),
+        count: run.len() as i32,
+    });
+    counts.collect()
 }
 
 fn count_present(present: &[u8]) -> usize {

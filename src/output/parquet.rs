@@ -180,6 +180,8 @@ mod tests {
         }
         let reader = SerializedFileReader::new(Bytes::from(writer.finish().unwrap())).unwrap();
         assert_eq!(reader.num_row_groups(), 3);
+        let of_data_pages = reader.metadata().row_group(0).column(1).page_encoding_stats_mask();
+        assert!(of_data_pages.unwrap().is_only(parquet::basic::Encoding::RLE_DICTIONARY));
         let rows = reader.get_row_iter(None).unwrap().map(|row| {
             Vec::from_iter(row.unwrap().into_columns().into_iter().skip(1).map(|(_, cell)| cell))
         });
